@@ -1,0 +1,59 @@
+/** Imports point down this list only. Folders on one line do not import each other. */
+const LAYERS = [
+  ['cli'],
+  ['server'],
+  ['layouts'],
+  ['sessions'],
+  ['providers'],
+  ['folders', 'settings'],
+  ['store'],
+  ['contract'],
+];
+
+const notTest = '\\.test\\.ts$';
+const inside = (folders) => `^src/(${folders.join('|')})/`;
+
+export default {
+  forbidden: [
+    ...LAYERS.flatMap((layer, depth) =>
+      layer.map((folder) => ({
+        name: `${folder}-imports-downwards`,
+        severity: 'error',
+        from: { path: inside([folder]), pathNot: notTest },
+        to: { path: '^src/', pathNot: inside([folder, ...LAYERS.slice(depth + 1).flat()]) },
+      })),
+    ),
+    {
+      name: 'folder-has-a-layer',
+      severity: 'error',
+      from: { path: '^src/', pathNot: inside(['web', ...LAYERS.flat()]) },
+      to: {},
+    },
+    {
+      name: 'web-imports-contract-only',
+      severity: 'error',
+      from: { path: '^src/web/', pathNot: notTest },
+      to: { path: '^src/', pathNot: inside(['web', 'contract']) },
+    },
+    {
+      name: 'no-node-in-the-browser',
+      severity: 'error',
+      from: { path: inside(['web', 'contract']), pathNot: notTest },
+      to: { dependencyTypes: ['core'] },
+    },
+    {
+      name: 'through-the-index',
+      comment: 'address.ts is what a command needs to find the hub without loading it',
+      severity: 'error',
+      from: { path: '^src/([^/]+)/', pathNot: notTest },
+      to: { path: '^src/', pathNot: ['^src/$1/', '^src/[^/]+/index\\.ts$', '^src/server/address\\.ts$'] },
+    },
+    {
+      name: 'no-tests-in-the-product',
+      severity: 'error',
+      from: { pathNot: notTest, path: '^src/' },
+      to: { path: '^tests/' },
+    },
+  ],
+  options: { tsPreCompilationDeps: true, doNotFollow: { path: 'node_modules|^tests/' } },
+};

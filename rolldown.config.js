@@ -1,0 +1,22 @@
+import { cpSync, existsSync, readdirSync, rmSync } from 'node:fs';
+import manifest from './package.json' with { type: 'json' };
+
+/** @type {import('rolldown').BuildOptions} */
+export default {
+  input: { crewdeck: 'src/cli/main.ts' },
+  platform: 'node',
+  // What has a native part or is loaded by name stays a dependency; the rest is bundled.
+  external: Object.keys(manifest.dependencies).map((name) => new RegExp(`^${name}(/|$)`)),
+  output: { dir: 'dist', format: 'esm', minify: true, sourcemap: true, chunkFileNames: '[name]-[hash].js' },
+  plugins: [
+    {
+      name: 'dist',
+      renderStart() {
+        for (const name of existsSync('dist') ? readdirSync('dist') : []) {
+          if (name !== 'web') rmSync(`dist/${name}`, { recursive: true });
+        }
+        cpSync('src/store/migrations', 'dist/migrations', { recursive: true });
+      },
+    },
+  ],
+};

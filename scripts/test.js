@@ -1,0 +1,20 @@
+import { ensureBuilt, ensureInstalled, findProgram, run } from './prepare.js';
+
+const PROGRAMS = [
+  { name: 'git', apt: 'git', brew: 'git' },
+  { name: process.env.CHROMIUM ? undefined : 'chromium', apt: 'chromium', brew: '--cask chromium' },
+  { name: process.platform === 'linux' ? 'bwrap' : undefined, apt: 'bubblewrap' },
+  { name: process.platform === 'linux' ? 'socat' : undefined, apt: 'socat' },
+];
+
+const missing = PROGRAMS.filter(({ name }) => name && !findProgram(name));
+for (const { name, apt, brew } of missing) {
+  const command = process.platform === 'darwin' ? `brew install ${brew}` : `sudo apt-get install ${apt}`;
+  console.error(`The tests need ${name}, which is not on PATH. Install it with: ${command}`);
+}
+if (missing.length > 0) process.exit(1);
+
+ensureInstalled();
+ensureBuilt();
+run('npx', 'vitest', 'run');
+run('npx', 'playwright', 'test');

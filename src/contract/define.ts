@@ -1,0 +1,36 @@
+import * as z from 'zod';
+
+/** `anyone` needs no credential. */
+export type CallerKind = 'anyone' | 'user';
+
+export interface Operation<Input extends z.ZodType = z.ZodType, Output = unknown> {
+  summary: string;
+  /** A mutation honours the `Idempotency-Key` header. */
+  kind: 'query' | 'mutation';
+  caller: CallerKind;
+  input: Input;
+  /** Carries the result's type; never set. */
+  output?: Output;
+}
+
+const define =
+  (kind: Operation['kind']) =>
+  <Output>(summary: string, caller: CallerKind = 'user') =>
+  <Shape extends z.ZodRawShape>(shape: Shape): Operation<z.ZodObject<Shape, z.core.$strict>, Output> => ({
+    summary,
+    kind,
+    caller,
+    input: z.strictObject(shape),
+  });
+
+export const query = define('query');
+export const mutation = define('mutation');
+
+export const id = z.string().min(1).max(200);
+const oneLine = z
+  .string()
+  .trim()
+  .min(1, 'must not be empty')
+  .regex(/^\P{Cc}*$/u, 'must be one line of text');
+export const name = oneLine.max(200).normalize();
+export const path = oneLine.max(4096);

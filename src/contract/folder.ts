@@ -1,0 +1,26 @@
+export interface Folder {
+  id: string;
+  name: string;
+  /** Absolute, with symlinks resolved. */
+  path: string;
+  /** The folder's own agent settings apply only when `trusted`. */
+  trust: 'unasked' | 'trusted' | 'declined';
+}
+
+export interface FolderStatus extends Folder {
+  exists: boolean;
+  /** Paths, relative to the folder, of its own agent settings. With trust `unasked`, any of these calls for the question. */
+  settings: string[];
+}
+
+export interface SettingsFile {
+  path: string;
+  /** Keys, tokens and passwords are masked. */
+  text: string;
+}
+
+export interface DirectoryListing {
+  path: string;
+  parent: string | null;
+  directories: { name: string; path: string; isRepository: boolean }[];
+}

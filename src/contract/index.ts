@@ -1,0 +1,14 @@
+export * from './approval.ts';
+export * from './client.ts';
+export type { CallerKind, Operation } from './define.ts';
+export * from './events.ts';
+export * from './folder.ts';
+export * from './limits.ts';
+export * from './live-client.ts';
+export * from './operations.ts';
+export * from './provider.ts';
+export * from './reduce.ts';
+export * from './refusal.ts';
+export * from './session.ts';
+export * from './text.ts';
+export * from './transcript.ts';

@@ -1,0 +1,199 @@
+import * as z from 'zod';
+import type { Approval, ApprovalOutcome, Rule } from './approval.ts';
+import { id, mutation, name, path, query } from './define.ts';
+import type { Board } from './events.ts';
+import type { DirectoryListing, Folder, FolderStatus, SettingsFile } from './folder.ts';
+import { limits } from './limits.ts';
+import { type Check, type Model, type Provider, providerKinds, type SlashCommand } from './provider.ts';
+import {
+  type Attachment,
+  approvalSettings,
+  type Message,
+  type MessageResult,
+  modes,
+  type Session,
+  type Settings,
+} from './session.ts';
+import type { TranscriptPage } from './transcript.ts';
+
+export interface Layout {
+  /** The empty name is the layout in use. */
+  name: string;
+  /** JSON that only the web app reads. */
+  state: string;
+}
+
+export interface Sent {
+  sessionId: string;
+  messageId: string;
+}
+
+const text = z.string().max(limits.messageChars);
+const flag = z.boolean().optional();
+const layoutName = z.union([z.literal(''), name]);
+const agentSettings = {
+  title: name.optional(),
+  model: name.nullish(),
+  effort: name.nullish(),
+  mode: z.enum(modes).optional(),
+  approval: z.enum(approvalSettings).optional(),
+  stepBudget: z.int().min(1).max(100_000).nullish(),
+};
+const noNul = z
+  .string()
+  .max(32_768)
+  .regex(/^[^\0]*$/, 'must not contain a NUL character');
+const providerSettings = {
+  command: path.nullish(),
+  args: z.array(noNul).max(100).optional(),
+  /** Merged into what is stored; null removes a variable. */
+  env: z.record(z.string().regex(/^[A-Za-z_]\w*$/, 'must be a variable name'), noNul.nullable()).optional(),
+  concurrency: z.int().min(1).max(200).optional(),
+};
+
+/** Each is called as `POST /api/<name>` with its input as JSON. `folder` takes a folder's id or name. */
+export const operations = {
+  'auth.link': query<{ url: string }>('Make a one-time sign-in link')({}),
+  'auth.redeem': query<{ token: string }>('Trade a sign-in code for a token', 'anyone')({ code: id }),
+  'doctor.run': query<Check[]>('Check providers, logins and sandboxes')({}),
+  'board.get': query<Board>('Read the agent board')({}),
+  'board.arrange': mutation<null>('Order agent cards by hand; an empty list returns to order by activity')({
+    sessionIds: z.array(id).max(10_000),
+  }),
+  'settings.get': query<Settings>('Read the settings')({}),
+  'settings.update': mutation<Settings>('Change settings')({
+    parallel: flag,
+    idleMinutes: z.number().min(0).max(1440).optional(),
+    streamWarning: z.int().min(2).max(1000).optional(),
+  }),
+
+  'layout.list': query<Layout[]>('List layouts')({}),
+  'layout.save': mutation<null>('Save a layout')({ name: layoutName, state: z.string().max(limits.layoutChars) }),
+  'layout.remove': mutation<null>('Remove a layout')({ name }),
+
+  'folder.list': query<FolderStatus[]>('List folders')({}),
+  'folder.add': mutation<FolderStatus>('Register a path, or return the folder that has it')({
+    path,
+    name: name.optional(),
+  }),
+  'folder.update': mutation<Folder>('Rename a folder, or say whether its agent settings apply')({
+    folder: id,
+    name: name.optional(),
+    trust: z.enum(['trusted', 'declined']).optional(),
+  }),
+  'folder.remove': mutation<null>('Forget a folder that has no sessions; its files stay')({ folder: id }),
+  'folder.settings': query<SettingsFile[]>("Show a folder's own agent settings")({ folder: id }),
+  'folder.browse': query<DirectoryListing>('List the directories in a path, by default the home directory')({
+    path: path.optional(),
+  }),
+  'folder.files': query<string[]>('Find files in a folder by part of their path')({
+    folder: id,
+    query: z.string().max(200),
+  }),
+
+  'provider.list': query<Provider[]>('List providers')({}),
+  'provider.add': mutation<Provider>('Add a provider')({
+    id: z
+      .string()
+      .trim()
+      .regex(/^\w[\w.-]{0,39}$/, 'must be up to 40 letters, digits, dots, dashes or underscores'),
+    kind: z.enum(providerKinds),
+    ...providerSettings,
+  }),
+  'provider.update': mutation<Provider>('Change a provider')({ id, ...providerSettings }),
+  'provider.remove': mutation<null>('Remove a provider that has no sessions')({ id }),
+  'provider.models': query<Model[]>("List a provider's models")({ id }),
+
+  'session.list': query<Session[]>('List sessions, latest activity first')({ archived: flag }),
+  'session.get': query<Session>('Read a session')({ id }),
+  'session.create': mutation<Session>('Start a session, with a first message if given')({
+    folder: id,
+    provider: id.default('claude'),
+    prompt: text.optional(),
+    ...agentSettings,
+  }),
+  'session.update': mutation<Session>('Change a session; archiving stops it')({
+    id,
+    ...agentSettings,
+    onBoard: flag,
+    archived: flag,
+    unseen: flag,
+  }),
+  'session.delete': mutation<null>('Stop a session and delete its transcript')({ id }),
+  'session.send': mutation<Sent>('Put a message in the mailbox; with `steer`, hand it to the running turn')({
+    id,
+    text,
+    attachmentIds: z.array(id).max(limits.attachmentsPerMessage).default([]),
+    steer: flag,
+  }),
+  'session.broadcast': mutation<Sent[]>('Send one message to several sessions, by default all on the board')({
+    sessionIds: z.array(id).min(1).max(10_000).optional(),
+    preamble: text.optional(),
+    text,
+  }),
+  'session.stop': mutation<Session>('Stop the turn and every process of the session')({ id }),
+  'session.continue': mutation<Session>('Unpause the mailbox or, if it is empty, pick up an unfinished turn')({ id }),
+  'session.transcript': query<TranscriptPage>('Read the items before item `before`, by default the latest')({
+    id,
+    before: z.int().min(1).optional(),
+    limit: z.int().min(1).max(1000).default(100),
+  }),
+  'session.commands': query<SlashCommand[]>("List the agent's slash commands and skills")({ id }),
+
+  'message.list': query<Message[]>('List the messages that wait in a mailbox')({ sessionId: id }),
+  'message.edit': mutation<null>('Rewrite a waiting message')({ id, text }),
+  'message.withdraw': mutation<null>('Take a waiting message back')({ id }),
+  'message.steer': mutation<null>('Hand a waiting message to the running turn at once')({ id }),
+  'message.wait': query<MessageResult>("Answer once a message's turn has ended")({ id }),
+
+  'attachment.add': mutation<Attachment>('Upload a file for a message')({
+    sessionId: id,
+    name,
+    mediaType: z.string().max(200),
+    base64: z.base64(),
+  }),
+  'attachment.read': query<Attachment & { base64: string }>('Download an attachment')({ id }),
+
+  'approval.list': query<Approval[]>('List what waits for the user, oldest first')({}),
+  'approval.allow': mutation<ApprovalOutcome>('Allow a call, accept a plan or answer questions')({
+    id,
+    always: z.enum(['session', 'folder']).optional(),
+    answers: z
+      .array(z.array(z.string().trim().min(1).max(100_000)).min(1).max(100))
+      .max(100)
+      .optional(),
+  }),
+  'approval.deny': mutation<ApprovalOutcome>('Deny, with a reason for the agent')({
+    id,
+    reason: z.string().trim().max(100_000).optional(),
+  }),
+
+  'rule.list': query<Rule[]>('List "always allow" rules')({}),
+  'rule.add': mutation<Rule>('Always allow something in a folder, or for one of its sessions')({
+    folder: id,
+    sessionId: id.optional(),
+    grant: z.discriminatedUnion('kind', [
+      z.strictObject({ kind: z.enum(['edits', 'all_commands']) }),
+      z.strictObject({ kind: z.literal('command'), prefix: path, sandboxedOnly: z.boolean().default(false) }),
+      z.strictObject({ kind: z.literal('tool'), name }),
+    ]),
+  }),
+  'rule.remove': mutation<null>('Remove a rule')({ id }),
+};
+
+type Operations = typeof operations;
+export type OperationName = keyof Operations;
+export type Input<Name extends OperationName> = z.input<Operations[Name]['input']>;
+export type ParsedInput<Name extends OperationName> = z.output<Operations[Name]['input']>;
+export type Output<Name extends OperationName> = Exclude<Operations[Name]['output'], undefined>;
+
+/**
+ * A mutation's handler starts inside a transaction. If it returns without awaiting, its idempotency key is part of that
+ * transaction; one that awaits must be safe to repeat.
+ */
+export type Handler<Name extends OperationName> = (
+  input: ParsedInput<Name>,
+  call: { signal: AbortSignal },
+) => Output<Name> | Promise<Output<Name>>;
+
+export type Handlers = { [Name in OperationName]: Handler<Name> };

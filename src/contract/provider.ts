@@ -1,0 +1,42 @@
+export const providerKinds = ['claude', 'codex', 'scripted'] as const;
+export type ProviderKind = (typeof providerKinds)[number];
+
+export interface Provider {
+  /** Also its name. */
+  id: string;
+  kind: ProviderKind;
+  builtIn: boolean;
+  /** The program to run in place of the kind's own; for `scripted`, a script file. */
+  command: string | null;
+  args: string[];
+  /** The values are secrets and never leave the hub. */
+  envNames: string[];
+  concurrency: number;
+}
+
+export interface Model {
+  id: string;
+  name: string;
+  description: string;
+  isDefault: boolean;
+  /** Reasoning efforts, weakest first; empty where the model has no such setting. */
+  efforts: string[];
+}
+
+export interface SlashCommand {
+  /** Without the slash. */
+  name: string;
+  description: string;
+  argumentHint: string;
+}
+
+/** One finding of `crewdeck doctor`. */
+export interface Check {
+  /** A provider's id, or `system`. */
+  subject: string;
+  topic: 'program' | 'login' | 'sandbox' | 'git';
+  status: 'ok' | 'warning' | 'failed';
+  detail: string;
+  /** How to mend it: a sentence, and a command to run where there is one. */
+  fix?: { text: string; command?: string };
+}

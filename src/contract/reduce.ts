@@ -1,0 +1,50 @@
+import type { Board, BoardEvent, Delta, Transcript, TranscriptEvent } from './events.ts';
+
+function upsert<T>(list: T[], value: T, same: (other: T) => boolean): T[] {
+  const index = list.findLastIndex(same);
+  return index < 0 ? [...list, value] : list.with(index, value);
+}
+
+export function reduceBoard(board: Board, event: BoardEvent): Board {
+  const without = (id: string) => ({ ...board, sessions: board.sessions.filter((session) => session.id !== id) });
+  switch (event.type) {
+    case 'session.changed': {
+      const { session } = event;
+      if (session.archived) return without(session.id);
+      return { ...board, sessions: upsert(board.sessions, session, (other) => other.id === session.id) };
+    }
+    case 'session.deleted':
+      return without(event.sessionId);
+    case 'approval.opened':
+      return { ...board, approvals: [...board.approvals, event.approval] };
+    case 'approval.closed':
+      return { ...board, approvals: board.approvals.filter((approval) => approval.id !== event.approvalId) };
+    case 'totals.changed':
+      return { ...board, totals: event.totals };
+    case 'settings.changed':
+      return { ...board, settings: event.settings };
+    default:
+      return board;
+  }
+}
+
+export function reduceTranscript(transcript: Transcript, change: TranscriptEvent | Delta): Transcript {
+  const { items, mailbox } = transcript;
+  const first = items[0]?.n ?? 1;
+  switch (change.type) {
+    case 'item.changed':
+      // An item from before the loaded part comes up to date with its page.
+      if (change.item.n < first) return transcript;
+      return { mailbox, items: items.toSpliced(change.item.n - first, 1, change.item) };
+    case 'delta': {
+      const index = change.n - first;
+      const item = items[index];
+      if (item?.type !== 'text' && item?.type !== 'thinking') return transcript;
+      return { mailbox, items: items.with(index, { ...item, text: item.text.slice(0, change.offset) + change.text }) };
+    }
+    case 'message.queued':
+      return { items, mailbox: upsert(mailbox, change.message, (other) => other.id === change.message.id) };
+    case 'message.left':
+      return { items, mailbox: mailbox.filter((message) => message.id !== change.messageId) };
+  }
+}

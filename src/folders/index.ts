@@ -1,0 +1,6 @@
+export { findAgentSettings } from './agent-settings.ts';
+export { readGit } from './git.ts';
+export { expandHome, fromDirectory, isDirectory, isInside, overlaps, resolvePath } from './paths.ts';
+export { createFolders, type Folders } from './registry.ts';
+export { type Allowance, askPackageManagers } from './sandbox.ts';
+export { folders } from './tables.ts';

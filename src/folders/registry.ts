@@ -1,0 +1,94 @@
+import { basename } from 'node:path';
+import { eq, or } from 'drizzle-orm';
+import { type Folder, type FolderStatus, type Handlers, Refusal } from '../contract/index.ts';
+import { newId, type Store, unlessInUse } from '../store/index.ts';
+import { findAgentSettings, readAgentSettings } from './agent-settings.ts';
+import { browse } from './browse.ts';
+import { existingDirectory, isDirectory, isInside } from './paths.ts';
+import { folders } from './tables.ts';
+
+export type Folders = ReturnType<typeof createFolders>;
+
+export function createFolders(store: Store, dataDir: string) {
+  const { db } = store;
+  const changed = () => store.emit('board', { type: 'list.changed', resource: 'folder' });
+  const find = (ref: string) =>
+    db
+      .select()
+      .from(folders)
+      .where(or(eq(folders.id, ref), eq(folders.name, ref.normalize())))
+      .get();
+
+  /** By id or name. */
+  function get(ref: string): Folder {
+    const folder = find(ref);
+    if (!folder) throw new Refusal('not_found', `folder: there is no folder "${ref}".`, 'folder');
+    return folder;
+  }
+
+  function assertFree(name: string, except?: string): void {
+    const holder = find(name);
+    if (holder && holder.id !== except) {
+      throw new Refusal('conflict', `name: "${name}" is already the name of ${holder.path}.`, 'name');
+    }
+  }
+
+  function freeName(path: string): string {
+    const base = basename(path).normalize() || path;
+    let name = base;
+    for (let count = 2; find(name); count++) name = `${base}-${count}`;
+    return name;
+  }
+
+  function register(path: string, name: string | undefined): Folder {
+    if (isInside(dataDir, path))
+      throw new Refusal('invalid', "path: agents cannot work in Crewdeck's data folder.", 'path');
+    const known = db.select().from(folders).where(eq(folders.path, path)).get();
+    if (known && name && known.name !== name) {
+      throw new Refusal('conflict', `path: ${path} is already registered as "${known.name}".`, 'path');
+    }
+    if (known) return known;
+    if (name) assertFree(name);
+    changed();
+    return db
+      .insert(folders)
+      .values({ id: newId('f'), name: name ?? freeName(path), path })
+      .returning()
+      .get();
+  }
+
+  const withStatus = async (folder: Folder): Promise<FolderStatus> => ({
+    ...folder,
+    exists: await isDirectory(folder.path),
+    settings: await findAgentSettings(folder.path),
+  });
+
+  const handlers = {
+    'folder.list': () => Promise.all(db.select().from(folders).orderBy(folders.name).all().map(withStatus)),
+    'folder.add': async ({ path, name }) => {
+      const real = await existingDirectory(path);
+      return withStatus(store.transaction(() => register(real, name)));
+    },
+    'folder.update': ({ folder, ...changes }) => {
+      const updated = { ...get(folder), ...changes };
+      assertFree(updated.name, updated.id);
+      db.update(folders).set({ name: updated.name, trust: updated.trust }).where(eq(folders.id, updated.id)).run();
+      changed();
+      return updated;
+    },
+    'folder.remove': ({ folder }) => {
+      const { id, name } = get(folder);
+      unlessInUse(`"${name}" still has sessions. Delete them first, archived ones too.`, () =>
+        db.delete(folders).where(eq(folders.id, id)).run(),
+      );
+      changed();
+      store.emit('board', { type: 'list.changed', resource: 'rule' });
+      return null;
+    },
+    'folder.settings': ({ folder }) => readAgentSettings(get(folder).path),
+    'folder.browse': ({ path }) => browse(path ?? '~'),
+    'folder.files': async ({ folder, query }) => (await import('./find-files.ts')).findFiles(get(folder).path, query),
+  } satisfies Partial<Handlers>;
+
+  return { get, handlers };
+}

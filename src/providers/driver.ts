@@ -1,0 +1,166 @@
+import type {
+  ApprovalSetting,
+  Check,
+  Failure,
+  FileEdit,
+  Mode,
+  Model,
+  Question,
+  SlashCommand,
+  Todo,
+  Tokens,
+  ToolAction,
+} from '../contract/index.ts';
+import type { Processes } from './processes.ts';
+
+/** A provider's stored configuration, and what its driver needs of the hub. */
+export interface DriverOptions {
+  id: string;
+  command: string | null;
+  args: string[];
+  /** The hub's environment with the provider's own on top. */
+  env: Record<string, string>;
+  /** No command of an agent may read this directory. */
+  dataDir: string;
+  /** Every program must be started through this, so that it can be found and ended. */
+  processes: Processes;
+}
+
+/** Translates between one kind of agent program and the hub. It decides nothing. */
+export interface Driver {
+  /** Starts a conversation, or resumes `spec.nativeId`. Start-up faults surface as the first turn's outcome. */
+  open(spec: AgentSpec, port: AgentPort): Agent;
+  /** Keeps a process ready for a new session like `likely`; null lets it go. */
+  keepSpare?(likely: Workplace | null): void;
+  models(): Promise<Model[]>;
+  diagnose(): Promise<Omit<Check, 'subject'>[]>;
+  close(): Promise<void>;
+}
+
+export interface Workplace {
+  cwd: string;
+  /** Whether the folder's own hooks, MCP servers and allow rules apply. */
+  trusted: boolean;
+  /** Added to the program's system prompt. */
+  instructions: string;
+}
+
+export interface AgentSpec extends Workplace {
+  sessionId: string;
+  /** The program's own id for the conversation, from an earlier `identified` event. */
+  nativeId: string | null;
+  /** The hub's MCP endpoint, and this session's credential for it. */
+  hub: { mcpUrl: string; token: string };
+}
+
+export interface TurnSettings {
+  model: string | null;
+  effort: string | null;
+  mode: Mode;
+  approval: ApprovalSetting;
+}
+
+export interface TurnInput {
+  /** As typed; it may start with a slash command. */
+  text: string;
+  /** Copies that the agent may read. */
+  attachments: { name: string; mediaType: string; path: string }[];
+  /** Context from the hub, to reach the model beside the text. */
+  notes: string[];
+}
+
+export type TurnOutcome =
+  | { type: 'completed' }
+  /** After `interrupt`. */
+  | { type: 'stopped' }
+  /** The program died. */
+  | { type: 'interrupted'; message: string }
+  | { type: 'failed'; failure: Failure }
+  /** The hub parks the turn and runs it again later. Null: the provider did not say for how long. */
+  | { type: 'rate_limited'; retryInMs: number | null };
+
+/** A live conversation. */
+export interface Agent {
+  /** Resolves when the turn and every tool call that it started have settled. Never called while a turn runs. */
+  run(input: TurnInput): Promise<TurnOutcome>;
+  /** Adds to the running turn. False: it came too late, and the program does not have it. */
+  steer(input: TurnInput): Promise<boolean>;
+  /** Asks the turn to end. The hub calls `close` soon after, whether or not it has. */
+  interrupt(): void;
+  commands(): Promise<SlashCommand[]>;
+  /** Ends every process of this conversation within about 600 ms, also if the program hangs. */
+  close(): Promise<void>;
+}
+
+export interface ToolRequest {
+  /** The id of its `tool_started` event. A call may pass the gate more than once and counts as one step. */
+  callId: string;
+  tool: string;
+  title: string;
+  action: ToolAction;
+  /** The agent's own words on why. */
+  reason?: string;
+  /**
+   * What the program's own settings say. `undecided`: they have not been consulted yet, so where an allow rule could
+   * cover the call, the gate answers `defer` and expects the call again if none does. `ask`: they want the user asked.
+   */
+  programRules?: 'undecided' | 'ask';
+  /** The longest that the program can wait. After that it is told "pending", and the answer comes by mailbox. */
+  patienceMs?: number;
+  /** Withdraws the request. */
+  signal?: AbortSignal;
+}
+
+/** A reason is worded for the model. */
+export type Denial = { type: 'deny'; reason: string };
+export type Verdict = { type: 'allow' } | { type: 'defer' } | Denial;
+
+/** A cumulative count. The hub charges what it has grown by; one that fell has started again from zero. */
+export interface UsageCounter {
+  key: string;
+  model: string;
+  tokens: Tokens;
+  /** Absent: the hub looks the price up. Null: it is unknown. */
+  costUsd?: number | null;
+}
+
+/** Ids are the provider's own, unique within a turn. `parentId` is the call that started the subagent that acts. */
+export type AgentEvent =
+  /** Sent once the program could resume under this id. */
+  | { type: 'identified'; nativeId: string }
+  | { type: 'model'; model: string }
+  | { type: 'text'; id: string; kind: 'text' | 'thinking'; delta: string; parentId?: string }
+  | { type: 'text_ended'; id: string }
+  /** Sent again for the same id, it updates the call. */
+  | {
+      type: 'tool_started';
+      id: string;
+      name: string;
+      title: string;
+      kind: ToolAction['kind'];
+      input: string;
+      edits?: FileEdit[];
+      parentId?: string;
+    }
+  | { type: 'tool_output'; id: string; delta: string }
+  /** `output` and `edits`, where given, replace what came before. */
+  | { type: 'tool_ended'; id: string; ok: boolean; output?: string; edits?: FileEdit[] }
+  | { type: 'todos'; todos: Todo[] }
+  | { type: 'context'; used: number; max: number | null }
+  | { type: 'compacted'; tokensBefore: number | null; tokensAfter: number | null }
+  /** With `baseline`, these are where the counters stand at start, and nothing is charged. */
+  | { type: 'usage'; counters: UsageCounter[]; baseline?: boolean }
+  | { type: 'notice'; level: 'info' | 'warning'; text: string }
+  /** The conversation has no process any more. The next turn opens a new agent. */
+  | { type: 'exited' };
+
+/** The hub, as one agent sees it. Nothing here throws, and outside a turn every request is denied. */
+export interface AgentPort {
+  emit(event: AgentEvent): void;
+  /** The user may change these at any time. */
+  settings(): TurnSettings;
+  gate(request: ToolRequest): Promise<Verdict>;
+  ask(questions: Question[], signal?: AbortSignal): Promise<{ type: 'answered'; answers: string[][] } | Denial>;
+  /** Once it is allowed, the session is in act mode and the agent should carry the plan out. */
+  proposePlan(plan: string, signal?: AbortSignal): Promise<{ type: 'allow' } | Denial>;
+}

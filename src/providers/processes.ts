@@ -1,0 +1,92 @@
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { createHash, randomBytes } from 'node:crypto';
+import { type ProcessEntry, processTable, TAG_VARIABLE } from './process-table.ts';
+
+const KILL_ROUNDS = 20;
+
+function signal(pid: number, name: NodeJS.Signals): void {
+  try {
+    process.kill(pid, name);
+  } catch {
+    // It has ended by itself.
+  }
+}
+
+/**
+ * A family of processes, known by a tag in their environment and by descent from one that has it. A tag is inherited
+ * by daemons and outlives the hub, and unlike a stored pid it cannot come to mean somebody else's process.
+ */
+export class Processes {
+  private constructor(
+    private readonly tag: string,
+    /** The tags of the live children of this hub, by pid. */
+    private readonly spawned: Map<number, string>,
+  ) {}
+
+  /** Everything that any hub on this data folder has started. */
+  static of(dataDir: string): Processes {
+    return new Processes(`${createHash('sha256').update(dataDir).digest('hex').slice(0, 16)}/`, new Map());
+  }
+
+  /** A part of this family that can be ended by itself. */
+  branch(): Processes {
+    return new Processes(`${this.tag}${randomBytes(4).toString('hex')}/`, this.spawned);
+  }
+
+  /** Makes a process that another program starts a member. */
+  get env(): Record<string, string> {
+    return { [TAG_VARIABLE]: this.tag };
+  }
+
+  spawn(
+    command: string,
+    args: readonly string[],
+    options: { cwd?: string; env: Record<string, string | undefined> },
+  ): ChildProcessWithoutNullStreams {
+    const child = spawn(command, args, {
+      cwd: options.cwd,
+      env: { ...options.env, ...this.env },
+      // In a group of its own, it does not get the Ctrl-C that is meant for the hub.
+      detached: process.platform !== 'win32',
+      windowsHide: true,
+    });
+    // Writing to a program that has died; its `exit` says so.
+    child.stdin.on('error', () => {});
+    const { pid } = child;
+    if (pid !== undefined) {
+      this.spawned.set(pid, this.tag);
+      child.once('exit', () => this.spawned.delete(pid));
+    }
+    return child;
+  }
+
+  /** Kills every member. They are frozen first, so that none can fork a child that would lose its line of descent. */
+  async kill(): Promise<void> {
+    const found = new Set<number>();
+    for (let round = 0; round < KILL_ROUNDS; round++) {
+      const fresh = this.members(await processTable()).filter((pid) => !found.has(pid));
+      if (fresh.length === 0) break;
+      for (const pid of fresh) {
+        found.add(pid);
+        if (process.platform !== 'win32') signal(pid, 'SIGSTOP');
+      }
+    }
+    for (const pid of found) signal(pid, 'SIGKILL');
+  }
+
+  private members(table: ProcessEntry[]): number[] {
+    const parents = new Map(table.map(({ pid, parent }) => [pid, parent]));
+    // A hub that an agent started carries that agent's tag.
+    const spared = new Set([process.pid]);
+    for (const pid of spared) spared.add(parents.get(pid) ?? pid);
+    const members = new Set(
+      table
+        .filter(({ pid, tag }) => !spared.has(pid) && (this.spawned.get(pid) ?? tag)?.startsWith(this.tag))
+        .map(({ pid }) => pid),
+    );
+    for (const member of members) {
+      for (const { pid, parent } of table) if (parent === member) members.add(pid);
+    }
+    return [...members];
+  }
+}

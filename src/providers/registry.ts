@@ -1,0 +1,172 @@
+import { eq, sql } from 'drizzle-orm';
+import {
+  type Check,
+  type Handlers,
+  type Model,
+  messageOf,
+  type ParsedInput,
+  type Provider,
+  type ProviderKind,
+  Refusal,
+} from '../contract/index.ts';
+import { expandHome } from '../folders/index.ts';
+import { reportFault, type Store, unlessInUse } from '../store/index.ts';
+import type { Driver, DriverOptions } from './driver.ts';
+import type { Processes } from './processes.ts';
+import { providers } from './tables.ts';
+
+const BUILT_IN = ['claude', 'codex'] as const;
+
+const kinds: Record<ProviderKind, () => Promise<{ createDriver(options: DriverOptions): Driver }>> = {
+  claude: () => import('./scripted/index.ts'),
+  codex: () => import('./scripted/index.ts'),
+  scripted: () => import('./scripted/index.ts'),
+};
+
+type Row = typeof providers.$inferSelect;
+
+/** A driver for one version of a provider's configuration, kept until its last user lets go. */
+interface Loaded {
+  driver: Promise<Driver>;
+  users: number;
+  outdated: boolean;
+  models?: Promise<Model[]>;
+}
+
+export interface DriverLease {
+  driver: Promise<Driver>;
+  /** The provider has been changed or removed since. */
+  outdated(): boolean;
+  release(): void;
+}
+
+export type Providers = ReturnType<typeof createProviders>;
+
+export function createProviders(store: Store, hub: { dataDir: string; env: NodeJS.ProcessEnv; processes: Processes }) {
+  const { db } = store;
+  const loaded = new Map<string, Loaded>();
+  db.insert(providers)
+    .values(BUILT_IN.map((id) => ({ id, kind: id })))
+    .onConflictDoNothing()
+    .run();
+
+  const isBuiltIn = (id: string) => BUILT_IN.some((name) => name === id);
+  const view = ({ env, ...row }: Row): Provider => ({ ...row, builtIn: isBuiltIn(row.id), envNames: Object.keys(env) });
+  const list = () => db.select().from(providers).orderBy(sql`rowid`).all().map(view);
+  const find = (id: string) => db.select().from(providers).where(sql`${providers.id} = ${id} collate nocase`).get();
+
+  function row(id: string): Row {
+    const found = find(id);
+    if (found) return found;
+    const known = list().map((provider) => provider.id);
+    throw new Refusal('not_found', `provider: there is no provider "${id}". Choose ${known.join(', ')}.`, 'provider');
+  }
+
+  function load(id: string): Loaded {
+    let entry = loaded.get(id);
+    if (!entry) {
+      const { kind, command, args, env } = row(id);
+      const inherited = Object.entries(hub.env).filter((pair): pair is [string, string] => pair[1] !== undefined);
+      const options: DriverOptions = {
+        id,
+        command: command && expandHome(command),
+        args,
+        env: { ...Object.fromEntries(inherited), ...env },
+        dataDir: hub.dataDir,
+        processes: hub.processes.branch(),
+      };
+      entry = { driver: kinds[kind]().then((module) => module.createDriver(options)), users: 0, outdated: false };
+      loaded.set(id, entry);
+    }
+    return entry;
+  }
+
+  const closeDriver = (entry: Loaded) => entry.driver.then((driver) => driver.close()).catch(reportFault);
+
+  function lease(id: string): DriverLease {
+    const entry = load(id);
+    entry.users++;
+    return {
+      driver: entry.driver,
+      outdated: () => entry.outdated,
+      release() {
+        if (--entry.users === 0 && entry.outdated) void closeDriver(entry);
+      },
+    };
+  }
+
+  async function using<T>(id: string, work: (driver: Driver) => Promise<T>): Promise<T> {
+    const { driver, release } = lease(id);
+    return driver.then(work).finally(release);
+  }
+
+  function retire(id: string): void {
+    const entry = loaded.get(id);
+    if (!entry) return;
+    loaded.delete(id);
+    entry.outdated = true;
+    if (entry.users === 0) void closeDriver(entry);
+  }
+
+  function update({ id: typedId, env: envChanges, ...changes }: ParsedInput<'provider.update'>): Provider {
+    const before = row(typedId);
+    const kept = Object.entries({ ...before.env, ...envChanges }).filter(
+      (pair): pair is [string, string] => pair[1] !== null,
+    );
+    const after = { ...before, ...changes, env: Object.fromEntries(kept) };
+    db.update(providers).set(after).where(eq(providers.id, before.id)).run();
+    const program = ({ command, args, env }: Row) => JSON.stringify([command, args, env]);
+    if (program(before) !== program(after)) store.afterCommit(() => retire(before.id));
+    store.emit('board', { type: 'list.changed', resource: 'provider' });
+    return view(after);
+  }
+
+  function models(id: string): Promise<Model[]> {
+    const entry = load(id);
+    entry.models ??= using(id, (driver) => driver.models()).catch((error: unknown) => {
+      entry.models = undefined;
+      throw new Refusal('conflict', `${id} did not list its models: ${messageOf(error)}`);
+    });
+    return entry.models;
+  }
+
+  async function diagnose(): Promise<Check[]> {
+    const findings = list().map(async ({ id }) => {
+      const checks = await using(id, (driver) => driver.diagnose()).catch((error: unknown) => [
+        { topic: 'program', status: 'failed', detail: messageOf(error) } as const,
+      ]);
+      return checks.map((check) => ({ ...check, subject: id }));
+    });
+    return (await Promise.all(findings)).flat();
+  }
+
+  const handlers = {
+    'provider.list': list,
+    'provider.add': ({ kind, ...settings }) => {
+      if (find(settings.id)) throw new Refusal('conflict', `id: there is already a provider "${settings.id}".`, 'id');
+      db.insert(providers).values({ id: settings.id, kind }).run();
+      return update(settings);
+    },
+    'provider.update': update,
+    'provider.remove': (input) => {
+      const { id } = row(input.id);
+      if (isBuiltIn(id)) throw new Refusal('conflict', `id: ${id} is built in and cannot be removed.`, 'id');
+      unlessInUse(`${id} still has sessions. Delete them first, archived ones too.`, () =>
+        db.delete(providers).where(eq(providers.id, id)).run(),
+      );
+      store.afterCommit(() => retire(id));
+      store.emit('board', { type: 'list.changed', resource: 'provider' });
+      return null;
+    },
+    'provider.models': ({ id }) => models(row(id).id),
+  } satisfies Partial<Handlers>;
+
+  return {
+    get: (id: string) => view(row(id)),
+    list,
+    lease,
+    diagnose,
+    handlers,
+    close: () => Promise.all([...loaded.values()].map(closeDriver)),
+  };
+}

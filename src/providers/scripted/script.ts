@@ -1,0 +1,47 @@
+import { readFile } from 'node:fs/promises';
+import * as z from 'zod';
+
+const count = z.number().min(0);
+
+const step = z.union([
+  /** `everyMs` streams it word by word at that pace. `{now}` becomes the time at which the word is sent. */
+  z.strictObject({ say: z.string(), everyMs: count.optional() }),
+  z.strictObject({ think: z.string(), everyMs: count.optional() }),
+  z.strictObject({ read: z.string() }),
+  z.strictObject({ write: z.string(), text: z.string() }),
+  z.strictObject({ edit: z.string(), from: z.string(), to: z.string() }),
+  z.strictObject({ run: z.string(), reason: z.string().optional(), patienceMs: count.optional() }),
+  z.strictObject({ tool: z.string(), input: z.string().default(''), result: z.string().default('') }),
+  z.strictObject({ ask: z.string(), options: z.array(z.string()).default([]) }),
+  z.strictObject({ plan: z.string() }),
+  z.strictObject({
+    todos: z.array(z.strictObject({ text: z.string(), status: z.enum(['pending', 'in_progress', 'completed']) })),
+  }),
+  /** Adds to the process's counter. Without `costUsd`, the model's price is looked up. */
+  z.strictObject({ usage: z.strictObject({ input: count, output: count, costUsd: count.optional() }) }),
+  z.strictObject({ waitMs: count }),
+  z.strictObject({ rateLimitMs: count }),
+  z.strictObject({ fail: z.string() }),
+  z.strictObject({ crash: z.string() }),
+]);
+const steps = z.array(step);
+/** The first scene whose `when` occurs in the message is played; one without `when` always fits. */
+const scenes = z.array(z.strictObject({ when: z.string().default(''), steps }));
+
+export type Step = z.output<typeof step>;
+export type Scenes = z.input<typeof scenes>;
+
+function parse<T>(schema: z.ZodType<T>, json: string, source: string): T {
+  const result = schema.safeParse(JSON.parse(json));
+  if (!result.success) throw new Error(`${source} is not a script:\n${z.prettifyError(result.error)}`);
+  return result.data;
+}
+
+export const readScenes = async (file: string) => parse(scenes, new TextDecoder().decode(await readFile(file)), file);
+
+/** A message that is a JSON list of steps is its own script. Any other is looked up in `file`, or else echoed. */
+export async function stepsFor(message: string, file: string | null): Promise<Step[]> {
+  if (/^\s*\[\s*\{/.test(message)) return parse(steps, message, 'The message');
+  const scene = file && (await readScenes(file)).find(({ when }) => message.toLowerCase().includes(when.toLowerCase()));
+  return scene ? scene.steps : [{ say: message }];
+}

@@ -1,0 +1,70 @@
+import { once } from 'node:events';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { dirname, resolve } from 'node:path';
+import type { ToolRequest } from '../driver.ts';
+import { describeEdit } from '../edits.ts';
+import type { Processes } from '../processes.ts';
+import type { Step } from './script.ts';
+
+export interface Workshop {
+  cwd: string;
+  env: Record<string, string>;
+  processes: Processes;
+}
+
+/** A call that is ready for the gate. `perform` throws if the tool fails. */
+interface PreparedCall extends Omit<ToolRequest, 'callId'> {
+  perform(print: (text: string) => void, signal: AbortSignal): Promise<void>;
+}
+
+export type ToolStep = Extract<
+  Step,
+  { read: string } | { write: string } | { edit: string } | { run: string } | { tool: string }
+>;
+
+async function prepareWrite(tool: string, title: string, path: string, change: (before: string | null) => string) {
+  const read = () => readFile(path, 'utf8').catch(() => null);
+  const before = await read();
+  return {
+    tool,
+    title,
+    action: { kind: 'write', edits: [describeEdit(path, before, change(before))] },
+    async perform() {
+      await mkdir(dirname(path), { recursive: true });
+      await writeFile(path, change(await read()));
+    },
+  } satisfies PreparedCall;
+}
+
+export async function prepareCall(step: ToolStep, { cwd, env, processes }: Workshop): Promise<PreparedCall> {
+  if ('read' in step) {
+    const path = resolve(cwd, step.read);
+    const perform: PreparedCall['perform'] = async (print) => print(await readFile(path, 'utf8'));
+    return { tool: 'Read', title: step.read, action: { kind: 'read', paths: [path] }, perform };
+  }
+  if ('write' in step) return prepareWrite('Write', step.write, resolve(cwd, step.write), () => step.text);
+  if ('edit' in step) {
+    return prepareWrite('Edit', step.edit, resolve(cwd, step.edit), (before) => {
+      if (!before?.includes(step.from)) throw new Error(`${step.edit} does not contain the text to replace.`);
+      return before.replace(step.from, () => step.to);
+    });
+  }
+  if ('tool' in step) {
+    const action = { kind: 'other', input: step.input, effect: 'unknown' } as const;
+    return { tool: step.tool, title: step.input, action, perform: async (print) => print(step.result) };
+  }
+  return {
+    tool: 'Bash',
+    title: step.run,
+    reason: step.reason,
+    patienceMs: step.patienceMs,
+    action: { kind: 'command', command: step.run, cwd, sandbox: 'none' },
+    async perform(print, signal) {
+      const child = processes.spawn('bash', ['-c', step.run], { cwd, env });
+      child.stdin.end();
+      for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8').on('data', print);
+      const [code] = await once(child, 'close', { signal });
+      if (code !== 0) throw new Error(`Exit code ${code}`);
+    },
+  };
+}

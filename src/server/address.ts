@@ -1,0 +1,28 @@
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+/** How a command finds the running hub. The token is new with each run. */
+export interface HubAddress {
+  url: string;
+  token: string;
+  pid: number;
+}
+
+const ADDRESS_FILE = 'hub.json';
+
+/** A hub removes its address when it shuts down, so one that is there at start was left by a crash. */
+export const hasAddress = (dataDir: string): boolean => existsSync(join(dataDir, ADDRESS_FILE));
+
+export function readAddress(dataDir: string): HubAddress | undefined {
+  return hasAddress(dataDir) ? JSON.parse(readFileSync(join(dataDir, ADDRESS_FILE), 'utf8')) : undefined;
+}
+
+export function writeAddress(dataDir: string, address: HubAddress): void {
+  const file = join(dataDir, ADDRESS_FILE);
+  writeFileSync(`${file}.new`, JSON.stringify(address), { mode: 0o600 });
+  renameSync(`${file}.new`, file);
+}
+
+export function removeAddress(dataDir: string): void {
+  rmSync(join(dataDir, ADDRESS_FILE), { force: true });
+}

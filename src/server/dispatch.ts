@@ -1,0 +1,95 @@
+import { eq, lt } from 'drizzle-orm';
+import type * as z from 'zod';
+import { type Handlers, type Operation, type OperationName, operations, Refusal } from '../contract/index.ts';
+import type { Clock, Store } from '../store/index.ts';
+import { sha256 } from './hash.ts';
+import { replies } from './tables.ts';
+
+const REPLY_MS = 24 * 60 * 60_000;
+const SHOWN_ISSUES = 5;
+
+export interface Invocation {
+  name: string;
+  isUser: boolean;
+  /** Gives the input as JSON. It is read only once the caller is known to have the right. */
+  body(): Promise<string>;
+  idempotencyKey: string | undefined;
+  signal: AbortSignal;
+}
+
+function describeIssue(issue: z.core.$ZodIssue): { field: string; problem: string } {
+  const path = issue.code === 'unrecognized_keys' ? [...issue.path, issue.keys[0]] : issue.path;
+  const field = path.join('.').slice(0, 100) || 'input';
+  if (issue.code === 'unrecognized_keys') return { field, problem: 'there is no such field' };
+  if (issue.code === 'invalid_type' && issue.input === undefined) return { field, problem: 'is required' };
+  if (issue.code === 'invalid_key') return { field, problem: issue.issues[0]?.message ?? issue.message };
+  return { field, problem: issue.message.replace(/^Invalid (input|option): /, '') };
+}
+
+function parseInput(operation: Operation, body: string): unknown {
+  let json: unknown;
+  try {
+    json = JSON.parse(body || '{}');
+  } catch {
+    // The parser's own message quotes the body, which may hold a secret.
+    throw new Refusal('invalid', 'The request body is not JSON.');
+  }
+  const result = operation.input.safeParse(json, { reportInput: true });
+  if (result.success) return result.data;
+  const issues = result.error.issues.slice(0, SHOWN_ISSUES).map(describeIssue);
+  throw new Refusal(
+    'invalid',
+    `${issues.map(({ field, problem }) => `${field}: ${problem}`).join('; ')}.`,
+    issues[0]?.field,
+  );
+}
+
+/** The one way in to every operation: right, input, idempotency, handler. Resolves to the result as JSON. */
+export function createDispatch(store: Store, clock: Clock, handlers: Handlers) {
+  const { db } = store;
+  const underWay = new Map<string, { request: string; json: Promise<string> }>();
+
+  function remember(key: string, request: string, result: unknown): string {
+    const json = JSON.stringify(result);
+    store.transaction(() => {
+      db.delete(replies)
+        .where(lt(replies.at, clock.now() - REPLY_MS))
+        .run();
+      db.insert(replies).values({ key, request, json, at: clock.now() }).run();
+    });
+    return json;
+  }
+
+  function once(key: string, request: string, run: () => unknown): string | Promise<string> {
+    const earlier = underWay.get(key) ?? db.select().from(replies).where(eq(replies.key, key)).get();
+    if (earlier && earlier.request !== request) {
+      throw new Refusal('conflict', 'This Idempotency-Key was used for a different request.');
+    }
+    if (earlier) return earlier.json;
+    return store.transaction(() => {
+      const result = run();
+      if (!(result instanceof Promise)) return remember(key, request, result);
+      const json = result.then((value) => remember(key, request, value)).finally(() => underWay.delete(key));
+      underWay.set(key, { request, json });
+      return json;
+    });
+  }
+
+  return async ({ name, isUser, body, idempotencyKey, signal }: Invocation): Promise<string> => {
+    const operation: Operation | undefined = Object.hasOwn(operations, name)
+      ? operations[name as OperationName]
+      : undefined;
+    if (!isUser && operation?.caller !== 'anyone') {
+      throw new Refusal('unauthorized', 'Sign in first: run `crewdeck open`.');
+    }
+    if (!operation) throw new Refusal('not_found', `There is no operation "${name.slice(0, 100)}".`);
+    const text = await body();
+    const input = parseInput(operation, text);
+    const run = () => handlers[name as OperationName](input as never, { signal });
+    if (operation.kind === 'query') return JSON.stringify(await run());
+    if (idempotencyKey) return once(idempotencyKey, sha256(name + text), run);
+    return JSON.stringify(await store.transaction(run));
+  };
+}
+
+export type Dispatch = ReturnType<typeof createDispatch>;

@@ -1,0 +1,27 @@
+import { tmpdir } from 'node:os';
+import type { Check } from '../contract/index.ts';
+import { readGit } from '../folders/index.ts';
+import type { Providers } from '../providers/index.ts';
+
+const INSTALL_GIT: Partial<Record<NodeJS.Platform, string>> = {
+  linux: 'sudo apt-get install git',
+  darwin: 'xcode-select --install',
+  win32: 'winget install Git.Git',
+};
+
+async function checkGit(): Promise<Check> {
+  const about = { subject: 'system', topic: 'git' } as const;
+  return readGit(tmpdir(), '--version').then(
+    (version) => ({ ...about, status: 'ok', detail: version.trim() }),
+    () => ({
+      ...about,
+      status: 'failed',
+      detail: 'git was not found',
+      fix: { text: 'Install git.', command: INSTALL_GIT[process.platform] },
+    }),
+  );
+}
+
+export async function runDoctor(providers: Providers): Promise<Check[]> {
+  return (await Promise.all([providers.diagnose(), checkGit()])).flat();
+}

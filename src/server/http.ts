@@ -1,0 +1,72 @@
+import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
+import { limits, messageOf, Refusal, refusalStatus } from '../contract/index.ts';
+import { reportFault } from '../store/index.ts';
+import type { Auth } from './auth.ts';
+import type { Dispatch } from './dispatch.ts';
+import { assertOwnOrigin, bearerOf } from './origin.ts';
+
+const ANONYMOUS_BYTES = 4096;
+
+function sendJson(response: ServerResponse, status: number, json: string): void {
+  response.writeHead(status, { 'content-type': 'application/json; charset=utf-8', 'cache-control': 'no-store' });
+  response.end(json);
+}
+
+export function refusalOf(error: unknown): Refusal {
+  if (error instanceof Refusal) return error;
+  reportFault(error);
+  return new Refusal('internal', `Crewdeck failed: ${messageOf(error)}`);
+}
+
+function readBody(request: IncomingMessage, maxBytes: number): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const refuse = () => reject(new Refusal('too_large', `The request is over the limit of ${maxBytes / 1024} KiB.`));
+    if (Number(request.headers['content-length']) > maxBytes) return refuse();
+    const chunks: Buffer[] = [];
+    let bytes = 0;
+    request.on('data', (chunk: Buffer) => {
+      bytes += chunk.length;
+      if (bytes > maxBytes) refuse();
+      else chunks.push(chunk);
+    });
+    request.on('end', () => resolve(new TextDecoder().decode(Buffer.concat(chunks))));
+    request.on('error', () => reject(new Refusal('invalid', 'The request was cut off.')));
+  });
+}
+
+export function createRequestListener(routes: {
+  auth: Auth;
+  dispatch: Dispatch;
+  app: RequestListener;
+}): RequestListener {
+  async function route(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    assertOwnOrigin(request);
+    const [path = ''] = (request.url ?? '').split('?');
+    if (path === '/health') return sendJson(response, 200, '{"ok":true}');
+    if (!path.startsWith('/api/')) return routes.app(request, response);
+
+    const isUser = routes.auth.isUser(bearerOf(request));
+    const gone = new AbortController();
+    response.on('close', () => response.writableFinished || gone.abort());
+    const json = await routes.dispatch({
+      name: path.slice('/api/'.length),
+      isUser,
+      idempotencyKey: request.headers['idempotency-key']?.toString(),
+      signal: gone.signal,
+      body() {
+        if (request.method !== 'POST') throw new Refusal('invalid', 'Call an operation with POST and a JSON body.');
+        return readBody(request, isUser ? limits.requestBytes : ANONYMOUS_BYTES);
+      },
+    });
+    sendJson(response, 200, json);
+  }
+
+  return (request, response) => {
+    response.setHeader('x-content-type-options', 'nosniff');
+    route(request, response).catch((error: unknown) => {
+      const { code, message, field } = refusalOf(error);
+      if (response.headersSent) response.destroy();
+      else sendJson(response, refusalStatus[code], JSON.stringify({ error: { code, message, field } }));
+    });
+  };
+}

@@ -1,0 +1,30 @@
+import { type IncomingMessage, STATUS_CODES } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { LIVE_PATH, Refusal, refusalStatus, TOKEN_PROTOCOL_PREFIX } from '../contract/index.ts';
+import type { Auth } from './auth.ts';
+import { refusalOf } from './http.ts';
+import type { Live } from './live.ts';
+import { assertOwnOrigin, bearerOf } from './origin.ts';
+
+function protocolToken({ headers }: IncomingMessage): string | undefined {
+  const offered = headers['sec-websocket-protocol']?.split(/\s*,\s*/);
+  return offered?.find((protocol) => protocol.startsWith(TOKEN_PROTOCOL_PREFIX))?.slice(TOKEN_PROTOCOL_PREFIX.length);
+}
+
+/** Lets only the user's own clients open a WebSocket. */
+export function createUpgradeListener(auth: Auth, live: () => Promise<Live>) {
+  return async (request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> => {
+    socket.on('error', () => socket.destroy());
+    try {
+      assertOwnOrigin(request);
+      if (!auth.isUser(bearerOf(request) ?? protocolToken(request)))
+        throw new Refusal('unauthorized', 'Sign in first.');
+      if (request.url !== LIVE_PATH) throw new Refusal('not_found', `The socket is at ${LIVE_PATH}.`);
+      (await live()).accept(request, socket, head);
+    } catch (error) {
+      const { code, message } = refusalOf(error);
+      const status = refusalStatus[code];
+      socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\n\r\n${message}`);
+    }
+  };
+}

@@ -1,0 +1,74 @@
+import type { Settings } from '../contract/index.ts';
+import type { Folders } from '../folders/index.ts';
+import type { Providers } from '../providers/index.ts';
+import type { Clock, Store } from '../store/index.ts';
+import { Approvals } from './approvals.ts';
+import { Attachments } from './attachments.ts';
+import { Gate } from './gate/gate.ts';
+import { Mailbox } from './mailbox.ts';
+import { Pool } from './pool.ts';
+import { RunQueue } from './queue/run-queue.ts';
+import { SessionRecords } from './records.ts';
+import { Rules } from './rules.ts';
+import { Runner } from './runner.ts';
+import { Spare } from './spare.ts';
+import { Streams } from './transcript/streams.ts';
+import { Transcripts } from './transcript/transcripts.ts';
+import { TurnLog } from './turn-log.ts';
+import { Ledger } from './usage/ledger.ts';
+
+export interface Dependencies {
+  store: Store;
+  clock: Clock;
+  dataDir: string;
+  folders: Folders;
+  providers: Providers;
+  settings(): Settings;
+  mcpUrl(): string;
+}
+
+/** The parts of this feature. They call each other, so each is handed the whole, and looks its peers up when it acts. */
+export interface Core extends Dependencies {
+  records: SessionRecords;
+  transcripts: Transcripts;
+  streams: Streams;
+  attachments: Attachments;
+  mailbox: Mailbox;
+  ledger: Ledger;
+  rules: Rules;
+  approvals: Approvals;
+  gate: Gate;
+  pool: Pool;
+  spare: Spare;
+  turnLog: TurnLog;
+  runner: Runner;
+  queue: RunQueue;
+}
+
+export function createCore(dependencies: Dependencies): Core {
+  const { store, clock } = dependencies;
+  const core = { ...dependencies } as Core;
+  const records = new SessionRecords(store, (sessionId) => ({
+    turn: core.runner.turnOf(sessionId),
+    hold: core.queue.holdOf(sessionId),
+    awaitingApproval: core.approvals.awaitedBy(sessionId),
+    hasProcess: core.pool.has(sessionId),
+  }));
+  const parts: Omit<Core, keyof Dependencies> = {
+    records,
+    transcripts: new Transcripts(store, clock),
+    streams: new Streams(store),
+    attachments: new Attachments(store),
+    mailbox: new Mailbox(store, records, clock, () => core.queue.wake()),
+    ledger: new Ledger(store, records, clock),
+    rules: new Rules(store, clock, () => core.gate.review()),
+    approvals: new Approvals(core),
+    gate: new Gate(core),
+    pool: new Pool(core),
+    spare: new Spare(core),
+    turnLog: new TurnLog(core),
+    runner: new Runner(core),
+    queue: new RunQueue(core),
+  };
+  return Object.assign(core, parts);
+}

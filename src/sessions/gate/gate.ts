@@ -1,0 +1,225 @@
+import { and, eq, ne } from 'drizzle-orm';
+import { type ApprovalOutcome, type ApprovalRequest, messageOf, oneLine, type Question } from '../../contract/index.ts';
+import { folders, overlaps, readGit } from '../../folders/index.ts';
+import type { AgentPort, Denial, ToolRequest, Verdict } from '../../providers/index.ts';
+import { reportFault, within } from '../../store/index.ts';
+import type { Core } from '../core.ts';
+import { sessions } from '../tables.ts';
+import { capEdits } from '../transcript/cap.ts';
+import type { Turn } from '../turn.ts';
+import { type Decision, decide, type Inspection } from './decide.ts';
+
+const ALLOW = { type: 'allow' } as const;
+export const NO_TURN: Denial = { type: 'deny', reason: 'The turn has ended.' };
+const PENDING: Denial = {
+  type: 'deny',
+  reason:
+    'Pending: the user has not answered yet, so this did not run. Do not work around it. End your turn; a message will bring the answer.',
+};
+
+function denial(outcome: ApprovalOutcome, what: string): Denial {
+  if (outcome.type !== 'denied') return NO_TURN;
+  return { type: 'deny', reason: `The user ${what}${outcome.reason ? `: ${outcome.reason}` : '.'}` };
+}
+
+const fingerprint = (sessionId: string, { tool, action }: ToolRequest) => JSON.stringify([sessionId, tool, action]);
+
+/** Takes every request of every agent to a verdict, asking the user where the policy says so. It fails closed. */
+export class Gate {
+  /** Calls that were allowed after the agent had been told "pending". Each may run once. */
+  private readonly passes = new Set<string>();
+  /** How each open request would be decided now, by approval id. */
+  private readonly undecided = new Map<string, () => Decision>();
+
+  constructor(private readonly core: Core) {}
+
+  async check(turn: Turn, request: ToolRequest): Promise<Verdict> {
+    const verdict = await this.judge(turn, request).catch(
+      (error: unknown): Verdict => ({
+        type: 'deny',
+        reason: `Crewdeck could not check this call: ${messageOf(error)}`,
+      }),
+    );
+    if (turn.signal.aborted) return NO_TURN;
+    if (verdict.type === 'deny') turn.recorder.markDenied(request.callId);
+    return verdict;
+  }
+
+  /** Settles the open requests that a new rule or setting has decided. */
+  review(): void {
+    for (const [id, decideNow] of this.undecided) {
+      const decision = decideNow();
+      if (decision.type === 'allow') this.core.approvals.settle(id, { type: 'allowed' });
+      if (decision.type === 'deny') this.core.approvals.settle(id, { type: 'denied', reason: decision.reason });
+    }
+  }
+
+  async ask(turn: Turn, questions: Question[], signal?: AbortSignal): ReturnType<AgentPort['ask']> {
+    const outcome = await this.consult(turn, { type: 'question', questions }, signal);
+    return outcome.type === 'allowed'
+      ? { type: 'answered', answers: outcome.answers ?? [] }
+      : denial(outcome, 'declined to answer');
+  }
+
+  async proposePlan(turn: Turn, plan: string, signal?: AbortSignal): ReturnType<AgentPort['proposePlan']> {
+    const { records, store } = this.core;
+    const request = { type: 'plan', plan } as const;
+    const accept = () => records.update(turn.sessionId, { mode: 'act' });
+    const { mode, approval } = records.row(turn.sessionId);
+    if (mode === 'plan' && approval === 'instant') {
+      store.transaction(() => {
+        turn.recorder.add({ type: 'decision', request, outcome: { type: 'allowed' } });
+        accept();
+      });
+      return ALLOW;
+    }
+    const outcome = await this.consult(turn, request, signal, accept);
+    return outcome.type === 'allowed' ? ALLOW : denial(outcome, 'did not accept the plan');
+  }
+
+  private async judge(turn: Turn, request: ToolRequest): Promise<Verdict> {
+    const { records, rules } = this.core;
+    const { sessionId } = turn;
+    const stepped = await this.countStep(turn, request);
+    if (stepped.type === 'deny') return stepped;
+    const call = await this.inspect(turn, request);
+    const decideNow = () => {
+      const { mode, approval, folderId } = records.row(sessionId);
+      return decide(call, {
+        mode,
+        approval,
+        grants: rules.grantsFor(folderId, sessionId),
+        programRules: request.programRules,
+      });
+    };
+    const decision = decideNow();
+    const passed = decision.type === 'ask' && this.passes.delete(fingerprint(sessionId, request));
+    const verdict = passed
+      ? ALLOW
+      : decision.type === 'ask'
+        ? await this.askUser(turn, request, decision, decideNow)
+        : decision;
+    const writes =
+      call.kind === 'write' || (call.kind === 'command' && call.parts.some((part) => part.effect === 'unknown'));
+    if (writes && verdict.type !== 'deny' && !records.row(sessionId).hasWritten)
+      records.update(sessionId, { hasWritten: true });
+    return verdict;
+  }
+
+  private async inspect(turn: Turn, { tool, action }: ToolRequest): Promise<Inspection> {
+    const { store, dataDir, attachments } = this.core;
+    const root = turn.folderPath;
+    const othersHaveWork = async () => {
+      const writers = store.db
+        .selectDistinct({ path: folders.path })
+        .from(sessions)
+        .innerJoin(folders, eq(folders.id, sessions.folderId))
+        .where(and(eq(sessions.hasWritten, true), ne(sessions.id, turn.sessionId)));
+      if (!writers.all().some(({ path }) => overlaps(path, root))) return false;
+      return readGit(root, 'status', '--porcelain', '-z').then(Boolean, () => true);
+    };
+    const { inspect } = await import('./inspect.ts');
+    return inspect(tool, action, {
+      root,
+      dataDir,
+      attachments: attachments.directoryOf(turn.sessionId),
+      othersHaveWork,
+    });
+  }
+
+  /** A call beyond the step budget waits until the user has extended it. Refusing to ends the turn. */
+  private async countStep(turn: Turn, { callId, patienceMs }: ToolRequest): Promise<typeof ALLOW | Denial> {
+    const { records, runner, clock } = this.core;
+    while (!turn.steps.has(callId)) {
+      const more = records.row(turn.sessionId).stepBudget;
+      if (more === null || turn.steps.size < turn.stepsCleared + more) {
+        turn.steps.add(callId);
+        records.touch(turn.sessionId);
+        break;
+      }
+      const used = turn.steps.size;
+      turn.stepQuestion ??= this.consult(turn, { type: 'steps', used, more }).then((outcome) => {
+        turn.stepQuestion = undefined;
+        if (outcome.type === 'allowed') turn.stepsCleared = used;
+        if (outcome.type === 'denied') runner.stop(turn.sessionId).catch(reportFault);
+        return outcome;
+      });
+      const outcome = await within(clock, patienceMs, turn.stepQuestion);
+      if (!outcome)
+        return {
+          type: 'deny',
+          reason:
+            'Paused: the step budget is used up and the user has not answered yet. Repeat this call to keep waiting.',
+        };
+      if (outcome.type !== 'allowed') return denial(outcome, 'stopped the turn at its step budget');
+    }
+    return ALLOW;
+  }
+
+  private async askUser(
+    turn: Turn,
+    request: ToolRequest,
+    { why, grants }: Extract<Decision, { type: 'ask' }>,
+    decideNow: () => Decision,
+  ): Promise<Verdict> {
+    const { approvals, mailbox, runner, clock } = this.core;
+    const { tool, action } = request;
+    const title = oneLine(request.title, 300);
+    const signal = AbortSignal.any([turn.signal, ...(request.signal ? [request.signal] : [])]);
+    if (signal.aborted) return NO_TURN;
+    let toldPending = false;
+    const shown: ApprovalRequest = {
+      type: 'tool',
+      tool,
+      title,
+      action: action.kind === 'write' ? { ...action, edits: capEdits(action.edits) } : action,
+      why,
+      reason: request.reason ?? null,
+      cwd: action.kind === 'command' ? action.cwd : turn.folderPath,
+      grants,
+    };
+    const approval = approvals.open(turn.sessionId, shown, (outcome) => {
+      this.undecided.delete(approval.id);
+      if (!toldPending || outcome.type === 'withdrawn') return;
+      if (outcome.type === 'allowed') this.passes.add(fingerprint(turn.sessionId, request));
+      const answer =
+        outcome.type === 'allowed'
+          ? 'The user allowed it. Repeat exactly that call now, and go on.'
+          : denial(outcome, 'denied it').reason;
+      mailbox.post(turn.sessionId, {
+        from: { type: 'hub' },
+        text: `Your pending call (${tool} ${title}) has an answer. ${answer}`,
+      });
+    });
+    this.undecided.set(approval.id, decideNow);
+    const keep = approvals.withdrawOn(signal, approval.id);
+    const outcome = await runner.away(
+      turn,
+      within(clock, request.patienceMs, approval.outcome).then((answer) => {
+        toldPending = !answer;
+        keep();
+        return answer;
+      }),
+    );
+    if (!outcome) return PENDING;
+    return outcome.type === 'allowed' ? ALLOW : denial(outcome, 'denied this call');
+  }
+
+  /** Puts a question, plan or step budget to the user, and notes the outcome in the transcript. */
+  private async consult(
+    turn: Turn,
+    request: Exclude<ApprovalRequest, { type: 'tool' }>,
+    agentSignal?: AbortSignal,
+    onAllowed?: () => void,
+  ): Promise<ApprovalOutcome> {
+    const { approvals, runner } = this.core;
+    const signal = AbortSignal.any([turn.signal, ...(agentSignal ? [agentSignal] : [])]);
+    if (signal.aborted) return { type: 'withdrawn' };
+    const approval = approvals.open(turn.sessionId, request, (outcome) => {
+      turn.recorder.add({ type: 'decision', request, outcome });
+      if (outcome.type === 'allowed') onAllowed?.();
+    });
+    const keep = approvals.withdrawOn(signal, approval.id);
+    return runner.away(turn, approval.outcome.finally(keep));
+  }
+}

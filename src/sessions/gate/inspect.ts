@@ -1,0 +1,122 @@
+import { existsSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import type { ToolAction } from '../../contract/index.ts';
+import { expandHome, fromDirectory, isInside, resolvePath } from '../../folders/index.ts';
+import type { InspectedPart, Inspection, Place, Target } from './decide.ts';
+import { isReadOnly, rewritesTree, takesPaths } from './programs.ts';
+import { parseShell, type ShellPart, type ShellWord } from './shell.ts';
+
+export interface Surroundings {
+  root: string;
+  dataDir: string;
+  /** The copies of the session's attachments. */
+  attachments: string | undefined;
+  othersHaveWork(): Promise<boolean>;
+}
+
+const GUARDED = new Set(['.git', '.claude', '.claude.json', '.codex', '.gemini', '.mcp.json']);
+const GLOB = /[*?[]/;
+const MAX_DIRECTORIES = 16;
+
+/** Disks that ignore letter case, and Windows, which ignores trailing dots and spaces, have many spellings of `.git`. */
+const isGuarded = (root: string, path: string) =>
+  [basename(root), ...relative(root, path).split(sep)].some((name) =>
+    GUARDED.has(name.toLowerCase().replace(/[. ]+$/, '')),
+  );
+
+function placeOf(real: string, use: 'read' | 'write', { root, dataDir, attachments }: Surroundings): Place {
+  if (isInside(dataDir, real)) return 'data';
+  if (use === 'read' && attachments && isInside(attachments, real)) return 'folder';
+  // A search from above the data folder would go through it.
+  if (!isInside(root, real) || isInside(real, dataDir)) return 'outside';
+  return isGuarded(root, real) ? 'guarded' : 'folder';
+}
+
+/** Programs differ on whether `..` is folded before or after symlinks, so a path is judged both ways. */
+async function locate(path: string, use: 'read' | 'write', around: Surroundings): Promise<Target[]> {
+  const named = fromDirectory(around.root, path);
+  const reals = await Promise.all([...new Set([named, resolve(named)])].map((spelling) => resolvePath(spelling)));
+  return reals.map((real) => {
+    const place = placeOf(real, use, around);
+    return { path: real, place: place === 'folder' && isGuarded(around.root, named) ? 'guarded' : place };
+  });
+}
+
+/** Every existing file that a word may name. Undefined: that cannot be told. */
+async function filesNamedBy({ value, form }: ShellWord, cwd: string): Promise<string[] | undefined> {
+  const at = (path: string) => fromDirectory(cwd, expandHome(path));
+  if (form !== 'glob') {
+    const spellings = value.startsWith('-')
+      ? [value, value.slice(2), value.replace(/^[^=]*=/, ''), value.replace(/^[^/]*/, '')]
+      : [value];
+    return spellings.filter(Boolean).map(at).filter(existsSync);
+  }
+  if (GLOB.test(dirname(value)) || basename(value).startsWith('.')) return undefined;
+  const directory = at(dirname(value));
+  const entries = await readdir(directory, { withFileTypes: true }).catch(() => []);
+  if (entries.some((entry) => entry.name.startsWith('-'))) return undefined;
+  return [directory, ...entries.filter((entry) => entry.isSymbolicLink()).map((entry) => directory + sep + entry.name)];
+}
+
+/** Git takes a directory that holds a HEAD for a repository, and runs what that one's config names. */
+function mayBeBareRepository(directory: string, root: string): boolean {
+  if (!isInside(root, directory) || existsSync(join(directory, '.git'))) return false;
+  return existsSync(join(directory, 'HEAD')) || (directory !== root && mayBeBareRepository(dirname(directory), root));
+}
+
+async function placesOf(part: ShellPart, directories: string[], around: Surroundings): Promise<Set<Place>> {
+  const places = new Set<Place>();
+  if (!takesPaths(part)) return places;
+  const args = part.words.slice(1);
+  const searchesHere = ['grep', 'rg', 'find', 'du'].includes(part.words[0]?.value ?? '');
+  for (const directory of directories) {
+    if (searchesHere || !isInside(around.root, directory)) places.add(placeOf(directory, 'read', around));
+    for (const word of args) {
+      const files = await filesNamedBy(word, directory);
+      if (!files) places.add('outside');
+      for (const file of files ?? []) places.add(placeOf(await resolvePath(file), 'read', around));
+    }
+  }
+  return places;
+}
+
+async function inspectCommand(
+  action: Extract<ToolAction, { kind: 'command' }>,
+  around: Surroundings,
+): Promise<Inspection> {
+  const cwd = await resolvePath(fromDirectory(around.root, action.cwd));
+  // A `cd` may or may not have run, so each later part is judged from every directory so far.
+  let directories = [cwd];
+  let namesData = action.command.includes(around.dataDir + sep);
+  const parts: InspectedPart[] = [];
+  for (const part of parseShell(action.command)) {
+    const [program, target] = part.words.map((word) => word.value);
+    const places = await placesOf(part, directories, around);
+    namesData ||= places.has('data');
+    const readOnly =
+      isReadOnly(part) &&
+      directories.length <= MAX_DIRECTORIES &&
+      !(program === 'git' && directories.some((directory) => mayBeBareRepository(directory, around.root)));
+    parts.push({ ...part, effect: !readOnly ? 'unknown' : places.has('outside') ? 'reads_outside' : 'reads_folder' });
+    if (program === 'cd' && target && directories.length <= MAX_DIRECTORIES) {
+      const entered = directories.map((directory) => resolve(directory, expandHome(target))).filter(existsSync);
+      directories = [...new Set([...directories, ...(await Promise.all(entered.map((path) => resolvePath(path))))])];
+    }
+  }
+  const endangersOthers = parts.some(rewritesTree) && (await around.othersHaveWork());
+  const runsOutside = !isInside(around.root, cwd);
+  return { kind: 'command', sandbox: action.sandbox, parts, runsOutside, namesData, endangersOthers };
+}
+
+/** Gathers the facts that `decide` needs. */
+export async function inspect(tool: string, action: ToolAction, around: Surroundings): Promise<Inspection> {
+  if (action.kind === 'other') return { kind: 'other', tool, effect: action.effect };
+  if (action.kind === 'command') return inspectCommand(action, around);
+  const paths =
+    action.kind === 'read'
+      ? action.paths
+      : action.edits.flatMap(({ path, movedTo }) => (movedTo ? [path, movedTo] : path));
+  const targets = await Promise.all(paths.map((path) => locate(path, action.kind, around)));
+  return { kind: action.kind, targets: targets.flat() };
+}

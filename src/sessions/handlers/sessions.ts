@@ -1,0 +1,100 @@
+import { isNotNull } from 'drizzle-orm';
+import { type Handlers, messageOf, Refusal, sessionTopic } from '../../contract/index.ts';
+import { newId } from '../../store/index.ts';
+import type { Core } from '../core.ts';
+import { sessions } from '../tables.ts';
+
+const USER = { type: 'user' } as const;
+
+export function sessionHandlers(core: Core) {
+  const { store, records, mailbox, runner, attachments, folders, providers, clock } = core;
+
+  return {
+    'session.list': ({ archived }) => records.list(archived ?? false),
+    'session.get': ({ id }) => records.get(id),
+    'session.create': ({ folder, provider, prompt, ...settings }) => {
+      const id = newId('s');
+      const now = clock.now();
+      const place = { folderId: folders.get(folder).id, providerId: providers.get(provider).id };
+      records.insert({ id, ...place, ...settings, activityAt: now, createdAt: now });
+      if (prompt?.trim()) mailbox.post(id, { from: USER, text: prompt });
+      return records.get(id);
+    },
+    'session.update': ({ id, ...changes }) => {
+      const before = records.row(id);
+      if (Object.keys(changes).length === 0) return records.get(id);
+      // An effort belongs to a model, and a place in the order to a card that is on the board.
+      const otherModel = changes.model !== undefined && changes.model !== before.model;
+      const leaves = changes.archived || changes.onBoard === false;
+      records.update(id, {
+        ...(otherModel && { effort: null, reportedModel: null }),
+        ...(leaves && { boardRank: null }),
+        ...changes,
+      });
+      if (changes.mode || changes.approval) store.afterCommit(() => core.gate.review());
+      return changes.archived ? runner.stop(id).then(() => records.get(id)) : records.get(id);
+    },
+    'session.delete': async ({ id }) => {
+      records.row(id);
+      // Archived, it takes no new message while it stops.
+      records.update(id, { archived: true });
+      await runner.stop(id);
+      store.transaction(() => {
+        records.remove(id);
+        store.forget(sessionTopic(id));
+        core.rules.changed();
+      });
+      return null;
+    },
+    'session.send': ({ id, text, attachmentIds, steer }) => {
+      records.row(id);
+      const files = attachmentIds.map((attachmentId) => attachments.describe(id, attachmentId));
+      const messageId = mailbox.post(id, { from: USER, text, attachments: files });
+      if (steer) runner.steer(messageId);
+      return { sessionId: id, messageId };
+    },
+    'session.broadcast': ({ sessionIds, preamble, text }) => {
+      if (!text.trim()) throw new Refusal('invalid', 'text: the message is empty.', 'text');
+      const recipients = sessionIds ?? records.list(false).flatMap((session) => (session.onBoard ? session.id : []));
+      if (recipients.length === 0)
+        throw new Refusal('invalid', 'sessionIds: there is no agent on the board.', 'sessionIds');
+      const whole = preamble?.trim() ? `${preamble.trim()}\n\n${text}` : text;
+      return [...new Set(recipients)].map((sessionId) => ({
+        sessionId,
+        messageId: mailbox.post(sessionId, { from: USER, text: whole }),
+      }));
+    },
+    'session.stop': async ({ id }) => {
+      records.row(id);
+      await runner.stop(id);
+      return records.get(id);
+    },
+    'session.continue': ({ id }) => {
+      const { mailboxPaused, lastTurn, state } = records.get(id);
+      const unfinished = lastTurn !== null && lastTurn !== 'completed' && (state === 'idle' || state === 'error');
+      if (mailboxPaused) mailbox.unpause(id);
+      else if (unfinished) mailbox.post(id, core.turnLog.sequelOf(id));
+      else throw new Refusal('conflict', 'id: this session has nothing to continue.', 'id');
+      return records.get(id);
+    },
+    'session.transcript': ({ id, limit, before }) => ({
+      items: core.transcripts.page(records.row(id).id, limit, before),
+    }),
+    'session.commands': ({ id }) => {
+      records.row(id);
+      const commands = core.pool.use(id, (agent) => agent.commands());
+      records.touch(id);
+      return commands.catch((error: unknown) => {
+        throw new Refusal('conflict', `The agent did not list its commands: ${messageOf(error)}`);
+      });
+    },
+    'board.arrange': ({ sessionIds }) => {
+      const ranked = store.db.select({ id: sessions.id }).from(sessions).where(isNotNull(sessions.boardRank)).all();
+      const ranks = new Map<string, number | null>(ranked.map(({ id }) => [id, null]));
+      for (const [rank, id] of sessionIds.entries()) ranks.set(id, rank);
+      for (const [id, boardRank] of ranks)
+        if (records.row(id).boardRank !== boardRank) records.update(id, { boardRank });
+      return null;
+    },
+  } satisfies Partial<Handlers>;
+}

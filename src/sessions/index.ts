@@ -1,0 +1,50 @@
+import type { Delta, Tails, Transcript } from '../contract/index.ts';
+import { createCore, type Dependencies } from './core.ts';
+import { approvalHandlers } from './handlers/approvals.ts';
+import { messageHandlers } from './handlers/messages.ts';
+import { sessionHandlers } from './handlers/sessions.ts';
+
+const SNAPSHOT_ITEMS = 100;
+
+export type Sessions = ReturnType<typeof createSessions>;
+
+export function createSessions(dependencies: Dependencies) {
+  const core = createCore(dependencies);
+  const { store, records, queue, pool, spare, runner } = core;
+  store.transaction(() => core.turnLog.reconcile());
+
+  store.listen((_, event) => {
+    const resource = event.type === 'list.changed' && event.resource;
+    if (event.type === 'settings.changed' || resource === 'provider') {
+      queue.wake();
+      pool.review();
+    }
+    // Starting a spare takes the CPU from whatever else starts, so a new session's first turn goes first.
+    const turnEnded = event.type === 'item.changed' && event.item.type === 'turn_end';
+    if (turnEnded || event.type === 'session.deleted' || resource === 'provider' || resource === 'folder')
+      spare.review();
+  });
+
+  return {
+    handlers: { ...sessionHandlers(core), ...messageHandlers(core), ...approvalHandlers(core) },
+    board: () => ({ sessions: records.list(false), approvals: core.approvals.list(), totals: core.ledger.totals() }),
+    transcript(sessionId: string): Transcript | undefined {
+      if (!records.find(sessionId)) return undefined;
+      return { items: core.transcripts.page(sessionId, SNAPSHOT_ITEMS), mailbox: core.mailbox.list(sessionId) };
+    },
+    /** The text being written in a session, which is ahead of its stored items. */
+    openTexts: (sessionId: string) => runner.turnOf(sessionId)?.recorder.openTexts ?? [],
+    onStream: (listener: (frame: Delta | Tails) => void) => core.streams.listen(listener),
+    holderOf: (token: string) => pool.holderOf(token),
+    wantSpare: (wanted: boolean) => spare.want(wanted),
+    start: (options: { backlog: boolean }) => queue.start(options),
+    async close(): Promise<void> {
+      queue.close();
+      spare.want(false);
+      await runner.close();
+      await pool.close();
+      core.streams.flush();
+      core.attachments.close();
+    },
+  };
+}

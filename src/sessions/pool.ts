@@ -1,0 +1,124 @@
+import { timingSafeEqual } from 'node:crypto';
+import type { Agent, DriverLease } from '../providers/index.ts';
+import { newSecret, reportFault } from '../store/index.ts';
+import type { Core } from './core.ts';
+import { INSTRUCTIONS } from './instructions.ts';
+import { createPort } from './port.ts';
+
+interface Live {
+  providerId: string;
+  lease: DriverLease;
+  agent: Promise<Agent>;
+  trusted: boolean;
+  token: string;
+  users: number;
+  cancelIdle?: () => void;
+}
+
+/** The sessions that have a process. Beyond a provider's budget the least recently used idle one is parked. */
+export class Pool {
+  /** In order of last use. */
+  private readonly live = new Map<string, Live>();
+  private readonly closing = new Map<string, Promise<void>>();
+
+  constructor(private readonly core: Core) {}
+
+  has(sessionId: string): boolean {
+    return this.live.has(sessionId);
+  }
+
+  /** The live session that a token belongs to. */
+  holderOf(token: string): { sessionId: string; agent: Promise<Agent> } | undefined {
+    const given = Buffer.from(token);
+    for (const [sessionId, { token: own, agent }] of this.live) {
+      if (given.length === own.length && timingSafeEqual(given, Buffer.from(own))) return { sessionId, agent };
+    }
+    return undefined;
+  }
+
+  /** Runs `work` on the session's agent, which is started or resumed if need be and not parked meanwhile. */
+  async use<T>(sessionId: string, work: (agent: Agent) => Promise<T>): Promise<T> {
+    const entry = this.acquire(sessionId);
+    try {
+      return await work(await entry.agent);
+    } finally {
+      entry.users--;
+      if (this.live.get(sessionId) === entry) {
+        this.live.delete(sessionId);
+        this.live.set(sessionId, entry);
+        this.parkWhenIdle(sessionId, entry);
+        this.trim(entry.providerId);
+      }
+    }
+  }
+
+  /** Ends the session's processes. */
+  park(sessionId: string): Promise<void> {
+    const entry = this.live.get(sessionId);
+    if (entry) {
+      this.live.delete(sessionId);
+      entry.cancelIdle?.();
+      const closed: Promise<void> = entry.agent
+        .then((agent) => agent.close())
+        .catch(reportFault)
+        .finally(() => {
+          entry.lease.release();
+          if (this.closing.get(sessionId) === closed) this.closing.delete(sessionId);
+        });
+      this.closing.set(sessionId, closed);
+      this.core.records.touch(sessionId);
+    }
+    return this.closing.get(sessionId) ?? Promise.resolve();
+  }
+
+  /** Applies changed budgets and idle times to the processes that are open. */
+  review(): void {
+    for (const [sessionId, entry] of this.live) this.parkWhenIdle(sessionId, entry);
+    for (const { id } of this.core.providers.list()) this.trim(id);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.live.keys(), ...this.closing.keys()].map((sessionId) => this.park(sessionId)));
+  }
+
+  private acquire(sessionId: string): Live {
+    const { records, folders, providers } = this.core;
+    const { folderId, providerId } = records.row(sessionId);
+    const folder = folders.get(folderId);
+    const trusted = folder.trust === 'trusted';
+    const current = this.live.get(sessionId);
+    if (current && (current.users > 0 || (current.trusted === trusted && !current.lease.outdated()))) {
+      current.cancelIdle?.();
+      current.users++;
+      return current;
+    }
+
+    const lease = providers.lease(providerId);
+    const token = newSecret();
+    // A conversation can be held by only one process at a time.
+    const agent = Promise.all([lease.driver, this.park(sessionId)]).then(([driver]) => {
+      const { nativeId } = records.row(sessionId);
+      const hub = { mcpUrl: this.core.mcpUrl(), token };
+      const port = createPort(this.core, sessionId, () => this.live.get(sessionId) === entry);
+      return driver.open({ sessionId, nativeId, cwd: folder.path, trusted, instructions: INSTRUCTIONS, hub }, port);
+    });
+    const entry: Live = { providerId, lease, agent, trusted, token, users: 1 };
+    this.live.set(sessionId, entry);
+    this.trim(providerId);
+    return entry;
+  }
+
+  private parkWhenIdle(sessionId: string, entry: Live): void {
+    entry.cancelIdle?.();
+    if (entry.users > 0) return;
+    const idleMs = this.core.settings().idleMinutes * 60_000;
+    entry.cancelIdle = this.core.clock.after(idleMs, () => void this.park(sessionId));
+  }
+
+  private trim(providerId: string): void {
+    const own = [...this.live].filter(([, entry]) => entry.providerId === providerId);
+    const excess = Math.max(0, own.length - this.core.providers.get(providerId).concurrency);
+    const idle = own.filter(([, entry]) => entry.users === 0);
+    for (const [sessionId] of idle.slice(0, excess)) void this.park(sessionId);
+  }
+}

@@ -1,0 +1,76 @@
+import type { Hold } from '../../contract/index.ts';
+import { reportFault } from '../../store/index.ts';
+import type { Core } from '../core.ts';
+import { schedule } from './schedule.ts';
+
+/** Starts turns as `schedule` decides, whenever something that it depends on has changed. */
+export class RunQueue {
+  private holds = new Map<string, Hold>();
+  private open = false;
+  private woken = false;
+  private cancelTimer: (() => void) | undefined;
+  /** Messages up to this position are not delivered. */
+  private skipped = 0;
+
+  constructor(private readonly core: Core) {}
+
+  holdOf(sessionId: string): Hold | undefined {
+    return this.holds.get(sessionId);
+  }
+
+  /** Without `backlog`, what waited before now is left for a hub that stays. */
+  start({ backlog }: { backlog: boolean }): void {
+    this.open = true;
+    if (!backlog) this.skipped = this.core.mailbox.lastPosition();
+    this.wake();
+  }
+
+  close(): void {
+    this.open = false;
+    this.cancelTimer?.();
+  }
+
+  wake(): void {
+    if (this.woken) return;
+    this.woken = true;
+    queueMicrotask(() => {
+      this.woken = false;
+      try {
+        if (this.open) this.dispatch();
+      } catch (error) {
+        reportFault(error);
+      }
+    });
+  }
+
+  private dispatch(): void {
+    const { store, mailbox, runner, providers, folders, settings, records, clock } = this.core;
+    const heads = mailbox.heads().filter(({ position }) => position > this.skipped);
+    const paths = new Map([...new Set(heads.map((head) => head.folderId))].map((id) => [id, folders.get(id).path]));
+    const now = clock.now();
+    const plan = schedule({
+      running: runner.turns,
+      candidates: heads.map((head) => ({
+        ...head,
+        folderPath: paths.get(head.folderId) ?? '',
+        fromUser: head.from.type === 'user',
+      })),
+      budgets: new Map(providers.list().map(({ id, concurrency }) => [id, concurrency])),
+      parallel: settings().parallel,
+      now,
+    });
+
+    const before = this.holds;
+    this.holds = plan.holds;
+    this.cancelTimer?.();
+    this.cancelTimer = plan.wakeAt === undefined ? undefined : clock.after(plan.wakeAt - now, () => this.wake());
+    for (const sessionId of plan.resume) runner.giveSlot(sessionId);
+    for (const candidate of plan.start) runner.start(candidate);
+    const changed = [...new Set([...before.keys(), ...plan.holds.keys()])].filter(
+      (sessionId) => JSON.stringify(before.get(sessionId)) !== JSON.stringify(plan.holds.get(sessionId)),
+    );
+    store.transaction(() => {
+      for (const sessionId of changed) records.touch(sessionId);
+    });
+  }
+}

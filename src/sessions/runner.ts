@@ -1,0 +1,226 @@
+import { messageOf, Refusal } from '../contract/index.ts';
+import { findAgentSettings, isDirectory } from '../folders/index.ts';
+import type { TurnInput, TurnOutcome } from '../providers/index.ts';
+import { reportFault, systemClock, within } from '../store/index.ts';
+import type { Core } from './core.ts';
+import { modeNotes } from './instructions.ts';
+import type { MessageRow } from './mailbox.ts';
+import type { Candidate } from './queue/schedule.ts';
+import { Recorder } from './transcript/recorder.ts';
+import type { Turn } from './turn.ts';
+
+/** How long a program gets to end its turn by itself, saving its conversation and reporting its cost. */
+const INTERRUPT_MS = 700;
+
+interface Running extends Turn {
+  abort: AbortController;
+  /** What the program says, unless the turn is cut short first. */
+  outcome: Promise<TurnOutcome>;
+  /** Set once the turn is being cut short. */
+  halting?: Promise<void>;
+  /** Requests that wait on a person. */
+  waits: number;
+  /** Called when the turn has a slot again. */
+  onSlot: (() => void)[];
+  /** The steering messages under way, in order. */
+  steering: Promise<unknown>;
+}
+
+/** Runs turns on agents. Only the run queue starts them. */
+export class Runner {
+  private readonly running = new Map<string, Running>();
+
+  constructor(private readonly core: Core) {}
+
+  turnOf(sessionId: string): Turn | undefined {
+    return this.running.get(sessionId);
+  }
+
+  get turns(): Turn[] {
+    return [...this.running.values()];
+  }
+
+  start({ messageId, sessionId, providerId, folderPath }: Candidate): void {
+    const { store, mailbox, turnLog, transcripts, streams } = this.core;
+    const message = mailbox.row(messageId);
+    const abort = new AbortController();
+    let execute!: (outcome: Promise<TurnOutcome>) => void;
+    let turn!: Running;
+    try {
+      store.transaction(() => {
+        const { id, startedAt } = turnLog.begin(message);
+        const recorder = new Recorder(transcripts, streams, sessionId, id);
+        const outcome = new Promise<TurnOutcome>((resolve) => {
+          execute = resolve;
+        });
+        turn = {
+          id,
+          sessionId,
+          providerId,
+          folderPath,
+          startedAt,
+          recorder,
+          abort,
+          signal: abort.signal,
+          outcome,
+          phase: 'thinking',
+          slot: 'held',
+          waits: 0,
+          onSlot: [],
+          steps: new Set(),
+          stepsCleared: 0,
+          steering: Promise.resolve(),
+        };
+        this.running.set(sessionId, turn);
+      });
+    } catch (error) {
+      this.running.delete(sessionId);
+      throw error;
+    }
+    execute(this.execute(turn, message));
+    turn.outcome
+      .then(async (outcome) => {
+        await turn.steering;
+        if (!turn.halting) this.finish(turn, outcome);
+      })
+      .catch(reportFault);
+  }
+
+  /** Gives up the turn's slot while `waiting` is open, and takes one again before the turn goes on. */
+  async away<T>({ sessionId }: Turn, waiting: Promise<T>): Promise<T> {
+    const turn = this.running.get(sessionId);
+    if (!turn) return waiting;
+    turn.waits++;
+    turn.slot = 'away';
+    this.core.queue.wake();
+    try {
+      return await waiting;
+    } finally {
+      if (--turn.waits === 0 && !turn.signal.aborted) {
+        turn.slot = 'returning';
+        this.core.queue.wake();
+        await new Promise<void>((resolve) => turn.onSlot.push(resolve));
+      }
+    }
+  }
+
+  giveSlot(sessionId: string): void {
+    const turn = this.running.get(sessionId);
+    if (!turn) return;
+    turn.slot = 'held';
+    for (const resume of turn.onSlot.splice(0)) resume();
+  }
+
+  /** Hands a waiting message to the running turn. If there is none, or it ends first, the message keeps its place. */
+  steer(messageId: string): void {
+    const { store, mailbox, turnLog, queue } = this.core;
+    const message = mailbox.waiting(messageId);
+    const turn = this.running.get(message.sessionId);
+    if (!turn?.agent || turn.signal.aborted) return;
+    const { agent } = turn;
+    store.afterCommit(() => {
+      mailbox.steering.add(messageId);
+      turn.steering = turn.steering
+        .then(async () => {
+          const input = await this.inputOf(message, []);
+          if (turn.signal.aborted || !(await agent.steer(input))) return;
+          store.transaction(() => turnLog.deliver(message, turn.id, true));
+        })
+        .catch(reportFault)
+        .finally(() => {
+          mailbox.steering.delete(messageId);
+          queue.wake();
+        });
+    });
+  }
+
+  /** Ends the turn and every process of the session. What waits in the mailbox stays there. */
+  async stop(sessionId: string): Promise<void> {
+    const { store, mailbox, turnLog, approvals } = this.core;
+    store.transaction(() => {
+      turnLog.stopParked(sessionId);
+      mailbox.pause(sessionId);
+      approvals.withdrawAll(sessionId);
+    });
+    await this.halt(sessionId, { type: 'stopped' });
+  }
+
+  async close(): Promise<void> {
+    const outcome = { type: 'interrupted', message: 'Crewdeck was shut down during this turn.' } as const;
+    await Promise.all([...this.running.keys()].map((sessionId) => this.halt(sessionId, outcome)));
+  }
+
+  private halt(sessionId: string, outcome: TurnOutcome): Promise<void> {
+    const { pool } = this.core;
+    const turn = this.running.get(sessionId);
+    if (!turn) return pool.park(sessionId);
+    turn.halting ??= (async () => {
+      turn.agent?.interrupt();
+      this.release(turn);
+      if (turn.agent) await within(systemClock, INTERRUPT_MS, turn.outcome);
+      // An interrupt leaves daemons and other strays behind.
+      await pool.park(sessionId);
+      this.finish(turn, outcome);
+    })();
+    return turn.halting;
+  }
+
+  private async execute(turn: Running, message: MessageRow): Promise<TurnOutcome> {
+    const { records, folders, pool } = this.core;
+    const { sessionId, folderPath } = turn;
+    try {
+      if (!(await isDirectory(folderPath))) {
+        const message = `The folder ${folderPath} is gone. Put it back, then continue.`;
+        return { type: 'failed', failure: { cause: 'folder', message } };
+      }
+      const { mode, toldMode, folderId, nativeId } = records.row(sessionId);
+      if (!nativeId && !pool.has(sessionId) && folders.get(folderId).trust === 'unasked')
+        await this.mentionUntrusted(turn);
+      const input = await this.inputOf(message, modeNotes(mode, toldMode));
+      if (mode !== toldMode) records.update(sessionId, { toldMode: mode });
+      if (turn.signal.aborted) return { type: 'stopped' };
+      return await pool.use(sessionId, async (agent) => {
+        if (turn.signal.aborted) return { type: 'stopped' };
+        turn.agent = agent;
+        return agent.run(input);
+      });
+    } catch (error) {
+      if (!(error instanceof Refusal)) reportFault(error);
+      await pool.park(sessionId);
+      return { type: 'failed', failure: { cause: 'program', message: messageOf(error) } };
+    }
+  }
+
+  private async mentionUntrusted(turn: Turn): Promise<void> {
+    const settings = await findAgentSettings(turn.folderPath);
+    if (settings.length === 0 || turn.signal.aborted) return;
+    const text = `This folder's own agent settings (${settings.join(', ')}) are off until you trust the folder.`;
+    turn.recorder.add({ type: 'notice', level: 'info', text });
+  }
+
+  private async inputOf({ sessionId, text, attachments }: MessageRow, notes: string[]): Promise<TurnInput> {
+    return { text, notes, attachments: await this.core.attachments.copyOut(sessionId, attachments) };
+  }
+
+  /** Withdraws the turn's open requests and lets go of whatever waits for a slot. */
+  private release(turn: Running): void {
+    turn.abort.abort();
+    for (const resume of turn.onSlot.splice(0)) resume();
+  }
+
+  private finish(turn: Running, outcome: TurnOutcome): void {
+    const { store, turnLog, records, queue } = this.core;
+    try {
+      store.transaction(() => {
+        this.release(turn);
+        turn.recorder.close();
+        this.running.delete(turn.sessionId);
+        turnLog.finish(turn.id, outcome);
+        records.touch(turn.sessionId);
+      });
+    } finally {
+      this.running.delete(turn.sessionId);
+      queue.wake();
+    }
+  }
+}

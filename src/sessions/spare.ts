@@ -1,0 +1,42 @@
+import { desc } from 'drizzle-orm';
+import type { DriverLease } from '../providers/index.ts';
+import { reportFault } from '../store/index.ts';
+import type { Core } from './core.ts';
+import { INSTRUCTIONS } from './instructions.ts';
+import { sessions } from './tables.ts';
+
+/** While a client is connected, keeps a process ready for another session like the newest one. */
+export class Spare {
+  private wanted = false;
+  private kept: { key: string; lease: DriverLease } | undefined;
+
+  constructor(private readonly core: Core) {}
+
+  want(wanted: boolean): void {
+    this.wanted = wanted;
+    this.review();
+  }
+
+  review(): void {
+    const { store, folders, providers } = this.core;
+    const { providerId, folderId } = sessions;
+    const newest = this.wanted
+      ? store.db.select({ providerId, folderId }).from(sessions).orderBy(desc(sessions.createdAt)).limit(1).get()
+      : undefined;
+    const folder = newest && folders.get(newest.folderId);
+    const key = JSON.stringify([newest, folder?.trust]);
+    if (this.kept?.key === key && !this.kept.lease.outdated()) return;
+
+    const before = this.kept?.lease;
+    before?.driver
+      .then((driver) => driver.keepSpare?.(null))
+      .catch(reportFault)
+      .finally(before.release);
+    this.kept = undefined;
+    if (!newest || !folder) return;
+    const lease = providers.lease(newest.providerId);
+    this.kept = { key, lease };
+    const likely = { cwd: folder.path, trusted: folder.trust === 'trusted', instructions: INSTRUCTIONS };
+    lease.driver.then((driver) => driver.keepSpare?.(likely)).catch(reportFault);
+  }
+}

@@ -1,0 +1,6 @@
+export { type Clock, systemClock, within } from './clock.ts';
+export { unlessInUse } from './constraints.ts';
+export { newId, newSecret } from './ids.ts';
+export { lockDataDir } from './lock.ts';
+export { reportFault } from './report.ts';
+export { type LoggedEvent, Store } from './store.ts';

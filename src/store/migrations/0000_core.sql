@@ -1,0 +1,175 @@
+CREATE TABLE `folders` (
+	`id` text PRIMARY KEY NOT NULL,
+	`name` text NOT NULL,
+	`path` text NOT NULL,
+	`trust` text DEFAULT 'unasked' NOT NULL
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `folders_name_unique` ON `folders` (`name`);--> statement-breakpoint
+CREATE UNIQUE INDEX `folders_path_unique` ON `folders` (`path`);--> statement-breakpoint
+CREATE TABLE `layouts` (
+	`name` text PRIMARY KEY NOT NULL,
+	`state` text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `providers` (
+	`id` text PRIMARY KEY NOT NULL,
+	`kind` text NOT NULL,
+	`command` text,
+	`args` text DEFAULT '[]' NOT NULL,
+	`env` text DEFAULT '{}' NOT NULL,
+	`concurrency` integer DEFAULT 5 NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `replies` (
+	`key` text PRIMARY KEY NOT NULL,
+	`request` text NOT NULL,
+	`at` integer NOT NULL,
+	`json` text NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `replies_at` ON `replies` (`at`);--> statement-breakpoint
+CREATE TABLE `tokens` (
+	`hash` text PRIMARY KEY NOT NULL,
+	`created_at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `approvals` (
+	`id` text PRIMARY KEY NOT NULL,
+	`session_id` text NOT NULL,
+	`outcome` text,
+	`created_at` integer NOT NULL,
+	`request` text NOT NULL,
+	FOREIGN KEY (`session_id`) REFERENCES `sessions`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `approvals_session` ON `approvals` (`session_id`);--> statement-breakpoint
+CREATE INDEX `approvals_open` ON `approvals` (`created_at`) WHERE outcome is null;--> statement-breakpoint
+CREATE TABLE `attachments` (
+	`id` text PRIMARY KEY NOT NULL,
+	`session_id` text NOT NULL,
+	`name` text NOT NULL,
+	`media_type` text NOT NULL,
+	`bytes` integer NOT NULL,
+	`data` blob NOT NULL,
+	FOREIGN KEY (`session_id`) REFERENCES `sessions`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `attachments_session` ON `attachments` (`session_id`);--> statement-breakpoint
+CREATE TABLE `items` (
+	`session_id` text NOT NULL,
+	`n` integer NOT NULL,
+	`turn_id` text NOT NULL,
+	`parent` integer,
+	`at` integer NOT NULL,
+	`body` text NOT NULL,
+	PRIMARY KEY(`session_id`, `n`),
+	FOREIGN KEY (`session_id`) REFERENCES `sessions`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE TABLE `messages` (
+	`position` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`id` text NOT NULL,
+	`session_id` text NOT NULL,
+	`status` text NOT NULL,
+	`turn_id` text,
+	`not_before` integer,
+	`from` text NOT NULL,
+	`attachments` text NOT NULL,
+	`created_at` integer NOT NULL,
+	`text` text NOT NULL,
+	FOREIGN KEY (`session_id`) REFERENCES `sessions`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `messages_id_unique` ON `messages` (`id`);--> statement-breakpoint
+CREATE INDEX `messages_status` ON `messages` (`status`);--> statement-breakpoint
+CREATE INDEX `messages_session` ON `messages` (`session_id`,`status`);--> statement-breakpoint
+CREATE TABLE `rules` (
+	`id` text PRIMARY KEY NOT NULL,
+	`folder_id` text NOT NULL,
+	`session_id` text,
+	`grant` text NOT NULL,
+	`created_at` integer NOT NULL,
+	FOREIGN KEY (`folder_id`) REFERENCES `folders`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`session_id`) REFERENCES `sessions`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE TABLE `sessions` (
+	`id` text PRIMARY KEY NOT NULL,
+	`title` text,
+	`kind` text DEFAULT 'interactive' NOT NULL,
+	`folder_id` text NOT NULL,
+	`provider_id` text NOT NULL,
+	`native_id` text,
+	`model` text,
+	`reported_model` text,
+	`effort` text,
+	`mode` text DEFAULT 'act' NOT NULL,
+	`approval` text DEFAULT 'review' NOT NULL,
+	`told_mode` text DEFAULT 'act' NOT NULL,
+	`step_budget` integer,
+	`last_turn` text,
+	`failure` text,
+	`waiting_messages` integer DEFAULT 0 NOT NULL,
+	`mailbox_paused` integer DEFAULT false NOT NULL,
+	`recent` text DEFAULT '' NOT NULL,
+	`todos` text DEFAULT '[]' NOT NULL,
+	`context` text,
+	`counters` text DEFAULT '[]' NOT NULL,
+	`cost_usd` real DEFAULT 0 NOT NULL,
+	`tokens` integer DEFAULT 0 NOT NULL,
+	`unpriced_tokens` integer DEFAULT 0 NOT NULL,
+	`has_written` integer DEFAULT false NOT NULL,
+	`on_board` integer DEFAULT true NOT NULL,
+	`board_rank` integer,
+	`archived` integer DEFAULT false NOT NULL,
+	`unseen` integer DEFAULT false NOT NULL,
+	`activity_at` integer NOT NULL,
+	`created_at` integer NOT NULL,
+	FOREIGN KEY (`folder_id`) REFERENCES `folders`(`id`) ON UPDATE no action ON DELETE no action,
+	FOREIGN KEY (`provider_id`) REFERENCES `providers`(`id`) ON UPDATE no action ON DELETE no action
+);
+--> statement-breakpoint
+CREATE TABLE `turns` (
+	`id` text PRIMARY KEY NOT NULL,
+	`session_id` text NOT NULL,
+	`status` text NOT NULL,
+	`failure` text,
+	`first_item` integer NOT NULL,
+	`cost_usd` real DEFAULT 0 NOT NULL,
+	`tokens` integer DEFAULT 0 NOT NULL,
+	`unpriced_tokens` integer DEFAULT 0 NOT NULL,
+	`rate_limits` integer DEFAULT 0 NOT NULL,
+	`started_at` integer NOT NULL,
+	FOREIGN KEY (`session_id`) REFERENCES `sessions`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `turns_session` ON `turns` (`session_id`);--> statement-breakpoint
+CREATE INDEX `turns_status` ON `turns` (`status`);--> statement-breakpoint
+CREATE TABLE `usage` (
+	`day` text NOT NULL,
+	`session_id` text NOT NULL,
+	`model` text NOT NULL,
+	`folder_id` text NOT NULL,
+	`input` integer NOT NULL,
+	`output` integer NOT NULL,
+	`cache_read` integer NOT NULL,
+	`cache_write` integer NOT NULL,
+	`cost_usd` real NOT NULL,
+	`tokens` integer NOT NULL,
+	`unpriced_tokens` integer NOT NULL,
+	PRIMARY KEY(`day`, `session_id`, `model`)
+);
+--> statement-breakpoint
+CREATE TABLE `settings` (
+	`key` text PRIMARY KEY NOT NULL,
+	`value` text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `events` (
+	`seq` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`topic` text NOT NULL,
+	`json` text NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `events_topic` ON `events` (`topic`);

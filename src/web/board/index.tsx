@@ -1,0 +1,3 @@
+export default function BoardView() {
+  return <p>Board</p>;
+}

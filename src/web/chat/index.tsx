@@ -1,0 +1,3 @@
+export default function ChatView({ id }: { id: string }) {
+  return <p>{id}</p>;
+}

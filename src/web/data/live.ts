@@ -1,0 +1,55 @@
+import { type Board, LiveClient, reduceBoard, type Session } from '../../contract/index.ts';
+import { call, queryClient } from './api.ts';
+import { batched, createStore, useStore } from './store.ts';
+
+/** Undefined until the first snapshot. Views are rendered only after it. */
+export const board = createStore<Board | undefined>(undefined);
+export const connected = createStore(true);
+const tails = createStore<Record<string, string>>({});
+
+let client: LiveClient | undefined;
+
+export function liveClient(): LiveClient {
+  if (!client) throw new Error('Not signed in');
+  return client;
+}
+
+export function connect(token: string): void {
+  client?.close();
+  client = new LiveClient({
+    url: location.origin,
+    token,
+    WebSocket,
+    onStatus(isConnected) {
+      // A socket does not say why it was refused; an operation does, and signs this page out.
+      if (!isConnected) call('settings.get', {}).catch(() => {});
+      connected.set(isConnected);
+    },
+  });
+  const change = batched(board);
+  client.subscribe('board', (frame) => {
+    if (frame.type === 'tails') return tails.set({ ...tails.get(), ...frame.tails });
+    if (frame.type === 'snapshot') {
+      if (!board.get()) return board.set(frame.board);
+      void queryClient.invalidateQueries();
+      return change(() => frame.board);
+    }
+    const { event } = frame;
+    if (event.type === 'list.changed') {
+      void queryClient.invalidateQueries({
+        predicate: ({ queryKey }) => String(queryKey[0]).startsWith(`${event.resource}.`),
+      });
+    }
+    return change((current) => current && reduceBoard(current, event));
+  });
+}
+
+export const useBoard = <Part>(select: (board: Board) => Part): Part =>
+  useStore(board, (value) => select(value as Board));
+
+/** Undefined for a session that is archived or deleted. */
+export const useSession = (id: string): Session | undefined =>
+  useBoard(({ sessions }) => sessions.find((session) => session.id === id));
+
+/** The last words of what a session is writing or last wrote. */
+export const useTail = (id: string): string | undefined => useStore(tails, (all) => all[id]);

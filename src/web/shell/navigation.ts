@@ -1,0 +1,15 @@
+import { createStore } from '../data/store.ts';
+
+export type View = { name: 'board' } | { name: 'sessions' } | { name: 'settings' } | { name: 'chat'; id: string };
+
+export interface Destination {
+  view: View;
+  /** Beside the active panel, in place of a tab next to it. */
+  split?: 'right' | 'below';
+}
+
+/** The latest request to show a view. The workspace follows it. */
+export const destination = createStore<Destination | undefined>(undefined);
+export const newAgentOpen = createStore(false);
+
+export const openView = (view: View, split?: Destination['split']): void => destination.set({ view, split });

@@ -1,0 +1,3 @@
+export default function CondensedTranscript({ sessionId }: { sessionId: string }) {
+  return <p>{sessionId}</p>;
+}

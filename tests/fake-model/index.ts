@@ -1,0 +1,81 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { text } from 'node:stream/consumers';
+import { anthropic } from './anthropic.ts';
+import { responses } from './responses.ts';
+
+/** A tool call in neutral terms, which each API words as its program expects. Paths are absolute. */
+export type FakeCall =
+  | { read: string }
+  | { write: string; text: string }
+  | { edit: string; from: string; to: string }
+  | { run: string; outsideSandbox?: boolean }
+  | { ask: string; options: string[] }
+  | { plan: string }
+  | { todos: { text: string; status: 'pending' | 'in_progress' | 'completed' }[] }
+  /** Any tool by the program's own name. */
+  | { tool: string; input: unknown };
+
+/** The answer to one model request. */
+export interface FakeReply {
+  think?: string;
+  /** An iterable is streamed piece by piece, so a test can hold a reply open until it has seen something. */
+  say?: string | Iterable<string> | AsyncIterable<string>;
+  calls?: FakeCall[];
+  usage?: { input: number; output: number };
+  error?: 'bad_key' | 'no_credit' | 'overloaded' | { rateLimitSeconds: number };
+}
+
+export interface FakeRequest {
+  path: string;
+  headers: Record<string, string | string[] | undefined>;
+  /** The JSON body as sent. */
+  raw: string;
+}
+
+/**
+ * A model API on loopback for Claude Code and Codex. `on(trigger, ...replies)` queues replies for the conversation
+ * whose latest registered trigger is `trigger`. Any other request is answered "OK.".
+ */
+export async function startFakeModel() {
+  const queues = new Map<string, FakeReply[]>();
+  const requests: FakeRequest[] = [];
+
+  function nextReply(raw: string): FakeReply {
+    const places = [...queues.keys()].map((trigger) => ({ trigger, at: raw.lastIndexOf(trigger) }));
+    const latest = places.filter(({ at }) => at >= 0).sort((a, b) => b.at - a.at)[0];
+    return (latest && queues.get(latest.trigger)?.shift()) ?? { say: 'OK.' };
+  }
+
+  const server = createServer(async (incoming, response) => {
+    const request = { path: incoming.url ?? '', headers: incoming.headers, raw: await text(incoming).catch(() => '') };
+    const api = request.path.includes('/messages')
+      ? anthropic
+      : request.path.includes('/responses')
+        ? responses
+        : undefined;
+    if (!api || !request.raw) return void response.writeHead(404).end();
+    await api(request, response, () => {
+      requests.push(request);
+      return nextReply(request.raw);
+    });
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+
+  return {
+    url: `http://127.0.0.1:${(server.address() as { port: number }).port}`,
+    /** The requests that took a reply. */
+    requests,
+    on(trigger: string, ...replies: FakeReply[]) {
+      queues.set(trigger, [...(queues.get(trigger) ?? []), ...replies]);
+    },
+    /** Whether `words` have reached the model. */
+    saw: (words: string) => requests.some(({ raw }) => raw.includes(JSON.stringify(words).slice(1, -1))),
+    close() {
+      server.close();
+      server.closeAllConnections();
+    },
+  };
+}
+
+export type FakeModel = Awaited<ReturnType<typeof startFakeModel>>;
