@@ -1,3 +1,62 @@
+import { LayoutList, Paperclip, Plus } from 'lucide-react';
+import { lazy, Suspense, useCallback, useMemo, useState } from 'react';
+import { Broadcast } from '../broadcast/index.tsx';
+import { useBoard } from '../data/live.ts';
+import { Inbox } from '../inbox/index.tsx';
+import { newAgentOpen } from '../shell/navigation.ts';
+import { Button } from '../ui/button.tsx';
+import { Empty } from '../ui/empty.tsx';
+import { CardList } from './list.tsx';
+import { Rail } from './rail.tsx';
+
+const Welcome = lazy(() => import('../welcome/index.tsx'));
+const AttachDialog = lazy(() => import('./attach.tsx'));
+
+function Cards({ onAttach }: { onAttach(): void }) {
+  const sessions = useBoard((board) => board.sessions);
+  const cards = useMemo(() => sessions.filter((session) => session.onBoard), [sessions]);
+  if (cards.length > 0) return <CardList cards={cards} />;
+  return (
+    <div className="flex min-h-0 flex-1 overflow-y-auto">
+      <Empty
+        icon={LayoutList}
+        title="Every agent is stowed"
+        action={
+          <>
+            <Button icon={Paperclip} onClick={onAttach}>
+              Attach a session
+            </Button>
+            <Button variant="primary" icon={Plus} onClick={() => newAgentOpen.set(true)}>
+              Start an agent
+            </Button>
+          </>
+        }
+      >
+        Stowed agents keep working, and their requests still come to the inbox.
+      </Empty>
+    </div>
+  );
+}
+
 export default function BoardView() {
-  return <p>Board</p>;
+  const firstRun = useBoard(({ sessions }) => sessions.length === 0);
+  const [attaching, setAttaching] = useState(false);
+  const onAttach = useCallback(() => setAttaching(true), []);
+  if (firstRun) {
+    return (
+      <Suspense>
+        <Welcome />
+      </Suspense>
+    );
+  }
+  return (
+    <div className="relative flex h-full flex-col bg-surface">
+      <h1 className="sr-only">Agent board</h1>
+      <Rail onAttach={onAttach} />
+      <Cards onAttach={onAttach} />
+      <Inbox />
+      <Broadcast />
+      <Suspense>{attaching && <AttachDialog onClose={() => setAttaching(false)} />}</Suspense>
+    </div>
+  );
 }

@@ -1,0 +1,155 @@
+import { Mail, Play } from 'lucide-react';
+import { lazy, memo, Suspense, useRef } from 'react';
+import { formatSpend, type Session } from '../../contract/index.ts';
+import { act, useFolder } from '../data/api.ts';
+import { cx } from '../ui/classes.ts';
+import { StateDot } from '../ui/state-dot.tsx';
+import { Activity } from './activity.tsx';
+import { Controls, type Move } from './controls.tsx';
+import { toggleExpanded } from './state.ts';
+import { canContinue } from './status.ts';
+
+const Expanded = lazy(() => import('./expanded.tsx'));
+
+/** In pixels, with the border. No text changes them, so nothing moves while agents write. */
+export const cardHeight = (compact: boolean, expanded: boolean): number => (compact ? 37 : 81) + (expanded ? 320 : 0);
+
+const noteClass = 'shrink-0 whitespace-nowrap text-muted text-xs';
+
+function Setup({ session }: { session: Session }) {
+  const { providerId, mode, approval } = session;
+  const model = session.model ?? session.reportedModel;
+  const folder = useFolder(session.folderId);
+  return (
+    <>
+      <span className="truncate">{model ? `${providerId}/${model}` : providerId}</span>
+      <span className="max-w-40 shrink-0 truncate">{folder?.name}</span>
+      <span className="shrink-0 rounded border px-1.5 leading-4.5">
+        {mode} · {approval}
+      </span>
+    </>
+  );
+}
+
+function Progress({ session }: { session: Session }) {
+  const { id, turn, waitingMessages, mailboxPaused } = session;
+  return (
+    <>
+      {waitingMessages > 0 && (
+        <span className={cx(noteClass, 'flex items-center gap-1')}>
+          <Mail size={12} aria-hidden />
+          {waitingMessages} <span className="@max-xl:sr-only">{mailboxPaused ? 'paused' : 'waiting'}</span>
+        </span>
+      )}
+      {turn?.stepLimit && (
+        <span className={noteClass}>
+          step {Math.min(turn.step, turn.stepLimit)}/{turn.stepLimit}
+        </span>
+      )}
+      {canContinue(session) && (
+        <button
+          type="button"
+          onClick={({ detail }) => detail < 2 && act('session.continue', { id })}
+          className="relative -mr-1.5 flex h-6 shrink-0 items-center gap-1 rounded-md px-1.5 font-medium text-accent hover:bg-accent-soft"
+        >
+          <Play size={12} aria-hidden />
+          Continue
+        </button>
+      )}
+    </>
+  );
+}
+
+interface Props {
+  session: Session;
+  compact: boolean;
+  expanded: boolean;
+  inView: boolean;
+  onMove: Move;
+}
+
+export const AgentCard = memo(function AgentCard({ session, compact, expanded, inView, onMove }: Props) {
+  const { id, title, state, unseen, recent, tokens, costUsd } = session;
+  const toggle = useRef<HTMLButtonElement>(null);
+  const cost = (tokens > 0 || !!costUsd) && <span className={noteClass}>{formatSpend(session)}</span>;
+
+  return (
+    <article
+      aria-label={title}
+      style={{ height: cardHeight(compact, expanded) }}
+      className={cx(
+        'flex flex-col border-b border-l-2 bg-surface contain-strict',
+        state === 'awaiting_approval'
+          ? 'border-l-warn'
+          : state === 'error'
+            ? 'border-l-danger'
+            : 'border-l-transparent',
+      )}
+    >
+      <div draggable className={cx('relative shrink-0 pr-4 pl-3.5 hover:bg-sunken', compact ? 'py-1' : 'pt-1 pb-2')}>
+        <div className="flex h-7 items-center gap-2">
+          <StateDot state={state} />
+          <div className={cx('flex min-w-0 items-center gap-2', compact && '@xl:w-48 shrink-0 @max-xl:max-w-28')}>
+            <h3 className="flex min-w-0">
+              <button
+                ref={toggle}
+                type="button"
+                data-toggle
+                aria-expanded={expanded}
+                onClick={() => toggleExpanded(id)}
+                className="truncate font-medium outline-none after:absolute after:inset-0 after:-outline-offset-2 after:outline-accent focus-visible:after:outline-2"
+              >
+                {title}
+              </button>
+            </h3>
+            {unseen && (
+              <span className="shrink-0 rounded bg-accent-soft px-1.5 font-medium text-accent text-xs leading-4.5">
+                New<span className="sr-only">: a turn has ended since you last looked</span>
+              </span>
+            )}
+          </div>
+          {compact ? (
+            <div className="flex min-w-0 flex-1 items-center gap-3 overflow-x-clip">
+              <Activity session={session} />
+              <Progress session={session} />
+              <span className="@xl:flex hidden min-w-10 justify-end">{cost}</span>
+            </div>
+          ) : (
+            <div className="ml-1 flex min-w-0 flex-1 items-center gap-3 text-muted text-xs *:@max-xl:hidden">
+              <Setup session={session} />
+            </div>
+          )}
+          <Controls session={session} onMove={onMove} />
+        </div>
+        {!compact && (
+          <div className="pl-5.5 *:flex *:h-5 *:items-center *:gap-3">
+            <div>
+              <span className={cx('min-w-0 flex-1 truncate', !recent && 'text-muted')}>
+                {recent || 'No activity yet'}
+              </span>
+              {cost}
+            </div>
+            <div>
+              <Activity session={session} />
+              <Progress session={session} />
+            </div>
+          </div>
+        )}
+      </div>
+      {expanded && (
+        <div className="flex min-h-0 flex-1 flex-col gap-2 pr-4 pb-3 @xl:pl-9 pl-3.5">
+          <div className={cx('flex shrink-0 items-center gap-3 text-muted text-xs', !compact && '@xl:hidden')}>
+            <Setup session={session} />
+          </div>
+          <Suspense>
+            <Expanded
+              session={session}
+              inView={inView}
+              onAnswer={() => toggle.current?.focus({ preventScroll: true })}
+            />
+          </Suspense>
+        </div>
+      )}
+    </article>
+  );
+});

@@ -1,0 +1,117 @@
+import { ArrowDownWideNarrow, Paperclip, Plus, Rows4, Split, TriangleAlert } from 'lucide-react';
+import { memo, type ReactNode, useEffect, useState } from 'react';
+import { formatSpend, type Session, type Spend } from '../../contract/index.ts';
+import { act } from '../data/api.ts';
+import { useBoard } from '../data/live.ts';
+import { useStore } from '../data/store.ts';
+import { newAgentOpen } from '../shell/navigation.ts';
+import { Button } from '../ui/button.tsx';
+import { cx } from '../ui/classes.ts';
+import { compactCards, orderByActivity } from './state.ts';
+import { isWorking } from './status.ts';
+
+const NOTHING: Spend = { costUsd: 0, tokens: 0, unpricedTokens: 0 };
+const wideOnly = '@max-6xl:sr-only';
+
+const useCount = (test: (session: Session) => boolean) => useBoard(({ sessions }) => sessions.filter(test).length);
+
+function useHasPassed(instant: number): boolean {
+  const [passed, setPassed] = useState<number>();
+  useEffect(() => {
+    const timer = setTimeout(() => setPassed(instant), instant - Date.now());
+    return () => clearTimeout(timer);
+  }, [instant]);
+  return passed === instant || Date.now() >= instant;
+}
+
+function Figure({ value, tone, children }: { value: ReactNode; tone?: string | false; children: ReactNode }) {
+  return (
+    <li className={cx('whitespace-nowrap', tone || 'text-muted')}>
+      <span className={cx('font-medium', !tone && 'text-ink')}>{value}</span> {children}
+    </li>
+  );
+}
+
+/** Work and cost count stowed sessions too: they still run, ask and spend. */
+function Figures() {
+  const agents = useCount((session) => session.onBoard);
+  const working = useCount(isWorking);
+  const awaiting = useCount(({ state }) => state === 'awaiting_approval');
+  const many = working >= useBoard(({ settings }) => settings.streamWarning);
+  const { all, today, todayEndsAt } = useBoard(({ totals }) => totals);
+  const dayIsOver = useHasPassed(todayEndsAt);
+  return (
+    <ul
+      aria-label="Status"
+      className="flex min-w-0 flex-1 @max-3xl:basis-full flex-wrap items-center gap-x-4 @max-xl:gap-x-3"
+    >
+      <Figure value={agents}>{agents === 1 ? 'agent' : 'agents'}</Figure>
+      <Figure value={working} tone={many && 'text-warn'}>
+        streaming
+        {many && (
+          <span role="status" title="Many turns at once spend quickly and can hit rate limits.">
+            <TriangleAlert size={13} aria-hidden className="mb-0.5 ml-1.5 inline" />
+            <span className={wideOnly}> many at once</span>
+          </span>
+        )}
+      </Figure>
+      <Figure value={awaiting} tone={awaiting > 0 && 'text-warn'}>
+        awaiting approval
+      </Figure>
+      <Figure value={formatSpend(all)}>total</Figure>
+      <Figure value={formatSpend(dayIsOver ? NOTHING : today)}>today</Figure>
+    </ul>
+  );
+}
+
+export const Rail = memo(function Rail({ onAttach }: { onAttach(): void }) {
+  const compact = useStore(compactCards);
+  const parallel = useBoard(({ settings }) => settings.parallel);
+  const stowed = useCount((session) => !session.onBoard);
+  const byHand = useCount((session) => session.onBoard && session.boardRank !== null) > 0;
+  return (
+    <section
+      aria-label="Status rail"
+      className="flex shrink-0 flex-wrap items-center gap-x-4 gap-y-2 border-b px-4 py-2"
+    >
+      <Figures />
+      <div className="flex @max-3xl:w-full items-center gap-1">
+        {byHand && (
+          <Button
+            variant="quiet"
+            icon={ArrowDownWideNarrow}
+            title="You set this order by hand. Return to order by activity."
+            onClick={orderByActivity}
+          >
+            <span className={wideOnly}>Order by activity</span>
+          </Button>
+        )}
+        <Button
+          variant="quiet"
+          icon={Rows4}
+          title="One line for each agent"
+          aria-pressed={compact}
+          onClick={() => compactCards.set(!compact)}
+        >
+          <span className="@max-xl:sr-only">Compact</span>
+        </Button>
+        <Button
+          variant="quiet"
+          icon={Split}
+          title={parallel ? 'On: agents in one folder work at the same time' : 'Off: one turn at a time in each folder'}
+          aria-pressed={parallel}
+          onClick={() => act('settings.update', { parallel: !parallel })}
+        >
+          Parallel
+        </Button>
+        <Button variant="quiet" icon={Paperclip} title="Put a stowed session on the board" onClick={onAttach}>
+          <span className="@max-xl:sr-only">Attach</span>
+          {stowed > 0 && <span className="font-normal">{stowed}</span>}
+        </Button>
+        <Button icon={Plus} aria-label="New agent" className="@3xl:ml-1 ml-auto" onClick={() => newAgentOpen.set(true)}>
+          Agent
+        </Button>
+      </div>
+    </section>
+  );
+});

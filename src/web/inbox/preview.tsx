@@ -1,0 +1,147 @@
+import { ChevronRight } from 'lucide-react';
+import { lazy, type ReactNode, Suspense, useState } from 'react';
+import type { ApprovalRequest, FileEdit, Folder, ToolAction } from '../../contract/index.ts';
+import { cx } from '../ui/classes.ts';
+import { excerpt, reveal, revealLine } from './reveal.ts';
+
+const Diff = lazy(() => import('../transcript/diff.tsx'));
+const Markdown = lazy(() => import('../transcript/markdown.tsx'));
+
+const sandboxes = { none: 'None', 'read-only': 'May write nothing', workspace: 'May write inside the folder' };
+
+function Accordion({ open, onToggle, children }: { open: boolean; onToggle(): void; children: ReactNode }) {
+  return (
+    <button
+      type="button"
+      aria-expanded={open}
+      aria-keyshortcuts="E"
+      onClick={onToggle}
+      className="inline-flex h-6 shrink-0 items-center gap-0.5 rounded font-medium text-muted text-xs hover:text-ink"
+    >
+      <ChevronRight size={12} aria-hidden className={cx(open && 'rotate-90')} />
+      {children}
+    </button>
+  );
+}
+
+/** Drawn strictly from left to right, in the order in which a program reads it. */
+function Literal({ text, whole }: { text: string; whole: boolean }) {
+  const { start, rest } = whole ? { start: text, rest: 0 } : excerpt(text);
+  return (
+    <pre className="wrap-anywhere whitespace-break-spaces rounded-md bg-sunken px-2 py-1 text-xs leading-5">
+      <bdo dir="ltr">{reveal(start)}</bdo>
+      {rest > 0 && (
+        <span className="font-medium font-sans text-warn">
+          {' '}
+          … {rest.toLocaleString()} more {rest === 1 ? 'character' : 'characters'}
+        </span>
+      )}
+    </pre>
+  );
+}
+
+/** Its height is known before its content has loaded, so that nothing below it moves. */
+function Peek({ whole, lines, children }: { whole: boolean; lines: number; children: ReactNode }) {
+  const content = <Suspense>{children}</Suspense>;
+  if (whole) return <div className="grid grid-cols-1 gap-2">{content}</div>;
+  return (
+    <div style={{ height: `${lines * 1.25}rem` }} className="mask-b-from-[calc(100%-0.75rem)] overflow-hidden">
+      {content}
+    </div>
+  );
+}
+
+const revealEdit = (edit: FileEdit): FileEdit => ({
+  ...edit,
+  path: revealLine(edit.path),
+  movedTo: edit.movedTo && revealLine(edit.movedTo),
+  patch: reveal(edit.patch.replaceAll('\r\n', '\n')),
+});
+
+function Edits({ edits, root, whole }: { edits: FileEdit[]; root: string | undefined; whole: boolean }) {
+  const paths = edits.map(({ path }) =>
+    revealLine(root && path.startsWith(`${root}/`) ? path.slice(root.length + 1) : path),
+  );
+  return (
+    <>
+      {edits.length > 1 && !whole && <Literal text={`${edits.length} files: ${paths.join(', ')}`} whole={false} />}
+      <Peek whole={whole} lines={6}>
+        {(whole ? edits : edits.slice(0, 1)).map((edit) => (
+          <Diff key={edit.path} edit={revealEdit(edit)} root={root} />
+        ))}
+      </Peek>
+    </>
+  );
+}
+
+function textOf(action: ToolAction): string {
+  if (action.kind === 'command') return action.command;
+  if (action.kind === 'read') return action.paths.map(revealLine).join('\n');
+  return action.kind === 'other' ? action.input : '';
+}
+
+function placeOf(cwd: string, folder: Folder | undefined): string {
+  return folder && `${cwd}/`.startsWith(`${folder.path}/`) ? folder.name + cwd.slice(folder.path.length) : cwd;
+}
+
+export function ToolPreview({ request, folder }: { request: ApprovalRequest & { type: 'tool' }; folder?: Folder }) {
+  const [whole, setWhole] = useState(false);
+  const { action, tool, title, reason, why } = request;
+  const cwd = action.kind === 'command' ? action.cwd : request.cwd;
+  const facts = {
+    Reason: reason,
+    'Asked because': why,
+    Directory: cwd,
+    Sandbox: action.kind === 'command' && sandboxes[action.sandbox],
+  };
+  return (
+    <>
+      {action.kind === 'write' && action.edits.length > 0 ? (
+        <Edits edits={action.edits} root={folder?.path} whole={whole} />
+      ) : (
+        <Literal text={textOf(action) || title || tool} whole={whole} />
+      )}
+      <div className="flex items-start gap-3">
+        <p className="wrap-anywhere line-clamp-2 min-w-0 py-1 text-muted text-xs">
+          <span className="font-medium text-ink">{revealLine(tool)}</span> in {revealLine(placeOf(cwd, folder))}
+          {reason && <span className="text-ink"> · {reveal(reason)}</span>} · {revealLine(why)}
+        </p>
+        <Accordion open={whole} onToggle={() => setWhole(!whole)}>
+          Details
+        </Accordion>
+      </div>
+      {whole && (
+        <dl className="grid grid-cols-[auto_1fr] gap-x-3 gap-y-0.5 text-xs">
+          {Object.entries(facts).map(
+            ([name, value]) =>
+              value && (
+                <div key={name} className="contents">
+                  <dt className="text-muted">{name}</dt>
+                  <dd className="wrap-anywhere">{revealLine(value)}</dd>
+                </div>
+              ),
+          )}
+        </dl>
+      )}
+    </>
+  );
+}
+
+export function PlanPreview({ plan }: { plan: string }) {
+  const [whole, setWhole] = useState(false);
+  return (
+    <>
+      <Peek whole={whole} lines={5}>
+        <Markdown text={plan} />
+      </Peek>
+      <div className="flex items-start gap-3">
+        <p className="py-1 text-muted text-xs">
+          <span className="font-medium text-ink">Plan</span> · Accepting it switches the agent to act.
+        </p>
+        <Accordion open={whole} onToggle={() => setWhole(!whole)}>
+          Whole plan
+        </Accordion>
+      </div>
+    </>
+  );
+}
