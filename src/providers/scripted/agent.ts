@@ -82,7 +82,7 @@ export class ScriptedAgent implements Agent {
     else if ('usage' in step) this.spend(step.usage);
     else if ('ask' in step) {
       const options = step.options.map((label) => ({ label, description: '' }));
-      const reply = await port.ask([{ text: step.ask, header: '', options, multiple: false }]);
+      const reply = await port.ask([{ text: step.ask, header: '', options, multiple: step.multiple }]);
       if (reply.type === 'deny') return this.giveUp(reply.reason, signal);
       await this.stream('text', `Going with: ${reply.answers.flat().join(', ')}`, undefined, signal);
     } else return this.call(step, signal);

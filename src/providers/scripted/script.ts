@@ -12,7 +12,7 @@ const step = z.union([
   z.strictObject({ edit: z.string(), from: z.string(), to: z.string() }),
   z.strictObject({ run: z.string(), reason: z.string().optional(), patienceMs: count.optional() }),
   z.strictObject({ tool: z.string(), input: z.string().default(''), result: z.string().default('') }),
-  z.strictObject({ ask: z.string(), options: z.array(z.string()).default([]) }),
+  z.strictObject({ ask: z.string(), options: z.array(z.string()).default([]), multiple: z.boolean().default(false) }),
   z.strictObject({ plan: z.string() }),
   z.strictObject({
     todos: z.array(z.strictObject({ text: z.string(), status: z.enum(['pending', 'in_progress', 'completed']) })),
