@@ -1,16 +1,49 @@
 #!/usr/bin/env node
-import { parseArgs } from 'node:util';
-import { startHub } from '../server/index.ts';
+import { Command, CommanderError, Option } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { messageOf, Refusal } from '../contract/index.ts';
+import { addApprovalCommands } from './commands/approvals.ts';
+import { addFolderCommands } from './commands/folders.ts';
+import { addHubCommands } from './commands/hub.ts';
+import { addMessageCommands } from './commands/messages.ts';
+import { addProviderCommands } from './commands/providers.ts';
+import { addRunCommand } from './commands/run.ts';
+import { addSessionCommands } from './commands/sessions.ts';
+import { addSettingsCommands } from './commands/settings.ts';
+import { note, printJson } from './output.ts';
 
-const { values } = parseArgs({
-  allowPositionals: true,
-  options: {
-    port: { type: 'string' },
-    'data-dir': { type: 'string' },
-    'no-open': { type: 'boolean' },
-    json: { type: 'boolean' },
-  },
-});
-const hub = await startHub({ dataDir: values['data-dir'] ?? '', port: Number(values.port) });
-console.log(JSON.stringify({ url: hub.url, signInUrl: hub.signInLink() }));
-process.once('SIGTERM', () => hub.close().then(() => process.exit()));
+const program = new Command('crewdeck')
+  .description(manifest.description)
+  .version(manifest.version)
+  .addOption(
+    new Option('--data-dir <path>', 'where the hub keeps its data (default: ~/.crewdeck)').env('CREWDECK_DATA_DIR'),
+  )
+  .option('--json', 'print one JSON value')
+  .configureHelp({ showGlobalOptions: true })
+  .showHelpAfterError('Add --help for usage.')
+  .exitOverride();
+
+addHubCommands(program);
+addRunCommand(program);
+addSessionCommands(program);
+addMessageCommands(program);
+addApprovalCommands(program);
+addFolderCommands(program);
+addProviderCommands(program);
+addSettingsCommands(program);
+
+// A reader such as `head` has seen enough.
+process.stdout.on('error', () => {});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : 2;
+  } else {
+    const { code, message, field } = error instanceof Refusal ? error : new Refusal('internal', messageOf(error));
+    if (program.opts().json) printJson({ error: { code, message, field } });
+    note(`crewdeck: ${message}`);
+    process.exitCode = 1;
+  }
+}

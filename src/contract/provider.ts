@@ -40,3 +40,6 @@ export interface Check {
   /** How to mend it: a sentence, and a command to run where there is one. */
   fix?: { text: string; command?: string };
 }
+
+/** Set in the environment of everything that an agent runs. */
+export const AGENT_VARIABLE = 'CREWDECK_AGENT';

@@ -1,8 +1,8 @@
-import { existsSync } from 'node:fs';
 import { readdir, readFile, realpath, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import type { SettingsFile } from '../contract/index.ts';
+import { isRepositoryRoot } from './git.ts';
 
 /** What can make an agent program run something or allow a call. Agents, commands and skills may declare hooks. */
 const SETTINGS = [
@@ -24,7 +24,7 @@ function searchedDirectories(folder: string): string[] {
   const chain = [];
   for (let directory = folder; directory !== homedir(); directory = dirname(directory)) {
     chain.push(directory);
-    if (existsSync(join(directory, '.git'))) return chain;
+    if (isRepositoryRoot(directory)) return chain;
     if (dirname(directory) === directory) break;
   }
   return chain.slice(0, 1);

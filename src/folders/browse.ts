@@ -1,7 +1,7 @@
-import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { type DirectoryListing, messageOf, Refusal } from '../contract/index.ts';
+import { isRepositoryRoot } from './git.ts';
 import { existingDirectory, isDirectory } from './paths.ts';
 
 export async function browse(typed: string): Promise<DirectoryListing> {
@@ -13,7 +13,7 @@ export async function browse(typed: string): Promise<DirectoryListing> {
   for (const entry of entries) {
     const child = join(path, entry.name);
     if (entry.isDirectory() || (entry.isSymbolicLink() && (await isDirectory(child)))) {
-      directories.push({ name: entry.name, path: child, isRepository: existsSync(join(child, '.git')) });
+      directories.push({ name: entry.name, path: child, isRepository: isRepositoryRoot(child) });
     }
   }
   const { compare } = new Intl.Collator(undefined, { numeric: true });

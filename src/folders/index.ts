@@ -1,5 +1,5 @@
 export { findAgentSettings } from './agent-settings.ts';
-export { readGit } from './git.ts';
+export { isRepositoryRoot, readGit } from './git.ts';
 export { expandHome, fromDirectory, isDirectory, isInside, overlaps, resolvePath } from './paths.ts';
 export { createFolders, type Folders } from './registry.ts';
 export { type Allowance, askPackageManagers } from './sandbox.ts';

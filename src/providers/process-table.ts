@@ -1,8 +1,7 @@
 import { execFile } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
-
-export const TAG_VARIABLE = 'CREWDECK_AGENT';
+import { AGENT_VARIABLE } from '../contract/index.ts';
 
 export interface ProcessEntry {
   pid: number;
@@ -10,7 +9,7 @@ export interface ProcessEntry {
   tag: string | undefined;
 }
 
-const TAG = new RegExp(`(?:^|[\\0 ])${TAG_VARIABLE}=([^\\0 ]+)`);
+const TAG = new RegExp(`(?:^|[\\0 ])${AGENT_VARIABLE}=([^\\0 ]+)`);
 
 function readOrEmpty(path: string): string {
   try {

@@ -1,6 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { createHash, randomBytes } from 'node:crypto';
-import { type ProcessEntry, processTable, TAG_VARIABLE } from './process-table.ts';
+import { AGENT_VARIABLE } from '../contract/index.ts';
+import { type ProcessEntry, processTable } from './process-table.ts';
 
 const KILL_ROUNDS = 20;
 
@@ -35,7 +36,7 @@ export class Processes {
 
   /** Makes a process that another program starts a member. */
   get env(): Record<string, string> {
-    return { [TAG_VARIABLE]: this.tag };
+    return { [AGENT_VARIABLE]: this.tag };
   }
 
   spawn(

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import type { ToolAction } from '../../contract/index.ts';
-import { expandHome, fromDirectory, isInside, resolvePath } from '../../folders/index.ts';
+import { expandHome, fromDirectory, isInside, isRepositoryRoot, resolvePath } from '../../folders/index.ts';
 import type { InspectedPart, Inspection, Place, Target } from './decide.ts';
 import { isReadOnly, rewritesTree, takesPaths } from './programs.ts';
 import { parseShell, type ShellPart, type ShellWord } from './shell.ts';
@@ -61,7 +61,7 @@ async function filesNamedBy({ value, form }: ShellWord, cwd: string): Promise<st
 
 /** Git takes a directory that holds a HEAD for a repository, and runs what that one's config names. */
 function mayBeBareRepository(directory: string, root: string): boolean {
-  if (!isInside(root, directory) || existsSync(join(directory, '.git'))) return false;
+  if (!isInside(root, directory) || isRepositoryRoot(directory)) return false;
   return existsSync(join(directory, 'HEAD')) || (directory !== root && mayBeBareRepository(dirname(directory), root));
 }
 

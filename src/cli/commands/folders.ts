@@ -1,0 +1,71 @@
+import type { Command } from 'commander';
+import type { Call, Input } from '../../contract/index.ts';
+import { onHub, type Result } from '../action.ts';
+import { findFolder } from '../agent-flags.ts';
+import { fields, indent, table, visible } from '../output.ts';
+import { typedPath } from '../paths.ts';
+
+async function update(call: Call, typed: string, changes: Omit<Input<'folder.update'>, 'folder'>): Promise<Result> {
+  const updated = await call('folder.update', { folder: (await findFolder(call, typed)).id, ...changes });
+  return [updated, fields({ ...updated })];
+}
+
+export function addFolderCommands(program: Command): void {
+  const folder = program.command('folder').description('manage the folders that agents work in');
+  folder
+    .command('add <path>')
+    .description('register a path')
+    .option('--name <name>', "by default the directory's own")
+    .action(
+      onHub(async (call, { name }: { name?: string }, path: string) => {
+        const added = await call('folder.add', { path: typedPath(path), name });
+        return [added, added.name];
+      }),
+    );
+  folder
+    .command('list')
+    .description('list the folders')
+    .action(
+      onHub(async (call) => {
+        const folders = await call('folder.list', {});
+        const rows = folders.map(({ name, path, exists, trust, settings }) => ({
+          name,
+          'own settings': settings.length === 0 ? 'none' : trust === 'trusted' ? 'on' : 'off',
+          path: exists ? path : `(missing) ${path}`,
+        }));
+        return [folders, table(rows, 'No folders. Register one with `crewdeck folder add`.')];
+      }),
+    );
+  folder
+    .command('show <folder>')
+    .description('show a folder and its own agent settings')
+    .action(
+      onHub(async (call, _, typed: string) => {
+        const { id, name, path, trust } = await findFolder(call, typed);
+        const settings = await call('folder.settings', { folder: id });
+        const files = settings.map((file) => visible(`${file.path}\n${indent(file.text)}`));
+        return [{ id, name, path, trust, settings }, [fields({ name, path, trust }), ...files].join('\n\n')];
+      }),
+    );
+  folder
+    .command('rename <folder> <name>')
+    .description('rename a folder')
+    .action(onHub((call, _, typed: string, name: string) => update(call, typed, { name })));
+  folder
+    .command('trust <folder>')
+    .description("let the folder's own hooks, MCP servers and allow rules apply")
+    .action(onHub((call, _, typed: string) => update(call, typed, { trust: 'trusted' })));
+  folder
+    .command('distrust <folder>')
+    .description("keep the folder's own agent settings off")
+    .action(onHub((call, _, typed: string) => update(call, typed, { trust: 'declined' })));
+  folder
+    .command('remove <folder>')
+    .description('forget a folder that has no sessions; its files stay')
+    .action(
+      onHub(async (call, _, typed: string) => [
+        await call('folder.remove', { folder: (await findFolder(call, typed)).id }),
+        '',
+      ]),
+    );
+}

@@ -1,0 +1,71 @@
+import { request } from 'node:http';
+import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { AGENT_VARIABLE, type Call, createClient, type Post, Refusal } from '../contract/index.ts';
+import { type HubAddress, readAddress } from '../server/address.ts';
+
+export interface Connection extends HubAddress {
+  call: Call;
+  /** The hub runs inside this command. */
+  own: boolean;
+}
+
+const START_TRIES = 50;
+const START_RETRY_MS = 100;
+
+/** Unlike `fetch`, `node:http` is loaded already and lets a reply take as long as a turn does. */
+const postTo =
+  (url: string): Post =>
+  (path, headers, body) =>
+    new Promise((resolve, reject) => {
+      const sent = request(url + path, { method: 'POST', headers, agent: false }, (response) => {
+        text(response).then((reply) => resolve({ status: response.statusCode ?? 0, text: reply }), reject);
+      });
+      sent.on('error', reject).end(body);
+    });
+
+export const connectTo = ({ url, token, pid }: HubAddress): Connection => ({
+  url,
+  token,
+  pid,
+  own: pid === process.pid,
+  call: createClient(postTo(url), () => token),
+});
+
+export function assertNotAgent(): void {
+  if (process.env[AGENT_VARIABLE])
+    throw new Refusal('forbidden', 'This command acts as the user, and is refused inside an agent.');
+}
+
+/** After a crash the address stays behind, and its port may have gone to another program. */
+function runningHub(dataDir: string): HubAddress | undefined {
+  assertNotAgent();
+  const address = readAddress(dataDir);
+  try {
+    return address && process.kill(address.pid, 0) && address;
+  } catch {
+    return undefined;
+  }
+}
+
+export function connect(dataDir: string): Connection {
+  const address = runningHub(dataDir);
+  if (!address) throw new Refusal('unreachable', `No hub is running on ${dataDir}. Start one with \`crewdeck serve\`.`);
+  return connectTo(address);
+}
+
+/** Runs `work` on the running hub or, if there is none, on one that lasts as long as the work. */
+export async function withAnyHub<T>(dataDir: string, work: (hub: Connection) => Promise<T>): Promise<T> {
+  for (let tries = 1; ; tries++) {
+    const address = runningHub(dataDir);
+    const answers = address && (await postTo(address.url)('/health', {}, '').catch(() => undefined))?.status === 200;
+    if (answers) return work(connectTo(address));
+    const { startHub } = await import('../server/index.ts');
+    const hub = await startHub({ dataDir, port: 0, temporary: true }).catch((error: unknown) => {
+      // Another hub holds the folder and has not said yet where it listens.
+      if (!(error instanceof Refusal && error.code === 'conflict' && tries < START_TRIES)) throw error;
+    });
+    if (hub) return work(connectTo(hub)).finally(hub.close);
+    await sleep(START_RETRY_MS);
+  }
+}

@@ -1,0 +1,54 @@
+import { execFile } from 'node:child_process';
+import { mkdir, mkdtemp, readdir, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
+import { type Hub, startHub } from '../../server/index.ts';
+import { connectTo } from '../connection.ts';
+import { cast, scenes } from './cast.ts';
+import { sampleFiles } from './sample.ts';
+
+async function createSample(folder: string): Promise<void> {
+  for (const [name, text] of Object.entries(sampleFiles)) {
+    await mkdir(dirname(join(folder, name)), { recursive: true });
+    await writeFile(join(folder, name), text);
+  }
+  const own = [
+    'user.name=Crewdeck demo',
+    'user.email=demo@crewdeck.invalid',
+    'commit.gpgSign=false',
+    'core.hooksPath=.git/hooks',
+  ];
+  const git = (...args: string[]) => promisify(execFile)('git', ['-C', folder, ...args]);
+  await git('init', '--initial-branch=main', '--template=');
+  for (const setting of own) await git('config', ...setting.split('='));
+  await git('add', '--all');
+  await git('commit', '--message=Open the shop');
+}
+
+/** Everything that the demo makes goes when its hub closes. It uses a named data folder only if that one is empty. */
+export async function startDemo(options: { dataDir?: string; port?: number; host?: string }) {
+  const base = await mkdtemp(join(tmpdir(), 'crewdeck-demo-'));
+  const folder = join(base, 'shop');
+  const script = join(base, 'scenes.json');
+  const isFree = options.dataDir && (await readdir(options.dataDir).catch(() => [])).length === 0;
+  const dataDir = (isFree && options.dataDir) || join(base, 'data');
+  let started: Hub | undefined;
+  async function close(): Promise<void> {
+    await started?.close();
+    for (const path of started ? [base, dataDir] : [base]) await rm(path, { recursive: true, force: true });
+  }
+
+  try {
+    await Promise.all([createSample(folder), writeFile(script, JSON.stringify(scenes))]);
+    started = await startHub({ dataDir, port: options.port ?? 0, host: options.host, demo: true });
+    const { call } = connectTo(started);
+    const { id } = await call('folder.add', { path: folder, name: 'demo-shop' });
+    await call('provider.add', { id: 'demo', kind: 'scripted', command: script });
+    for (const { steps: _, ...role } of cast) await call('session.create', { folder: id, provider: 'demo', ...role });
+    return { hub: { ...started, close }, dataDir, folder };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

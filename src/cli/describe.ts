@@ -1,0 +1,70 @@
+import { type ApprovalRequest, describeRequest, formatSpend, type Item, type ToolAction } from '../contract/index.ts';
+import { indent, visible } from './output.ts';
+
+function describeAction(action: ToolAction): string {
+  switch (action.kind) {
+    case 'command':
+      return action.command;
+    case 'read':
+      return action.paths.join('\n');
+    case 'other':
+      return action.input;
+    case 'write':
+      return action.edits
+        .map(
+          ({ op, path, movedTo, patch, truncated }) =>
+            `${op} ${path}${movedTo ? ` -> ${movedTo}` : ''}\n${patch}${truncated ? '(the rest is too long to show)\n' : ''}`,
+        )
+        .join('');
+  }
+}
+
+/** The whole of what is asked. */
+export function describeInFull(request: ApprovalRequest): string {
+  switch (request.type) {
+    case 'tool': {
+      const reason = request.reason ? `The agent says: ${request.reason}\n` : '';
+      return visible(
+        `${request.tool} in ${request.cwd}\n${indent(describeAction(request.action))}\n${reason}${request.why}`,
+      );
+    }
+    case 'question':
+      return request.questions
+        .flatMap(({ text, options }) => [
+          text,
+          ...options.map(
+            ({ label, description }, index) => `  ${index + 1}. ${label}${description && `: ${description}`}`,
+          ),
+        ])
+        .join('\n');
+    case 'plan':
+      return `A plan:\n${indent(request.plan)}`;
+    case 'steps':
+      return describeRequest(request);
+  }
+}
+
+export function describeItem(item: Item): string {
+  switch (item.type) {
+    case 'message':
+      return [item.text, ...item.attachments.map(({ name }) => `(attached: ${name})`)].join('\n').replace(/^/gm, '> ');
+    case 'text':
+      return item.text;
+    case 'thinking':
+      return `(thinking)\n${indent(item.text)}`;
+    case 'tool':
+      return `[${item.name}] ${item.title}${item.status === 'done' ? '' : ` (${item.status})`}`;
+    case 'decision': {
+      const { outcome } = item;
+      const detail =
+        outcome.type === 'allowed' ? outcome.answers?.flat().join(', ') : outcome.type === 'denied' && outcome.reason;
+      return `[${outcome.type}] ${describeRequest(item.request)}${detail ? `: ${detail}` : ''}`;
+    }
+    case 'compaction':
+      return '[conversation compacted]';
+    case 'notice':
+      return `[${item.level}] ${item.text}`;
+    case 'turn_end':
+      return `[${item.status}, ${(item.durationMs / 1000).toFixed(1)} s, ${formatSpend(item.spend)}]${item.failure ? ` ${item.failure.message}` : ''}`;
+  }
+}

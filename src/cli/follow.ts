@@ -1,0 +1,112 @@
+import WebSocket from 'ws';
+import {
+  type Attachment,
+  type Board,
+  type Item,
+  LiveClient,
+  type MessageResult,
+  reduceBoard,
+  sessionTopic,
+} from '../contract/index.ts';
+import { Asker } from './asker.ts';
+import type { Connection } from './connection.ts';
+import { describeItem } from './describe.ts';
+import { note, plain } from './output.ts';
+
+/** Prints the agent's words on standard output as they come, and what it does on standard error. */
+function createPrinter() {
+  /** How much of each text has been printed. */
+  const printed = new Map<number, number>();
+  const noted = new Set<number>();
+  let midLine = false;
+  const endLine = () => {
+    if (midLine) process.stdout.write('\n');
+    midLine = false;
+  };
+  function text(n: number, offset: number, more: string): void {
+    const done = printed.get(n);
+    if (done === undefined || offset + more.length <= done) return;
+    printed.set(n, offset + more.length);
+    process.stdout.write(plain(more.slice(done - offset)));
+    midLine = !more.endsWith('\n');
+  }
+  function item(changed: Item): void {
+    if (changed.type === 'text' && changed.parent === null) {
+      printed.set(changed.n, printed.get(changed.n) ?? 0);
+      text(changed.n, 0, changed.text);
+      if (!changed.streaming) endLine();
+    } else if (
+      changed.type === 'tool' ? changed.status !== 'running' : !('streaming' in changed) && changed.type !== 'message'
+    ) {
+      if (noted.has(changed.n)) return;
+      noted.add(changed.n);
+      endLine();
+      note(describeItem(changed));
+    }
+  }
+  return { text, item };
+}
+
+/** Sends a new session its first message and sees the turn through on the terminal. Ctrl-C stops the turn. */
+export async function runTurn(
+  hub: Connection,
+  message: { id: string; text: string; attachments: Attachment[] },
+  { quiet }: { quiet: boolean },
+): Promise<MessageResult> {
+  const { call } = hub;
+  const { id, text, attachments } = message;
+  const live = new LiveClient({ ...hub, WebSocket });
+  const printer = createPrinter();
+  let fail!: (error: unknown) => void;
+  const failed = new Promise<never>((_, reject) => {
+    fail = reject;
+  });
+  const asker = new Asker(hub, fail);
+  let board: Board | undefined;
+  let onBoard = () => {};
+
+  live.subscribe('board', (frame) => {
+    if (frame.type === 'snapshot') board = frame.board;
+    if (frame.type !== 'tails' && board) {
+      if (frame.type === 'event') board = reduceBoard(board, frame.event);
+      if (frame.type === 'event' && frame.event.type === 'approval.closed') asker.settled(frame.event.approvalId);
+      for (const approval of board.approvals) if (approval.sessionId === id) asker.ask(approval);
+      onBoard();
+    }
+  });
+  const printedAll = new Promise<void>((resolve) => {
+    if (quiet) return resolve();
+    live.subscribe(sessionTopic(id), (frame) => {
+      if (frame.type === 'gone') resolve();
+      if (frame.type === 'delta') printer.text(frame.n, frame.offset, frame.text);
+      const changed = frame.type === 'event' && frame.event.type === 'item.changed' ? [frame.event.item] : [];
+      for (const item of frame.type === 'snapshot' ? frame.transcript.items : changed) {
+        printer.item(item);
+        if (item.type === 'turn_end') resolve();
+      }
+    });
+  });
+
+  let interrupted = false;
+  const stop = () => {
+    interrupted = true;
+    onBoard();
+    call('session.stop', { id }).catch(fail);
+  };
+  process.on('SIGINT', stop).on('SIGTERM', stop);
+  try {
+    const { messageId } = await call('session.send', { id, text, attachmentIds: attachments.map((file) => file.id) });
+    const result = await Promise.race([call('message.wait', { id: messageId }), failed]);
+    if (result.status !== 'paused' && result.status !== 'withdrawn') await printedAll;
+    // Another command may have found this command's hub and be using it.
+    await new Promise<void>((resolve) => {
+      onBoard = () => (!hub.own || interrupted || board?.sessions.every(({ turn }) => !turn)) && resolve();
+      onBoard();
+    });
+    return result;
+  } finally {
+    process.off('SIGINT', stop).off('SIGTERM', stop);
+    asker.close();
+    live.close();
+  }
+}

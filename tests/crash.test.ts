@@ -1,0 +1,83 @@
+import { spawn } from 'node:child_process';
+import { expect, onTestFinished, test } from 'vitest';
+import { openDeck, worldForTest } from './support/deck.ts';
+import { isAlive } from './support/processes.ts';
+import { serve } from './support/serve.ts';
+import { forever } from './support/steps.ts';
+import { connectUser } from './support/user.ts';
+
+/** A child, a daemon that has left its parent and session, one with an empty environment, and one that ignores SIGTERM. */
+const BROOD = `sleep 600 & a=$!; b=$(setsid sleep 600 >/dev/null 2>&1 & echo $!); env -i sleep 600 & c=$!; trap '' TERM; echo "$a $b $c $$ ready"; wait`;
+
+async function broodOf(user, id) {
+  const output = await user.until(
+    () => user.transcript(id).items.find((item) => item.output?.includes('ready'))?.output,
+  );
+  const pids = output.match(/\d+/g).map(Number);
+  expect(pids.filter(isAlive)).toHaveLength(4);
+  return pids;
+}
+
+async function start(world) {
+  const hub = await serve(world);
+  const user = await connectUser(hub);
+  onTestFinished(async () => {
+    user.close();
+    await hub.stop();
+  });
+  return { hub, user };
+}
+
+test('stop ends grandchildren and daemons, and those of no other session', async () => {
+  const deck = await openDeck();
+  await deck.call('rule.add', { folder: 'shop', grant: { kind: 'all_commands' } });
+  const prompt = JSON.stringify([{ run: BROOD }]);
+  const [stopped, spared] = [await deck.agent({ prompt }), await deck.agent({ prompt })];
+  const [ours, theirs] = [await broodOf(deck, stopped), await broodOf(deck, spared)];
+  await deck.call('session.stop', { id: stopped });
+  expect([ours.filter(isAlive), theirs.filter(isAlive)]).toEqual([[], theirs]);
+  await deck.close();
+  expect(theirs.filter(isAlive)).toEqual([]);
+});
+
+test('after kill -9 of the hub everything is as it was, its processes are gone, and no other is touched', async () => {
+  const world = await worldForTest();
+  const { hub, user } = await start(world);
+  await user.call('folder.add', { path: world.folder });
+  await user.call('provider.add', { id: 'scripted', kind: 'scripted' });
+  await user.call('layout.save', { name: '', state: '{"panels":2}' });
+  const create = async (...steps) =>
+    (await user.call('session.create', { folder: 'shop', provider: 'scripted', prompt: JSON.stringify(steps) })).id;
+  const [busy, asking, backedUp] = [
+    await create({ say: 'Starting.' }, { run: BROOD }),
+    await create({ write: 'a', text: '' }),
+    await create(forever),
+  ];
+  await user.call('approval.allow', { id: (await user.nextApproval(busy)).id });
+  const approval = await user.nextApproval(asking);
+  const pids = await broodOf(user, busy);
+  const queued = [await user.send(backedUp, 'first'), await user.send(backedUp, 'second')];
+
+  const bystander = spawn('sleep', ['600'], {
+    cwd: world.folder,
+    env: { ...world.env, CREWDECK_AGENT: '0123456789abcdef/another-hub/' },
+  });
+  onTestFinished(() => void bystander.kill());
+  await hub.stop('SIGKILL');
+  expect(pids.filter(isAlive)).toHaveLength(4);
+  const { user: again } = await start(world);
+
+  expect([pids.filter(isAlive), isAlive(bystander.pid)]).toEqual([[], true]);
+  expect(again.session(busy)).toMatchObject({ state: 'error', lastTurn: 'interrupted', parked: true, turn: null });
+  expect(await again.items(busy)).toMatchObject([
+    { type: 'message' },
+    { text: 'Starting.' },
+    { status: 'cancelled' },
+    { status: 'interrupted' },
+  ]);
+  await expect(again.call('approval.allow', { id: approval.id })).rejects.toThrow('withdrawn');
+  expect((await Promise.all(queued.map(again.result))).map(({ reply }) => reply)).toEqual(['first', 'second']);
+  expect(await again.call('layout.list', {})).toEqual([{ name: '', state: '{"panels":2}' }]);
+  await again.call('session.continue', { id: busy });
+  await again.sessionWhere(busy, ({ lastTurn }) => lastTurn === 'completed');
+});
