@@ -1,4 +1,4 @@
-import { type Board, LiveClient, reduceBoard, type Session } from '../../contract/index.ts';
+import { type Board, type BoardEvent, LiveClient, reduceBoard, type Session } from '../../contract/index.ts';
 import { call, queryClient } from './api.ts';
 import { batched, createStore, useStore } from './store.ts';
 
@@ -12,6 +12,12 @@ let client: LiveClient | undefined;
 export function liveClient(): LiveClient {
   if (!client) throw new Error('Not signed in');
   return client;
+}
+
+/** The board leaves archived sessions out, so they are fetched, and again when one comes, changes or goes. */
+function changesArchive(event: BoardEvent): boolean {
+  if (event.type !== 'session.changed') return event.type === 'session.deleted';
+  return event.session.archived || !board.get()?.sessions.some(({ id }) => id === event.session.id);
 }
 
 export function connect(token: string): void {
@@ -39,6 +45,12 @@ export function connect(token: string): void {
       void queryClient.invalidateQueries({
         predicate: ({ queryKey }) => String(queryKey[0]).startsWith(`${event.resource}.`),
       });
+    }
+    if (event.type === 'list.changed' && event.resource === 'provider') {
+      void queryClient.invalidateQueries({ queryKey: ['doctor.run'] });
+    }
+    if (changesArchive(event)) {
+      for (const name of ['session.list', 'session.get']) void queryClient.invalidateQueries({ queryKey: [name] });
     }
     return change((current) => current && reduceBoard(current, event));
   });

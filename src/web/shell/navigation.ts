@@ -1,6 +1,5 @@
 import { createStore } from '../data/store.ts';
-
-export type View = { name: 'board' } | { name: 'sessions' } | { name: 'settings' } | { name: 'chat'; id: string };
+import type { View } from './views.tsx';
 
 export interface Destination {
   view: View;

@@ -1,0 +1,167 @@
+import { FolderPlus } from 'lucide-react';
+import { useEffect, useEffectEvent, useState } from 'react';
+import type { ApprovalSetting, Check, FolderStatus, Mode, Provider } from '../../contract/index.ts';
+import { call, queryClient, useOperation } from '../data/api.ts';
+import { board } from '../data/live.ts';
+import { createPreference, createStore, useStore } from '../data/store.ts';
+import { needsTrust, useFolderDialogs } from '../folders/index.tsx';
+import { newAgentOpen, openView } from '../shell/navigation.ts';
+import { Button } from '../ui/button.tsx';
+import { Dialog } from '../ui/dialog.tsx';
+import { Field, FormDialog, Problem } from '../ui/form.tsx';
+import { ModelFields } from './model-fields.tsx';
+import { approvalChoices, ExplainedChoice, modeChoices } from './rights.tsx';
+import { blocks, Warnings } from './warnings.tsx';
+
+/** Rights are left out on purpose: each agent starts at act and review. */
+const remembered = createPreference<{ folder?: string; provider?: string; model?: string }>('new-agent', {});
+/** Outlives the dialog, so that a stray Escape loses nothing. */
+const draft = createStore('');
+const close = () => newAgentOpen.set(false);
+
+/** What was used last in this browser, or else by the latest session, or else the first that is known to work. */
+function firstChoices(folders: FolderStatus[], providers: Provider[]) {
+  const last = remembered.get();
+  const latest = board.get()?.sessions.toSorted((a, b) => b.createdAt - a.createdAt)[0];
+  const checks = queryClient.getQueryData<Check[]>(['doctor.run', {}]) ?? [];
+  const usable = providers.find(({ id }) => !checks.some((check) => check.subject === id && blocks(check)));
+  const firstOf = (known: { id: string }[], ...ids: (string | undefined)[]) =>
+    ids.find((wanted) => known.some(({ id }) => id === wanted)) ?? known[0]?.id ?? '';
+  const provider = firstOf(providers, last.provider, latest?.providerId, usable?.id);
+  return {
+    folder: firstOf(folders, last.folder, latest?.folderId),
+    provider,
+    model: (provider === last.provider && last.model) || '',
+    effort: '',
+    mode: 'act' as Mode,
+    approval: 'review' as ApprovalSetting,
+    title: '',
+    stepBudget: '',
+  };
+}
+
+function Form({ folders, providers }: { folders: FolderStatus[]; providers: Provider[] }) {
+  const prompt = useStore(draft);
+  const [form, setForm] = useState(() => firstChoices(folders, providers));
+  const change = (part: Partial<typeof form>) => setForm((before) => ({ ...before, ...part }));
+  const checks = useOperation('doctor.run', {}).data?.filter(({ subject }) => subject === form.provider) ?? [];
+  const folder = folders.find(({ id }) => id === form.folder);
+  const { add, askTrust, dialog } = useFolderDialogs(({ id }) => change({ folder: id }));
+
+  const unasked = folder && needsTrust(folder) && folder.id;
+  const ask = useEffectEvent(() => folder && askTrust(folder));
+  useEffect(() => {
+    if (unasked) ask();
+  }, [unasked]);
+
+  async function start() {
+    await call('session.create', {
+      ...form,
+      prompt,
+      model: form.model.trim() || null,
+      effort: form.effort || null,
+      title: form.title.trim() || undefined,
+      stepBudget: form.stepBudget ? Number(form.stepBudget) : null,
+    });
+    remembered.set({ folder: form.folder, provider: form.provider, model: form.model });
+    draft.set('');
+    openView({ name: 'board' });
+  }
+
+  if (dialog) return dialog;
+  return (
+    <FormDialog
+      wide
+      title="New agent"
+      action="Start agent"
+      disabled={!folder}
+      onSubmit={start}
+      onClose={close}
+      notes={<Warnings checks={checks} folder={folder} />}
+    >
+      <Field label="First message">
+        <textarea
+          placeholder="What should it do? Optional. Ctrl or Cmd + Enter starts it."
+          value={prompt}
+          onChange={(event) => draft.set(event.target.value)}
+          className="field-sizing-content max-h-64 min-h-24! resize-none py-1.5"
+        />
+      </Field>
+      <div className="flex items-end gap-2">
+        <Field label="Folder">
+          <select
+            value={form.folder}
+            disabled={!folders.length}
+            onChange={(event) => change({ folder: event.target.value })}
+          >
+            {!folder && <option value={form.folder}>Add a folder for the agent to work in</option>}
+            {folders.map(({ id, name, path, exists }) => (
+              <option key={id} value={id}>
+                {name} · {exists ? path : 'missing'}
+              </option>
+            ))}
+          </select>
+        </Field>
+        <Button icon={FolderPlus} onClick={add}>
+          Add folder
+        </Button>
+      </div>
+      <div className="flex gap-3">
+        <Field label="Provider">
+          <select
+            value={form.provider}
+            onChange={(event) => change({ provider: event.target.value, model: '', effort: '' })}
+          >
+            {providers.map(({ id }) => (
+              <option key={id}>{id}</option>
+            ))}
+          </select>
+        </Field>
+        <ModelFields provider={form.provider} value={form} onChange={change} />
+      </div>
+      <div className="flex gap-3 max-sm:flex-col">
+        <ExplainedChoice label="Mode" value={form.mode} options={modeChoices} onChange={(mode) => change({ mode })} />
+        <ExplainedChoice
+          label="Approval"
+          value={form.approval}
+          options={approvalChoices}
+          onChange={(approval) => change({ approval })}
+        />
+      </div>
+      <div className="flex gap-3">
+        <Field label="Title">
+          <input
+            placeholder="From the message"
+            maxLength={200}
+            value={form.title}
+            onChange={(event) => change({ title: event.target.value })}
+          />
+        </Field>
+        <Field label="Step budget" hint="Tool calls in a turn before it asks to go on.">
+          <input
+            type="number"
+            min={1}
+            placeholder="No limit"
+            value={form.stepBudget}
+            onChange={(event) => change({ stepBudget: event.target.value })}
+          />
+        </Field>
+      </div>
+    </FormDialog>
+  );
+}
+
+export default function NewAgent() {
+  // A folder can have gained agent settings, or gone, without the hub knowing.
+  const folders = useOperation('folder.list', {}, { refetchOnMount: 'always' });
+  const providers = useOperation('provider.list', {});
+  if (folders.data && providers.data) return <Form folders={folders.data} providers={providers.data} />;
+  const error = folders.error ?? providers.error;
+  return (
+    error && (
+      <Dialog title="New agent" onClose={close}>
+        <Problem text={error.message} />
+      </Dialog>
+    )
+  );
+}

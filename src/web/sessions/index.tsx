@@ -1,0 +1,100 @@
+import { Archive, MessagesSquare, Plus, Search } from 'lucide-react';
+import { useState } from 'react';
+import type { Session } from '../../contract/index.ts';
+import { useOperation } from '../data/api.ts';
+import { useBoard } from '../data/live.ts';
+import { newAgentOpen } from '../shell/navigation.ts';
+import { Button } from '../ui/button.tsx';
+import { fieldClass } from '../ui/classes.ts';
+import { Empty } from '../ui/empty.tsx';
+import { Problem } from '../ui/form.tsx';
+import { Segmented } from '../ui/segmented.tsx';
+import { states } from '../ui/state-dot.tsx';
+import { type Asking, SessionDialog } from './actions.tsx';
+import { useNow } from './age.ts';
+import { SessionList } from './list.tsx';
+import { agentOf, SessionRow } from './row.tsx';
+
+const shelves = [
+  { value: 'active', name: 'Active' },
+  { value: 'archived', name: 'Archived' },
+];
+
+function Nothing({ archived, filtered, onClear }: { archived: boolean; filtered: boolean; onClear(): void }) {
+  if (filtered) {
+    return (
+      <Empty icon={Search} title="No session matches" action={<Button onClick={onClear}>Clear filter</Button>}>
+        The filter looks at title, folder, provider, model and state.
+      </Empty>
+    );
+  }
+  if (archived) {
+    return (
+      <Empty icon={Archive} title="Nothing is archived">
+        Archive a session from its menu to put it away and keep its transcript.
+      </Empty>
+    );
+  }
+  const start = (
+    <Button variant="primary" icon={Plus} onClick={() => newAgentOpen.set(true)}>
+      Start an agent
+    </Button>
+  );
+  return (
+    <Empty icon={MessagesSquare} title="No sessions yet" action={start}>
+      Each conversation with an agent is listed here.
+    </Empty>
+  );
+}
+
+export default function SessionsView() {
+  const [shelf, setShelf] = useState('active');
+  const [filter, setFilter] = useState('');
+  const [asking, setAsking] = useState<Asking>();
+  const now = useNow();
+  const archived = shelf === 'archived';
+  const active = useBoard((board) => board.sessions);
+  const archive = useOperation('session.list', { archived: true }, { enabled: archived });
+  const folderNames = new Map(useOperation('folder.list', {}).data?.map(({ id, name }) => [id, name]));
+
+  const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
+  function matches(session: Session) {
+    const facts = [session.title, folderNames.get(session.folderId), agentOf(session), states[session.state].label];
+    const text = facts.join(' ').toLowerCase();
+    return words.every((word) => text.includes(word));
+  }
+  const sessions = (archived ? archive.data : active)?.filter(matches);
+
+  return (
+    <div className="flex h-full flex-col bg-surface">
+      <div className="flex items-center gap-3 border-b px-3 py-2">
+        <input
+          type="search"
+          aria-label="Filter sessions"
+          placeholder="Filter sessions"
+          value={filter}
+          onChange={(event) => setFilter(event.target.value)}
+          className={`${fieldClass} min-w-0 max-w-72 flex-1 self-stretch`}
+        />
+        <Segmented label="Show" value={shelf} options={shelves} onChange={setShelf} />
+        <span className="ml-auto @lg:block hidden pr-1 text-muted text-xs">
+          {sessions && `${sessions.length} ${sessions.length === 1 ? 'session' : 'sessions'}`}
+        </span>
+      </div>
+      {archived && <Problem text={archive.error?.message} />}
+      {sessions?.length === 0 && (
+        <Nothing archived={archived} filtered={words.length > 0} onClear={() => setFilter('')} />
+      )}
+      {!!sessions?.length && (
+        <SessionList
+          key={shelf + filter}
+          sessions={sessions}
+          row={(session) => (
+            <SessionRow session={session} folder={folderNames.get(session.folderId)} now={now} onAsk={setAsking} />
+          )}
+        />
+      )}
+      {asking && <SessionDialog {...asking} onClose={() => setAsking(undefined)} />}
+    </div>
+  );
+}

@@ -1,0 +1,57 @@
+import { Pencil, Plus, Trash2 } from 'lucide-react';
+import { useState } from 'react';
+import type { Provider } from '../../contract/index.ts';
+import { call, useOperation } from '../data/api.ts';
+import { Button, IconButton } from '../ui/button.tsx';
+import { FormDialog, Problem } from '../ui/form.tsx';
+import { kinds, ProviderDialog } from './provider-dialog.tsx';
+import { Row, Rows, Section } from './section.tsx';
+
+function ProviderRow({ provider }: { provider: Provider }) {
+  const { id, kind, command, concurrency, envNames, builtIn } = provider;
+  const [open, setOpen] = useState<'edit' | 'remove'>();
+  const close = () => setOpen(undefined);
+  const facts = [kinds[kind].name, builtIn && 'built in', `${concurrency} at once`, command, envNames.join(', ')];
+  return (
+    <Row title={id} detail={facts.filter(Boolean).join(' · ')}>
+      {!builtIn && <IconButton icon={Trash2} label={`Remove ${id}`} onClick={() => setOpen('remove')} />}
+      <IconButton icon={Pencil} label={`Edit ${id}`} onClick={() => setOpen('edit')} />
+      {open === 'edit' && <ProviderDialog provider={provider} onClose={close} />}
+      {open === 'remove' && (
+        <FormDialog
+          danger
+          title={`Remove ${id}?`}
+          action="Remove"
+          onSubmit={() => call('provider.remove', { id })}
+          onClose={close}
+        >
+          <p className="text-muted">Its command and its saved variables are deleted.</p>
+        </FormDialog>
+      )}
+    </Row>
+  );
+}
+
+export function Providers() {
+  const { data: providers, error } = useOperation('provider.list', {});
+  const [adding, setAdding] = useState(false);
+  return (
+    <Section
+      title="Providers"
+      about="Agent programs. Add one for another account, a gateway or a local model."
+      action={
+        <Button icon={Plus} onClick={() => setAdding(true)}>
+          Add provider
+        </Button>
+      }
+    >
+      <Problem text={error?.message} />
+      <Rows>
+        {providers?.map((provider) => (
+          <ProviderRow key={provider.id} provider={provider} />
+        ))}
+      </Rows>
+      {adding && <ProviderDialog onClose={() => setAdding(false)} />}
+    </Section>
+  );
+}

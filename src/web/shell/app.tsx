@@ -1,0 +1,68 @@
+import { LoaderCircle } from 'lucide-react';
+import { useEffect } from 'react';
+import { token } from '../data/api.ts';
+import { board, connected } from '../data/live.ts';
+import { useStore } from '../data/store.ts';
+import { onDemand } from '../ui/on-demand.tsx';
+import { Boundary } from './boundary.tsx';
+import { newAgentOpen } from './navigation.ts';
+import { listenForShortcuts } from './shortcuts.ts';
+import { Sidebar } from './sidebar.tsx';
+import { Workspace } from './workspace/index.tsx';
+
+const SignedOut = onDemand(() => import('./signed-out.tsx'));
+const NewAgent = onDemand(() => import('../new-agent/index.tsx'));
+
+function Reconnecting() {
+  if (useStore(connected)) return null;
+  return (
+    <div
+      role="status"
+      className="pointer-events-none fixed inset-x-0 top-1 z-50 mx-auto flex h-7 w-fit items-center gap-2 rounded-full border border-warn/30 bg-warn-soft px-3 text-warn"
+    >
+      <LoaderCircle size={14} aria-hidden className="motion-safe:animate-spin" />
+      Reconnecting. Is Crewdeck still running?
+    </div>
+  );
+}
+
+function Shell() {
+  const creating = useStore(newAgentOpen);
+  useEffect(listenForShortcuts, []);
+  return (
+    <div className="flex h-full max-sm:flex-col-reverse">
+      <Sidebar />
+      <main className="min-h-0 min-w-0 flex-1 bg-surface">
+        <Boundary>
+          <Workspace />
+        </Boundary>
+      </main>
+      {creating && (
+        <Boundary className="fixed inset-0 z-40">
+          <NewAgent />
+        </Boundary>
+      )}
+    </div>
+  );
+}
+
+export function App() {
+  const credential = useStore(token);
+  const waiting = useStore(board, (value) => value?.approvals.length);
+  useEffect(() => {
+    document.title = credential && waiting ? `(${waiting}) Crewdeck` : 'Crewdeck';
+  }, [credential, waiting]);
+  return (
+    <Boundary>
+      {credential ? (
+        <>
+          {/* Another token is another socket, to which every view must subscribe anew. */}
+          {waiting !== undefined && <Shell key={credential} />}
+          <Reconnecting />
+        </>
+      ) : (
+        <SignedOut />
+      )}
+    </Boundary>
+  );
+}

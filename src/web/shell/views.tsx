@@ -1,0 +1,67 @@
+import { LayoutList, type LucideIcon, MessageSquare, MessagesSquare, Settings } from 'lucide-react';
+import type { ComponentType } from 'react';
+import type { Board } from '../../contract/index.ts';
+import BoardView from '../board/index.tsx';
+import { onDemand } from '../ui/on-demand.tsx';
+
+export interface ViewKind {
+  /** Also the id of its panel. A last segment `:id` is handed to `Content`. */
+  path: string;
+  title: string;
+  icon: LucideIcon;
+  Content: ComponentType<{ id: string }>;
+  /** Lists the view in the sidebar. It opens with `g`, then `key`; `waiting` counts what needs the user there. */
+  sidebar?: { key: string; waiting?: (board: Board) => number };
+}
+
+const table = {
+  board: {
+    path: '/',
+    title: 'Board',
+    icon: LayoutList,
+    Content: BoardView,
+    sidebar: { key: 'b', waiting: (board: Board) => board.approvals.length },
+  },
+  sessions: {
+    path: '/sessions',
+    title: 'Sessions',
+    icon: MessagesSquare,
+    Content: onDemand(() => import('../sessions/index.tsx')),
+    sidebar: { key: 's' },
+  },
+  chat: {
+    path: '/sessions/:id',
+    title: 'Session',
+    icon: MessageSquare,
+    Content: onDemand(() => import('../chat/index.tsx')),
+  },
+  settings: {
+    path: '/settings',
+    title: 'Settings',
+    icon: Settings,
+    Content: onDemand(() => import('../settings/index.tsx')),
+    sidebar: { key: ',' },
+  },
+} as const;
+
+type Name = keyof typeof table;
+export type View = {
+  [N in Name]: (typeof table)[N]['path'] extends `${string}:id` ? { name: N; id: string } : { name: N; id?: never };
+}[Name];
+
+export const views: Record<Name, ViewKind> = table;
+export const home: View = { name: 'board' };
+
+export const sidebarViews = Object.entries(views).flatMap(([name, { sidebar, ...kind }]) =>
+  sidebar ? [{ ...kind, ...sidebar, view: { name } as View }] : [],
+);
+
+export const pathOf = ({ name, id = '' }: View): string => views[name].path.replace(':id', () => id);
+
+export function viewAt(path: string): View | undefined {
+  for (const [name, kind] of Object.entries(views)) {
+    const match = new RegExp(`^${kind.path.replace(':id', '([\\w-]{1,200})')}/?$`).exec(path);
+    if (match) return { name, id: match[1] } as View;
+  }
+  return undefined;
+}

@@ -1,0 +1,76 @@
+import 'dockview-react/dist/styles/dockview.css';
+import './dock.css';
+import {
+  type DockviewApi,
+  DockviewReact,
+  type IDockviewPanelHeaderProps,
+  type IDockviewPanelProps,
+} from 'dockview-react';
+import { X } from 'lucide-react';
+import { useCallback, useEffect, useLayoutEffect, useState, useSyncExternalStore } from 'react';
+import { useOperation } from '../../data/api.ts';
+import { closeGone, runDock, viewOf } from './arrange.ts';
+import { GroupMenu } from './group-menu.tsx';
+import { Panel, useHeading } from './panel.tsx';
+
+function Content({ api }: IDockviewPanelProps) {
+  const watch = useCallback(
+    (listener: () => void) => {
+      const watching = api.onDidVisibilityChange(listener);
+      return () => watching.dispose();
+    },
+    [api],
+  );
+  return <Panel view={viewOf(api)} visible={useSyncExternalStore(watch, () => api.isVisible)} />;
+}
+
+function Tab({ api, containerApi }: IDockviewPanelHeaderProps) {
+  const { title, mark, unseen } = useHeading(viewOf(api), () => closeGone(containerApi, api.id));
+  useEffect(() => api.setTitle(title), [api, title]);
+  return (
+    <div
+      title={title}
+      className="flex h-full items-center gap-1.5 pr-1.5 pl-3"
+      onAuxClick={(event) => event.button === 1 && api.close()}
+    >
+      {mark}
+      <span className="max-w-40 truncate">{title}</span>
+      {/* A tab may hold no control of its own; the keyboard closes it with Delete or from the menu. */}
+      <span
+        aria-hidden
+        title="Close"
+        data-unseen={unseen || undefined}
+        className="tab-close"
+        onPointerDown={(event) => event.preventDefault()}
+        onClick={() => api.close()}
+      >
+        <X size={13} />
+      </span>
+    </div>
+  );
+}
+
+const components = { view: Content };
+const theme = { name: 'crewdeck', className: 'dockview-theme-crewdeck', dndTabIndicator: 'line' } as const;
+
+export default function Dock() {
+  const [dock, setDock] = useState<DockviewApi>();
+  const layouts = useOperation('layout.list', {}, { refetchOnMount: 'always' });
+  // Read once: from then on this page's own arrangement is the newer one.
+  const [start, setStart] = useState<{ saved?: string }>();
+  if (!start && layouts.isSuccess && layouts.isFetchedAfterMount) {
+    setStart({ saved: layouts.data.find(({ name }) => name === '')?.state });
+  }
+  useLayoutEffect(() => dock && start && runDock(dock, start.saved), [dock, start]);
+  return (
+    <DockviewReact
+      theme={theme}
+      components={components}
+      defaultTabComponent={Tab}
+      rightHeaderActionsComponent={GroupMenu}
+      disableFloatingGroups
+      disableTabsOverflowList
+      onReady={({ api }) => setDock(api)}
+    />
+  );
+}

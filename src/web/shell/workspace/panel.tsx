@@ -1,0 +1,45 @@
+import { Activity, Suspense, useEffect, useEffectEvent } from 'react';
+import { Refusal } from '../../../contract/index.ts';
+import { useOperation } from '../../data/api.ts';
+import { useSession } from '../../data/live.ts';
+import { StateDot } from '../../ui/state-dot.tsx';
+import { toast } from '../../ui/toast.tsx';
+import { Boundary } from '../boundary.tsx';
+import { type View, views } from '../views.tsx';
+
+/** A hidden panel keeps its state, but its effects, and so its subscriptions, end until it is shown again. */
+export function Panel({ view, visible = true }: { view: View; visible?: boolean }) {
+  const { Content } = views[view.name];
+  return (
+    <div className="@container h-full overflow-hidden bg-surface">
+      <Activity mode={visible ? 'visible' : 'hidden'}>
+        <Boundary>
+          <Suspense>
+            <Content id={view.id ?? ''} />
+          </Suspense>
+        </Boundary>
+      </Activity>
+    </div>
+  );
+}
+
+/** A view's live title and mark. `onGone` is called when what it shows has been deleted. */
+export function useHeading(view: View, onGone: () => void) {
+  const id = view.name === 'chat' ? view.id : '';
+  const live = useSession(id);
+  const stored = useOperation('session.get', { id }, { enabled: !!id && !live });
+  const gone = !live && stored.error instanceof Refusal && stored.error.code === 'not_found';
+  const leave = useEffectEvent(onGone);
+  useEffect(() => {
+    if (!gone) return;
+    toast('The session was deleted.');
+    leave();
+  }, [gone]);
+
+  const { title, icon: Icon } = views[view.name];
+  return {
+    title: (live ?? stored.data)?.title ?? title,
+    mark: live ? <StateDot state={live.state} /> : <Icon size={14} aria-hidden />,
+    unseen: live?.unseen,
+  };
+}
