@@ -1,3 +1,138 @@
+import { ArchiveRestore, CircleAlert, MessageSquare, Trash2 } from 'lucide-react';
+import { type KeyboardEvent, useEffect, useRef } from 'react';
+import { Refusal, type Session } from '../../contract/index.ts';
+import { useFileDrop } from '../composer/drop.ts';
+import Composer from '../composer/index.tsx';
+import { isComposing } from '../composer/keys.ts';
+import { act, useFolder, useOperation } from '../data/api.ts';
+import { useBoard, useSession } from '../data/live.ts';
+import { useStore } from '../data/store.ts';
+import { ApprovalCard } from '../inbox/approval-card.tsx';
+import { openView } from '../shell/navigation.ts';
+import { useTranscript } from '../transcript/store.ts';
+import { Button } from '../ui/button.tsx';
+import { Empty } from '../ui/empty.tsx';
+import { Activity, canStop } from './activity.tsx';
+import { Header } from './header.tsx';
+import { columnClass, ItemList } from './item-list.tsx';
+import { useMarkSeen } from './seen.ts';
+import { Switches } from './switches.tsx';
+import { Todos } from './todos.tsx';
+
+function Conversation({ session: { id, folderId, archived } }: { session: Session }) {
+  const transcript = useTranscript(id);
+  const loaded = useStore(transcript, (state) => state.loaded);
+  const started = useStore(transcript, (state) => state.items.length > 0);
+  const folder = useFolder(folderId);
+  if (started) return <ItemList sessionId={id} transcript={transcript} root={folder?.path} />;
+  return (
+    <div className="flex min-h-0 flex-1 overflow-hidden">
+      {loaded && (
+        <Empty icon={MessageSquare} title="No messages yet">
+          {archived
+            ? 'Restore this session to write to it.'
+            : `Tell the agent what to do in ${folder?.name ?? 'its folder'}.`}
+        </Empty>
+      )}
+    </div>
+  );
+}
+
+function Approvals({ sessionId }: { sessionId: string }) {
+  const own = useBoard((board) => board.approvals).filter((approval) => approval.sessionId === sessionId);
+  if (own.length === 0) return null;
+  return (
+    <ul aria-label="Waiting for you" className="min-h-16 divide-y overflow-y-auto rounded-lg border border-warn/40">
+      {own.map((approval) => (
+        <li key={approval.id} className="px-3 py-2">
+          <ApprovalCard approval={approval} />
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function Panel({ session }: { session: Session }) {
+  const { id, archived } = session;
+  const panel = useRef<HTMLDivElement>(null);
+  const drop = useFileDrop(id);
+  useMarkSeen(session, panel);
+  useEffect(() => {
+    // On a touch screen the keyboard would cover the conversation.
+    if (matchMedia('(pointer: fine)').matches && !document.activeElement?.matches('input, textarea'))
+      panel.current?.querySelector<HTMLElement>('textarea[aria-autocomplete]')?.focus({ preventScroll: true });
+  }, []);
+
+  function stopOnEscape(event: KeyboardEvent) {
+    if (event.key !== 'Escape' || event.defaultPrevented || event.repeat || isComposing(event)) return;
+    // React also brings the keys of this panel's menus and dialogs here, where Escape only closes them.
+    const target = event.target as Element;
+    const own = panel.current?.contains(target) && !target.matches('[aria-haspopup][aria-expanded=true]');
+    if (own && canStop(session)) void act('session.stop', { id });
+  }
+
+  return (
+    // biome-ignore lint/a11y/noStaticElementInteractions: a shortcut for the Stop button inside it
+    <div
+      ref={panel}
+      tabIndex={-1}
+      className="flex h-full flex-col bg-surface outline-none"
+      onKeyDown={stopOnEscape}
+      {...(!archived && drop)}
+    >
+      <Header session={session} />
+      <Conversation session={session} />
+      <div className={`flex max-h-[70%] shrink-0 flex-col gap-1.5 pb-3 ${columnClass}`}>
+        {archived ? (
+          <div className="flex items-center gap-2 rounded-xl border bg-sunken py-2 pr-2 pl-3">
+            <p className="mr-auto text-muted">This session is archived, so it takes no messages.</p>
+            <Button icon={ArchiveRestore} onClick={() => act('session.update', { id, archived: false })}>
+              Restore
+            </Button>
+          </div>
+        ) : (
+          <>
+            <Activity session={session} />
+            <Todos todos={session.todos} />
+            <Approvals sessionId={id} />
+            <Composer sessionId={id}>
+              <Switches session={session} />
+            </Composer>
+          </>
+        )}
+      </div>
+    </div>
+  );
+}
+
+/** The board lists neither an archived session nor a deleted one; the hub tells them apart. */
+function OffBoard({ id }: { id: string }) {
+  const { data, error, refetch } = useOperation('session.get', { id }, { gcTime: 0 });
+  if (!error) return data && <Panel session={data} />;
+  return (
+    <div className="flex h-full bg-surface">
+      {error instanceof Refusal && error.code === 'not_found' ? (
+        <Empty
+          icon={Trash2}
+          title="This session was deleted"
+          action={<Button onClick={() => openView({ name: 'sessions' })}>Show sessions</Button>}
+        >
+          Its transcript is gone. The files that it changed are still in its folder.
+        </Empty>
+      ) : (
+        <Empty
+          icon={CircleAlert}
+          title="The session did not load"
+          action={<Button onClick={() => refetch()}>Try again</Button>}
+        >
+          {error.message}
+        </Empty>
+      )}
+    </div>
+  );
+}
+
 export default function ChatView({ id }: { id: string }) {
-  return <p>{id}</p>;
+  const session = useSession(id);
+  return session ? <Panel key={id} session={session} /> : <OffBoard id={id} />;
 }

@@ -1,0 +1,51 @@
+import { Square } from 'lucide-react';
+import { useEffect, useState } from 'react';
+import type { Session } from '../../contract/index.ts';
+import { act } from '../data/api.ts';
+import { formatDuration } from '../transcript/format.ts';
+import { Button } from '../ui/button.tsx';
+import { StateDot, states } from '../ui/state-dot.tsx';
+
+export const canStop = ({ state }: Session): boolean => state !== 'idle' && state !== 'error';
+
+/** The time since or until an instant. */
+function Ticker({ instant }: { instant: number }) {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), 1000);
+    return () => clearInterval(timer);
+  }, []);
+  return formatDuration(Math.abs(now - instant));
+}
+
+/** What the session is busy with or held by, and the way to stop it. */
+export function Activity({ session }: { session: Session }) {
+  const { id, state, hold, turn } = session;
+  if (!canStop(session)) return null;
+  return (
+    <div className="flex items-center gap-2 pr-1.5 pl-3 text-muted">
+      <span aria-hidden className="flex">
+        <StateDot state={state} />
+      </span>
+      <span className="truncate">
+        {hold?.text ?? (state === 'tool' && turn?.tool ? turn.tool : states[state].label)}
+      </span>
+      <span className="mr-auto shrink-0 text-xs">
+        {hold?.until ? (
+          <>
+            <Ticker instant={hold.until} /> left
+          </>
+        ) : (
+          turn && <Ticker instant={turn.startedAt} />
+        )}
+        {turn?.stepLimit && ` · step ${turn.step}/${turn.stepLimit}`}
+      </span>
+      <Button variant="quiet" icon={Square} aria-keyshortcuts="Escape" onClick={() => act('session.stop', { id })}>
+        Stop
+        <kbd aria-hidden className="pointer-coarse:hidden rounded border px-1 font-normal font-sans text-xs">
+          Esc
+        </kbd>
+      </Button>
+    </div>
+  );
+}

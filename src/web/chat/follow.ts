@@ -1,0 +1,62 @@
+import { useEffect, useLayoutEffect, useRef, useState } from 'react';
+
+/** This close to the end counts as there. */
+const NEAR_PX = 32;
+
+/** Keeps a scroller at its end as its one child grows, unless the user has scrolled away from there. */
+export function useFollow() {
+  const scroller = useRef<HTMLDivElement>(null);
+  const [away, setAway] = useState(false);
+  const [follow] = useState(() => {
+    let following = true;
+    let hidden = false;
+    let top = 0;
+    function sync() {
+      const element = scroller.current;
+      if (!element) return;
+      // A panel behind another tab loses its scroll position.
+      if (hidden) element.scrollTop = top;
+      hidden = element.clientHeight === 0;
+      if (hidden) return;
+      const end = element.scrollHeight - element.clientHeight;
+      const { scrollTop } = element;
+      // Content that shrinks moves the position up too, but no further than to the new end.
+      if (scrollTop < Math.min(top, end) - 1) following = false;
+      else if (scrollTop > top && end - scrollTop < NEAR_PX) following = true;
+      else if (end === 0) following = true;
+      if (following) element.scrollTop = end;
+      top = element.scrollTop;
+      setAway(end - top > NEAR_PX);
+    }
+    return {
+      sync,
+      /** Runs a scroll that is not the user's. */
+      adjust(scroll: () => void) {
+        const before = scroller.current?.scrollTop ?? 0;
+        scroll();
+        top += (scroller.current?.scrollTop ?? 0) - before;
+      },
+      /** Stays put if what the user has just opened pushes the end out of view. */
+      release() {
+        following = false;
+        setTimeout(() => {
+          const element = scroller.current;
+          following ||= !!element && element.scrollHeight - element.clientHeight - element.scrollTop < 1;
+        }, 100);
+      },
+      resume() {
+        following = true;
+        top = 0;
+        sync();
+      },
+    };
+  });
+  useLayoutEffect(follow.sync);
+  useEffect(() => {
+    const observer = new ResizeObserver(follow.sync);
+    for (const element of [scroller.current, scroller.current?.firstElementChild])
+      if (element) observer.observe(element);
+    return () => observer.disconnect();
+  }, [follow]);
+  return { scroller, away, follow };
+}

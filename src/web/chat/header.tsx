@@ -1,0 +1,143 @@
+import { Archive, Ellipsis, Folder, Footprints, PanelTopClose, PanelTopOpen } from 'lucide-react';
+import { type FormEvent, useState } from 'react';
+import { formatSpend, formatTokens, messageOf, type Session } from '../../contract/index.ts';
+import { isComposing } from '../composer/keys.ts';
+import { act, call, useFolder } from '../data/api.ts';
+import { Button, IconButton } from '../ui/button.tsx';
+import { cx, fieldClass } from '../ui/classes.ts';
+import { Dialog } from '../ui/dialog.tsx';
+import { Menu, MenuItem, MenuSeparator } from '../ui/menu.tsx';
+import { StateDot, states } from '../ui/state-dot.tsx';
+import { toast } from '../ui/toast.tsx';
+import { canStop } from './activity.tsx';
+
+const selectAll = (input: HTMLInputElement | null) => input?.select();
+const takeFocus = (button: HTMLButtonElement | null) => button?.focus();
+
+function Title({ session: { id, title } }: { session: Session }) {
+  const [phase, setPhase] = useState<'shown' | 'editing' | 'left by key'>('shown');
+  async function save(value: string, next: typeof phase) {
+    const unchanged = !value.trim() || value === title;
+    if (unchanged || (await act('session.update', { id, title: value }))) setPhase(next);
+  }
+  if (phase === 'editing') {
+    return (
+      <input
+        ref={selectAll}
+        aria-label="Title"
+        defaultValue={title}
+        maxLength={200}
+        className={cx(fieldClass, 'w-80 min-w-0 font-medium')}
+        onBlur={({ target }) => save(target.value, 'shown')}
+        onKeyDown={(event) => {
+          if (isComposing(event) || (event.key !== 'Enter' && event.key !== 'Escape')) return;
+          event.preventDefault();
+          if (event.key === 'Escape') event.currentTarget.value = title;
+          void save(event.currentTarget.value, 'left by key');
+        }}
+      />
+    );
+  }
+  return (
+    <h2 className="flex min-w-0">
+      <button
+        ref={phase === 'left by key' ? takeFocus : undefined}
+        type="button"
+        title="Rename"
+        className="h-7 truncate rounded-md px-1.5 font-semibold hover:bg-hover"
+        onClick={() => setPhase('editing')}
+      >
+        {title}
+      </button>
+    </h2>
+  );
+}
+
+function StepBudget({ session, onClose }: { session: Session; onClose(): void }) {
+  const [steps, setSteps] = useState(String(session.stepBudget ?? ''));
+  const [error, setError] = useState<string>();
+  function save(event: FormEvent) {
+    event.preventDefault();
+    call('session.update', { id: session.id, stepBudget: steps ? Number(steps) : null }).then(onClose, (cause) =>
+      setError(messageOf(cause)),
+    );
+  }
+  return (
+    <Dialog title="Step budget" onClose={onClose}>
+      <form onSubmit={save} className="space-y-3">
+        <p className="text-muted">A turn pauses and asks after this many tool calls. Leave it empty for no limit.</p>
+        <div className="flex gap-2">
+          <input
+            type="number"
+            min={1}
+            aria-label="Steps"
+            placeholder="No limit"
+            value={steps}
+            className={cx(fieldClass, 'min-w-0 flex-1')}
+            onChange={({ target }) => setSteps(target.value)}
+          />
+          <Button type="submit" variant="primary">
+            Save
+          </Button>
+        </div>
+        {error && (
+          <p role="alert" className="text-danger">
+            {error}
+          </p>
+        )}
+      </form>
+    </Dialog>
+  );
+}
+
+function Actions({ session }: { session: Session }) {
+  const { id, title, onBoard, stepBudget } = session;
+  const [budgeting, setBudgeting] = useState(false);
+  async function archive() {
+    if (!(await act('session.update', { id, archived: true }))) return;
+    toast(`Archived ${title}`, { undo: () => act('session.update', { id, archived: false }) });
+  }
+  return (
+    <>
+      <Menu trigger={<IconButton icon={Ellipsis} label="Session menu" />}>
+        <MenuItem icon={Footprints} onClick={() => setBudgeting(true)}>
+          Step budget…
+          <span className="ml-auto pl-4 text-muted">{stepBudget}</span>
+        </MenuItem>
+        <MenuItem
+          icon={onBoard ? PanelTopClose : PanelTopOpen}
+          onClick={() => act('session.update', { id, onBoard: !onBoard })}
+        >
+          {onBoard ? 'Stow off the board' : 'Put on the board'}
+        </MenuItem>
+        <MenuSeparator />
+        <MenuItem icon={Archive} onClick={archive}>
+          {canStop(session) ? 'Stop and archive' : 'Archive'}
+        </MenuItem>
+      </Menu>
+      {budgeting && <StepBudget session={session} onClose={() => setBudgeting(false)} />}
+    </>
+  );
+}
+
+export function Header({ session }: { session: Session }) {
+  const { state, archived } = session;
+  const folder = useFolder(session.folderId);
+  return (
+    <div className="flex h-10 shrink-0 items-center gap-1 border-b pr-1.5 pl-3">
+      <StateDot state={state} />
+      <Title session={session} />
+      <span role="status" className="@max-lg:sr-only shrink-0 text-muted">
+        {archived ? 'Archived' : states[state].label}
+      </span>
+      <span title={folder?.path} className="ml-auto flex max-w-[25%] shrink-0 items-center gap-1.5 px-2 text-muted">
+        <Folder size={13} aria-hidden />
+        <span className="truncate">{folder?.name}</span>
+      </span>
+      <span title={`${formatTokens(session.tokens)} tokens`} className="max-w-[30%] shrink-0 truncate pr-1 text-muted">
+        {formatSpend(session)}
+      </span>
+      {!archived && <Actions session={session} />}
+    </div>
+  );
+}
