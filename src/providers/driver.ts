@@ -113,7 +113,8 @@ export interface ToolRequest {
 
 /** A reason is worded for the model. */
 export type Denial = { type: 'deny'; reason: string };
-export type Verdict = { type: 'allow' } | { type: 'defer' } | Denial;
+/** `asked`: the user allowed this very call, and must not be asked about it again. */
+export type Verdict = { type: 'allow'; asked?: true } | { type: 'defer' } | Denial;
 
 /** A cumulative count. The hub charges what it has grown by; one that fell has started again from zero. */
 export interface UsageCounter {

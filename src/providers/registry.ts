@@ -18,7 +18,7 @@ import { providers } from './tables.ts';
 const BUILT_IN = ['claude', 'codex'] as const;
 
 const kinds: Record<ProviderKind, () => Promise<{ createDriver(options: DriverOptions): Driver }>> = {
-  claude: () => import('./scripted/index.ts'),
+  claude: () => import('./claude/index.ts'),
   codex: () => import('./scripted/index.ts'),
   scripted: () => import('./scripted/index.ts'),
 };

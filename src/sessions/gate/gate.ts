@@ -202,7 +202,7 @@ export class Gate {
       }),
     );
     if (!outcome) return PENDING;
-    return outcome.type === 'allowed' ? ALLOW : denial(outcome, 'denied this call');
+    return outcome.type === 'allowed' ? { ...ALLOW, asked: true } : denial(outcome, 'denied this call');
   }
 
   /** Puts a question, plan or step budget to the user, and notes the outcome in the transcript. */

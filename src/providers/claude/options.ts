@@ -1,0 +1,91 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { CanUseTool, HookCallback, Options, Settings } from '@anthropic-ai/claude-agent-sdk/core';
+import type { DriverOptions, Workplace } from '../driver.ts';
+import { type Sandbox, SECRET_VARIABLES } from './sandbox.ts';
+
+/** Close to the longest that a timer can wait: 23 days. */
+const HOOK_SECONDS = 2_000_000;
+
+/** These would go on after the turn, or somewhere else than in the folder. */
+const UNSEEN_TOOLS = [
+  ...['CronCreate', 'CronDelete', 'CronList', 'ScheduleWakeup', 'RemoteTrigger', 'Monitor', 'TaskStop', 'Workflow'],
+  ...['SendMessage', 'ListAgents', 'ReadNotifications', 'PushNotification', 'EnterWorktree', 'ExitWorktree'],
+];
+
+const SWITCHES = {
+  CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
+  CLAUDE_CODE_DISABLE_CRON: '1',
+  // TodoWrite carries the whole list in each call, where the Task tools send changes to a list that the program keeps.
+  CLAUDE_CODE_ENABLE_TODO_TOOLS: '1',
+  CLAUDE_CODE_ENABLE_TASKS: '0',
+  // Without it, a rate limit of over a minute ends the turn and does not say when it resets.
+  CLAUDE_CODE_RETRY_WATCHDOG: '1',
+};
+
+export interface Callbacks {
+  hook: HookCallback;
+  canUseTool: CanUseTool;
+}
+
+export type Kind = Pick<Workplace, 'trusted' | 'instructions'>;
+
+/** Writes the script that the program runs before each command, and gives its path. */
+export function writeShellPreamble({ id, dataDir, env }: DriverOptions): string {
+  const path = join(dataDir, `${id}.claude-env.sh`);
+  const lines = [
+    env.CLAUDE_ENV_FILE ? `. '${env.CLAUDE_ENV_FILE.replaceAll("'", "'\\''")}'` : '',
+    `unset ${SECRET_VARIABLES.join(' ')}`,
+    // The sandbox's proxy is the only way to a registry, and its NO_PROXY would exempt one on a private address.
+    'if [ -n "$SANDBOX_RUNTIME" ]; then export npm_config_noproxy=none.invalid; fi',
+  ];
+  writeFileSync(path, `${lines.join('\n')}\n`);
+  return path;
+}
+
+/** The folder's rules, and Crewdeck's. A rule starts an absolute path with two slashes. */
+export function permissionsWith(dataDir: string, rules: Settings['permissions'] = {}): Settings['permissions'] {
+  const closed = `/${dataDir.replace(/^(\w):/, '/$1').replaceAll('\\', '/')}/**`;
+  return { ...rules, deny: [...(rules.deny ?? []), `Read(${closed})`, `Edit(${closed})`, 'Agent(isolation:*)'] };
+}
+
+/** What every conversation's program starts with. None of it depends on the folder, so that a spare fits any. */
+export async function conversationOptions(
+  { driver, sandbox, preamble }: { driver: DriverOptions; sandbox: Sandbox; preamble: string },
+  { trusted, instructions }: Kind,
+  { hook, canUseTool }: Callbacks,
+): Promise<Options> {
+  const blocking = [{ hooks: [hook], timeout: HOOK_SECONDS, onFailure: 'block' as const }];
+  const watching = [{ hooks: [hook] }];
+  return {
+    env: {
+      ...driver.env,
+      ...SWITCHES,
+      CLAUDE_ENV_FILE: preamble,
+      ...(!trusted && { CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: '1' }),
+    },
+    settingSources: trusted ? ['user', 'project', 'local'] : ['user'],
+    settings: {
+      env: SWITCHES,
+      permissions: permissionsWith(driver.dataDir),
+      ...((await sandbox.works()) && { sandbox: sandbox.settings() }),
+      useAutoModeDuringPlan: false,
+      crossSessionInbound: 'refuse',
+      disableWorkflows: true,
+    },
+    systemPrompt: { type: 'preset', preset: 'claude_code', append: instructions },
+    permissionMode: 'default',
+    disallowedTools: UNSEEN_TOOLS,
+    includePartialMessages: true,
+    forwardSubagentText: true,
+    // The `thinking` option would also turn thinking on against the user's settings.
+    extraArgs: { 'thinking-display': 'summarized' },
+    hooks: {
+      PreToolUse: blocking,
+      PreSkillShellCommand: blocking,
+      PostToolUse: watching,
+      PostToolUseFailure: watching,
+    },
+    canUseTool,
+  };
+}
