@@ -9,15 +9,21 @@ export function useFollow() {
   const [away, setAway] = useState(false);
   const [follow] = useState(() => {
     let following = true;
-    let hidden = false;
+    /** Where the view was when it went behind another tab, which makes the browser forget. */
+    let parked: number | undefined;
     let top = 0;
-    function sync() {
+    function park() {
+      parked ??= top;
+    }
+    function sync(): void {
       const element = scroller.current;
       if (!element) return;
-      // A panel behind another tab loses its scroll position.
-      if (hidden) element.scrollTop = top;
-      hidden = element.clientHeight === 0;
-      if (hidden) return;
+      if (element.clientHeight === 0) return park();
+      if (parked !== undefined) {
+        element.scrollTop = parked;
+        top = element.scrollTop;
+      }
+      parked = undefined;
       const end = element.scrollHeight - element.clientHeight;
       const { scrollTop } = element;
       // Content that shrinks moves the position up too, but no further than to the new end.
@@ -30,6 +36,7 @@ export function useFollow() {
     }
     return {
       sync,
+      park,
       /** Runs a scroll that is not the user's. */
       adjust(scroll: () => void) {
         const before = scroller.current?.scrollTop ?? 0;
@@ -52,6 +59,7 @@ export function useFollow() {
     };
   });
   useLayoutEffect(follow.sync);
+  useLayoutEffect(() => follow.park, [follow]);
   useEffect(() => {
     const observer = new ResizeObserver(follow.sync);
     for (const element of [scroller.current, scroller.current?.firstElementChild])

@@ -1,15 +1,14 @@
-import { Archive, Ellipsis, Folder, Footprints, PanelTopClose, PanelTopOpen } from 'lucide-react';
-import { type FormEvent, useState } from 'react';
-import { formatSpend, formatTokens, messageOf, type Session } from '../../contract/index.ts';
+import { Archive, Ellipsis, Folder, Footprints, ListMinus, ListPlus } from 'lucide-react';
+import { useState } from 'react';
+import { formatSpend, formatTokens, type Session } from '../../contract/index.ts';
 import { isComposing } from '../composer/keys.ts';
 import { act, call, useFolder } from '../data/api.ts';
-import { Button, IconButton } from '../ui/button.tsx';
+import { setArchived } from '../sessions/actions.tsx';
+import { IconButton } from '../ui/button.tsx';
 import { cx, fieldClass } from '../ui/classes.ts';
-import { Dialog } from '../ui/dialog.tsx';
+import { Field, FormDialog } from '../ui/form.tsx';
 import { Menu, MenuItem, MenuSeparator } from '../ui/menu.tsx';
 import { StateDot, states } from '../ui/state-dot.tsx';
-import { toast } from '../ui/toast.tsx';
-import { canStop } from './activity.tsx';
 
 const selectAll = (input: HTMLInputElement | null) => input?.select();
 const takeFocus = (button: HTMLButtonElement | null) => button?.focus();
@@ -53,50 +52,27 @@ function Title({ session: { id, title } }: { session: Session }) {
   );
 }
 
-function StepBudget({ session, onClose }: { session: Session; onClose(): void }) {
-  const [steps, setSteps] = useState(String(session.stepBudget ?? ''));
-  const [error, setError] = useState<string>();
-  function save(event: FormEvent) {
-    event.preventDefault();
-    call('session.update', { id: session.id, stepBudget: steps ? Number(steps) : null }).then(onClose, (cause) =>
-      setError(messageOf(cause)),
-    );
-  }
+function StepBudget({ session: { id, stepBudget }, onClose }: { session: Session; onClose(): void }) {
+  const [steps, setSteps] = useState(String(stepBudget ?? ''));
+  const save = () => call('session.update', { id, stepBudget: steps ? Number(steps) : null });
   return (
-    <Dialog title="Step budget" onClose={onClose}>
-      <form onSubmit={save} className="space-y-3">
-        <p className="text-muted">A turn pauses and asks after this many tool calls. Leave it empty for no limit.</p>
-        <div className="flex gap-2">
-          <input
-            type="number"
-            min={1}
-            aria-label="Steps"
-            placeholder="No limit"
-            value={steps}
-            className={cx(fieldClass, 'min-w-0 flex-1')}
-            onChange={({ target }) => setSteps(target.value)}
-          />
-          <Button type="submit" variant="primary">
-            Save
-          </Button>
-        </div>
-        {error && (
-          <p role="alert" className="text-danger">
-            {error}
-          </p>
-        )}
-      </form>
-    </Dialog>
+    <FormDialog title="Step budget" action="Save" onSubmit={save} onClose={onClose}>
+      <Field label="Steps" hint="A turn pauses and asks after this many tool calls.">
+        <input
+          type="number"
+          min={1}
+          placeholder="No limit"
+          value={steps}
+          onChange={({ target }) => setSteps(target.value)}
+        />
+      </Field>
+    </FormDialog>
   );
 }
 
 function Actions({ session }: { session: Session }) {
-  const { id, title, onBoard, stepBudget } = session;
+  const { id, onBoard, stepBudget } = session;
   const [budgeting, setBudgeting] = useState(false);
-  async function archive() {
-    if (!(await act('session.update', { id, archived: true }))) return;
-    toast(`Archived ${title}`, { undo: () => act('session.update', { id, archived: false }) });
-  }
   return (
     <>
       <Menu trigger={<IconButton icon={Ellipsis} label="Session menu" />}>
@@ -105,14 +81,14 @@ function Actions({ session }: { session: Session }) {
           <span className="ml-auto pl-4 text-muted">{stepBudget}</span>
         </MenuItem>
         <MenuItem
-          icon={onBoard ? PanelTopClose : PanelTopOpen}
+          icon={onBoard ? ListMinus : ListPlus}
           onClick={() => act('session.update', { id, onBoard: !onBoard })}
         >
           {onBoard ? 'Stow off the board' : 'Put on the board'}
         </MenuItem>
         <MenuSeparator />
-        <MenuItem icon={Archive} onClick={archive}>
-          {canStop(session) ? 'Stop and archive' : 'Archive'}
+        <MenuItem icon={Archive} onClick={() => setArchived(session, true)}>
+          {session.turn ? 'Stop and archive' : 'Archive'}
         </MenuItem>
       </Menu>
       {budgeting && <StepBudget session={session} onClose={() => setBudgeting(false)} />}

@@ -1,6 +1,7 @@
 import { ArchiveRestore, CircleAlert, MessageSquare, Trash2 } from 'lucide-react';
 import { type KeyboardEvent, useEffect, useRef } from 'react';
 import { Refusal, type Session } from '../../contract/index.ts';
+import { isAtRest } from '../board/status.ts';
 import { useFileDrop } from '../composer/drop.ts';
 import Composer from '../composer/index.tsx';
 import { isComposing } from '../composer/keys.ts';
@@ -8,11 +9,13 @@ import { act, useFolder, useOperation } from '../data/api.ts';
 import { useBoard, useSession } from '../data/live.ts';
 import { useStore } from '../data/store.ts';
 import { ApprovalCard } from '../inbox/approval-card.tsx';
+import { setArchived } from '../sessions/actions.tsx';
+import { activeView } from '../shell/history.ts';
 import { openView } from '../shell/navigation.ts';
 import { useTranscript } from '../transcript/store.ts';
 import { Button } from '../ui/button.tsx';
 import { Empty } from '../ui/empty.tsx';
-import { Activity, canStop } from './activity.tsx';
+import { Activity } from './activity.tsx';
 import { Header } from './header.tsx';
 import { columnClass, ItemList } from './item-list.tsx';
 import { useMarkSeen } from './seen.ts';
@@ -43,9 +46,9 @@ function Approvals({ sessionId }: { sessionId: string }) {
   if (own.length === 0) return null;
   return (
     <ul aria-label="Waiting for you" className="min-h-16 divide-y overflow-y-auto rounded-lg border border-warn/40">
-      {own.map((approval) => (
+      {own.map((approval, place) => (
         <li key={approval.id} className="px-3 py-2">
-          <ApprovalCard approval={approval} />
+          <ApprovalCard approval={approval} place={place} />
         </li>
       ))}
     </ul>
@@ -56,19 +59,25 @@ function Panel({ session }: { session: Session }) {
   const { id, archived } = session;
   const panel = useRef<HTMLDivElement>(null);
   const drop = useFileDrop(id);
+  const isActive = useStore(activeView, (view) => view.id === id);
   useMarkSeen(session, panel);
   useEffect(() => {
-    // On a touch screen the keyboard would cover the conversation.
-    if (matchMedia('(pointer: fine)').matches && !document.activeElement?.matches('input, textarea'))
+    // Not where a keyboard would cover the conversation, nor while the user types or steps through the tabs.
+    const { activeElement } = document;
+    const busy =
+      panel.current?.contains(activeElement) ||
+      activeElement?.matches('input, textarea, [role=tab]:focus-visible, [aria-haspopup]');
+    if (isActive && !busy && matchMedia('(pointer: fine)').matches)
       panel.current?.querySelector<HTMLElement>('textarea[aria-autocomplete]')?.focus({ preventScroll: true });
-  }, []);
+  }, [isActive]);
 
   function stopOnEscape(event: KeyboardEvent) {
     if (event.key !== 'Escape' || event.defaultPrevented || event.repeat || isComposing(event)) return;
-    // React also brings the keys of this panel's menus and dialogs here, where Escape only closes them.
+    // In an approval Escape only cancels. So it does in menus and dialogs, whose keys React also brings here.
     const target = event.target as Element;
-    const own = panel.current?.contains(target) && !target.matches('[aria-haspopup][aria-expanded=true]');
-    if (own && canStop(session)) void act('session.stop', { id });
+    const own =
+      panel.current?.contains(target) && !target.closest('[data-approval], [aria-haspopup][aria-expanded=true]');
+    if (own && !isAtRest(session)) void act('session.stop', { id });
   }
 
   return (
@@ -86,7 +95,7 @@ function Panel({ session }: { session: Session }) {
         {archived ? (
           <div className="flex items-center gap-2 rounded-xl border bg-sunken py-2 pr-2 pl-3">
             <p className="mr-auto text-muted">This session is archived, so it takes no messages.</p>
-            <Button icon={ArchiveRestore} onClick={() => act('session.update', { id, archived: false })}>
+            <Button icon={ArchiveRestore} onClick={() => setArchived(session, false)}>
               Restore
             </Button>
           </div>

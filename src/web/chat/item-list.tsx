@@ -1,4 +1,4 @@
-import { elementScroll, useVirtualizer } from '@tanstack/react-virtual';
+import { elementScroll, measureElement, useVirtualizer } from '@tanstack/react-virtual';
 import { ArrowDown } from 'lucide-react';
 import { useCallback, useEffect, useMemo, useState } from 'react';
 import { draftOf } from '../composer/draft.ts';
@@ -11,6 +11,7 @@ import { useFollow } from './follow.ts';
 
 /** Older items are fetched once the view is this many rows from the first. */
 const LOOKAHEAD_ROWS = 15;
+const ROW_PX = 48;
 const INDENT_PX = 22;
 
 export const columnClass = 'mx-auto w-full max-w-208 @md:px-5 px-3';
@@ -31,7 +32,10 @@ export function ItemList({ sessionId, transcript, root }: Props) {
     count: rows.length,
     getScrollElement: () => scroller.current,
     getItemKey: useCallback((index: number) => rows[index]?.item.n ?? 0, [rows]),
-    estimateSize: () => 48,
+    estimateSize: () => ROW_PX,
+    // Behind another tab every row measures nothing.
+    measureElement: (row, entry, list): number =>
+      measureElement(row, entry, list) || (list.measurementsCache[list.indexFromElement(row)]?.size ?? ROW_PX),
     overscan: 6,
     paddingStart: 12,
     paddingEnd: 12,

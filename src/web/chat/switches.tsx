@@ -2,20 +2,10 @@ import { ChevronDown } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { type ContextUse, formatTokens, type Input, type Session } from '../../contract/index.ts';
 import { act, useOperation } from '../data/api.ts';
+import { approvalChoices, modeChoices } from '../new-agent/rights.tsx';
 import { Button } from '../ui/button.tsx';
 import { cx } from '../ui/classes.ts';
 import { Menu, MenuChoice, MenuItem, MenuSeparator } from '../ui/menu.tsx';
-
-const MODES = [
-  { value: 'chat', name: 'Chat', hint: 'Reads and answers; changes nothing' },
-  { value: 'plan', name: 'Plan', hint: 'Reads, then offers a plan' },
-  { value: 'act', name: 'Act', hint: 'Edits files and runs commands' },
-] as const;
-
-const APPROVALS = [
-  { value: 'review', name: 'Review', hint: 'Asks before every change' },
-  { value: 'instant', name: 'Instant', hint: 'Asks only to leave the folder or the sandbox' },
-] as const;
 
 /** From this share of the context on, the meter warns that compaction is near. */
 const NEARLY_FULL = 0.8;
@@ -42,8 +32,7 @@ function ModelChoices({ session }: { session: Session }) {
   const { data: models, error } = useOperation('provider.models', { id: session.providerId });
   if (!models) return <MenuItem disabled>{error?.message ?? 'Loading models…'}</MenuItem>;
   const { model, effort } = session;
-  const fallback = models.find(({ isDefault }) => isDefault);
-  const current = model === null ? fallback : models.find(({ id }) => id === model);
+  const current = model === null ? models.find(({ isDefault }) => isDefault) : models.find(({ id }) => id === model);
   const listed = models.map(({ id, name, description }) => ({ value: id, name, hint: description }));
   const unlisted = model !== null && !current ? [{ value: model, name: model }] : [];
   const efforts = current?.efforts.map((value) => ({ value, name: value })) ?? [];
@@ -111,14 +100,14 @@ export function Switches({ session }: { session: Session }) {
           <MenuChoice
             label="Mode"
             value={mode}
-            options={[...MODES]}
+            options={modeChoices}
             onChange={(value) => update(session, { mode: value })}
           />
           <MenuSeparator />
           <MenuChoice
             label="Approval"
             value={approval}
-            options={[...APPROVALS]}
+            options={approvalChoices}
             onChange={(value) => update(session, { approval: value })}
           />
         </Switch>

@@ -2,6 +2,7 @@ import { Clock, Paperclip, Pause, Pencil, Play, X, Zap } from 'lucide-react';
 import { useEffect, useRef, useState } from 'react';
 import { type Message, messageOf, oneLine, type Session } from '../../contract/index.ts';
 import { act, call } from '../data/api.ts';
+import { useTranscript } from '../transcript/store.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { cx, fieldClass } from '../ui/classes.ts';
 import { toast } from '../ui/toast.tsx';
@@ -12,24 +13,25 @@ function Editor({ message, onClose }: { message: Message; onClose(): void }) {
   const [text, setText] = useState(message.text);
   const [error, setError] = useState<string>();
   const field = useRef<HTMLTextAreaElement>(null);
-  const settled = useRef(false);
+  const unsaved = useRef(false);
+  const { id, sessionId } = message;
+  const transcript = useTranscript(sessionId);
   useEffect(() => {
     const element = field.current as HTMLTextAreaElement;
-    const original = element.value;
     element.focus();
-    element.setSelectionRange(original.length, original.length);
+    element.setSelectionRange(element.value.length, element.value.length);
     // The message can leave for the agent in the middle of an edit.
     return () => {
-      if (settled.current || element.value === original) return;
-      draftOf(message.sessionId).takeBack({ text: element.value, attachments: [] });
+      if (!unsaved.current || transcript.get().mailbox.some((other) => other.id === id)) return;
+      draftOf(sessionId).takeBack({ text: element.value, attachments: [] });
       toast('That message left before your edit was saved. Your text is in the message box.');
     };
-  }, [message.sessionId]);
+  }, [id, sessionId, transcript]);
   const close = () => {
-    settled.current = true;
+    unsaved.current = false;
     onClose();
   };
-  const save = () => call('message.edit', { id: message.id, text }).then(close, (cause) => setError(messageOf(cause)));
+  const save = () => call('message.edit', { id, text }).then(close, (cause) => setError(messageOf(cause)));
   return (
     <li className="flex flex-wrap items-center justify-end gap-1.5 p-1.5">
       <textarea
@@ -37,7 +39,10 @@ function Editor({ message, onClose }: { message: Message; onClose(): void }) {
         aria-label="Waiting message"
         value={text}
         className={cx(fieldClass, 'field-sizing-content max-h-24 w-full resize-none')}
-        onChange={(event) => setText(event.target.value)}
+        onChange={(event) => {
+          unsaved.current = true;
+          setText(event.target.value);
+        }}
         onKeyDown={(event) => {
           if (submits(event)) void save();
           else if (event.key === 'Escape' && !isComposing(event)) close();

@@ -13,7 +13,7 @@ export interface Asking {
   session: Session;
 }
 
-async function setArchived({ id, title, turn }: Session, archived: boolean) {
+export async function setArchived({ id, title, turn }: Session, archived: boolean) {
   if (!(await act('session.update', { id, archived }))) return;
   const done = turn ? 'Stopped and archived' : 'Archived';
   toast(`${archived ? done : 'Restored'} "${title}".`, {

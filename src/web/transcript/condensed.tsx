@@ -23,7 +23,7 @@ export default function CondensedTranscript({ sessionId }: { sessionId: string }
       aria-live="off"
       // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
       tabIndex={0}
-      className="relative -mx-1.5 flex max-h-64 flex-col-reverse overflow-y-auto px-1.5"
+      className="relative -mx-1.5 flex max-h-80 min-h-0 flex-col-reverse overflow-y-auto px-1.5"
     >
       <div>
         {shown.map((item) => (

@@ -1,7 +1,7 @@
 import { createElement, type ReactNode, useState } from 'react';
 import { formatTokens } from '../../contract/index.ts';
 import { Button } from '../ui/button.tsx';
-import { CopyButton } from './copy-button.tsx';
+import { CopyButton } from '../ui/copy-button.tsx';
 
 /** Up to 8,000 characters, ending with a line where there is one. */
 const PIECE = /[\s\S]{1,8000}(?:\n|$)|[\s\S]{1,8000}/gu;

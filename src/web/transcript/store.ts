@@ -19,7 +19,17 @@ export interface SharedTranscript extends Store<TranscriptState> {
 }
 
 const EMPTY: TranscriptState = { items: [], mailbox: [], loaded: false };
-const transcripts = new Map<string, SharedTranscript>();
+/** A store lives as long as a view has it. A hidden panel holds no subscription, and still keeps its place. */
+const transcripts = new Map<string, WeakRef<SharedTranscript>>();
+
+const isUnderWay = (item: Item) =>
+  ('streaming' in item && item.streaming) || ('status' in item && item.status === 'running');
+
+/** The loaded items that lead up to a fresh snapshot without a gap, and cannot have changed since. */
+function stillValid(loaded: Item[], [first]: Item[]): Item[] {
+  const older = loaded.filter(({ n }) => first && n < first.n);
+  return older.at(-1)?.n === (first?.n ?? 0) - 1 ? older.slice(older.findLastIndex(isUnderWay) + 1) : [];
+}
 
 function createTranscript(id: string): SharedTranscript {
   const store = createStore(EMPTY);
@@ -32,7 +42,10 @@ function createTranscript(id: string): SharedTranscript {
   const subscribe = () =>
     liveClient().subscribe(sessionTopic(id), (frame) => {
       if (frame.type === 'gone') return change(() => ({ ...EMPTY, loaded: true }));
-      if (frame.type === 'snapshot') return change(() => ({ ...frame.transcript, loaded: true }));
+      if (frame.type === 'snapshot') {
+        const { items, mailbox } = frame.transcript;
+        return change((state) => ({ items: [...stillValid(state.items, items), ...items], mailbox, loaded: true }));
+      }
       const event = frame.type === 'event' ? frame.event : frame;
       change((state) => {
         if (event.type === 'item.changed') overtaken?.set(event.item.n, event.item);
@@ -45,9 +58,7 @@ function createTranscript(id: string): SharedTranscript {
     hold() {
       if (holders++ === 0) unsubscribe = subscribe();
       return () => {
-        if (--holders > 0) return;
-        unsubscribe();
-        change(() => EMPTY);
+        if (--holders === 0) unsubscribe();
       };
     },
     async loadOlder() {
@@ -69,8 +80,8 @@ function createTranscript(id: string): SharedTranscript {
 /** A topic has one listener, so all that shows a session shares one store. Read it with `useStore`. */
 export function useTranscript(id: string): SharedTranscript {
   const transcript = useMemo(() => {
-    const shared = transcripts.get(id) ?? createTranscript(id);
-    transcripts.set(id, shared);
+    const shared = transcripts.get(id)?.deref() ?? createTranscript(id);
+    transcripts.set(id, new WeakRef(shared));
     return shared;
   }, [id]);
   useEffect(() => transcript.hold(), [transcript]);

@@ -2,7 +2,7 @@ import { Bot, FilePen, FileText, LoaderCircle, SquareTerminal, Wrench } from 'lu
 import { useMemo } from 'react';
 import { type Item, oneLine, type ToolCall } from '../../contract/index.ts';
 import { cx } from '../ui/classes.ts';
-import { CopyButton } from './copy-button.tsx';
+import { CopyButton } from '../ui/copy-button.tsx';
 import Diff from './diff.tsx';
 import { Disclosure, type Toggle } from './disclosure.tsx';
 import { terminalText } from './format.ts';

@@ -1,5 +1,5 @@
 import { memo } from 'react';
-import { CopyButton } from '../copy-button.tsx';
+import { CopyButton } from '../../ui/copy-button.tsx';
 import { CodeLine, useHighlight } from './highlight.tsx';
 import { languageOf } from './languages.ts';
 

@@ -1,6 +1,7 @@
 /** Each grammar, with the other names and file endings that stand for it. Every entry is a file in the build. */
 const GRAMMARS = {
-  c: ['h', 'cpp', 'cc', 'hpp', 'c++'],
+  c: ['h'],
+  cpp: ['cc', 'hpp', 'c++'],
   csharp: ['cs', 'c#'],
   css: ['scss', 'less'],
   diff: ['patch'],

@@ -5,6 +5,7 @@ import type { Language } from './languages.ts';
 
 const grammars: Record<Language, LanguageInput> = {
   c: () => import('shiki/langs/c.mjs'),
+  cpp: () => import('shiki/langs/cpp.mjs'),
   csharp: () => import('shiki/langs/csharp.mjs'),
   css: () => import('shiki/langs/css.mjs'),
   diff: () => import('shiki/langs/diff.mjs'),

@@ -1,7 +1,7 @@
 import { Check, Copy } from 'lucide-react';
 import { useState } from 'react';
-import { IconButton } from '../ui/button.tsx';
-import { toast } from '../ui/toast.tsx';
+import { IconButton } from './button.tsx';
+import { toast } from './toast.tsx';
 
 export function CopyButton({ label, text, className }: { label: string; text: string; className?: string }) {
   const [copied, setCopied] = useState(false);
