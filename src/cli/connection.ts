@@ -14,7 +14,7 @@ const START_TRIES = 50;
 const START_RETRY_MS = 100;
 
 /** Unlike `fetch`, `node:http` is loaded already and lets a reply take as long as a turn does. */
-const postTo =
+export const postTo =
   (url: string): Post =>
   (path, headers, body) =>
     new Promise((resolve, reject) => {

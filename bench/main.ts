@@ -1,0 +1,20 @@
+import { cpus } from 'node:os';
+import { parseArgs } from 'node:util';
+import { createWorld } from '../tests/support/world.ts';
+import { agents } from './agents.ts';
+import { footprint } from './footprint.ts';
+import { formatRow } from './measure.ts';
+import { installPeers } from './peers.ts';
+
+const groups = { footprint, agents };
+const { values, positionals } = parseArgs({ allowPositionals: true, options: { peers: { type: 'boolean' } } });
+const unknown = positionals.find((name) => !(name in groups));
+if (unknown) throw new Error(`There is no benchmark "${unknown}". Choose from ${Object.keys(groups).join(', ')}.`);
+if (values.peers) installPeers();
+
+console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0].model}\n`);
+console.log('| measure | Crewdeck | baseline in this run | target | |\n| --- | --- | --- | --- | --- |');
+for (const name of positionals.length > 0 ? positionals : Object.keys(groups)) {
+  const world = await createWorld();
+  for (const row of await groups[name](world, values.peers).finally(world.dispose)) console.log(formatRow(row));
+}
