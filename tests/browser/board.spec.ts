@@ -3,7 +3,7 @@ import { expect, expectAccessible, test } from './fixtures.ts';
 
 const titles = (page) => cardList(page).locator('[data-toggle]');
 const rail = (page) => page.getByRole('region', { name: 'Status rail' });
-const leaveList = (page) => rail(page).getByRole('listitem').first().hover();
+const leaveList = (page) => rail(page).getByText('awaiting approval').hover();
 
 test.beforeEach(({ app }) => app.furnish());
 
@@ -18,7 +18,7 @@ test('a card shows its setup, last words, cost, tool and step; the rail adds the
   for (const text of ['scripted/opus', 'shop', 'act · review', '$0.61', 'Bash sleep 600', 'step 1/20'])
     await expect(api).toContainText(text);
   await expect(api).toContainText('Added POST /orders');
-  await expect(rail(page)).toContainText(/1 agent\s*1 streaming\s*0 awaiting approval\s*\$0.61 total\s*\$0.61 today/);
+  await expect(rail(page)).toContainText(/1 agent\s*1 streaming\s*0 awaiting approval\s*total \$0.61\s*today \$0.61/);
 
   const web = await app.agent({ title: 'web' });
   const { height } = await cardOf(page, 'web').boundingBox();
@@ -41,10 +41,10 @@ test("an unknown price never reads as $0, and today's cost ends with the day", a
   await page.clock.install();
   await app.open();
   await expect(cardOf(page, 'local')).toContainText('1.5k tokens, price unknown');
-  await expect(rail(page)).toContainText(/price unknown total.*price unknown today/);
+  await expect(rail(page)).toContainText(/total 1.5k tokens, price unknown\s*today 1.5k tokens, price unknown/);
   await expect(rail(page)).not.toContainText('$0');
   await page.clock.fastForward(app.user.board().totals.todayEndsAt - Date.now() + 60_000);
-  await expect(rail(page)).toContainText(/price unknown total\s*\$0.00 today/);
+  await expect(rail(page)).toContainText(/price unknown\s*today \$0.00/);
 });
 
 test('cards that need the user go on top, but not under the pointer', async ({ app, page }) => {
@@ -101,7 +101,7 @@ test('a queued card says which gate holds it', async ({ app, page }) => {
 });
 
 test('a failed, stopped or interrupted turn says so and can be continued', async ({ app, page }) => {
-  await app.agent({ title: 'failed', prompt: script({ fail: 'No such model' }) });
+  await app.agent({ title: 'failed', prompt: script({ say: 'Reading' }, { fail: 'No such model' }) });
   await app.agent({ title: 'cut', prompt: script({ say: 'Halfway' }, FOREVER) });
   const stopped = await app.agent({ title: 'stopped', prompt: script(FOREVER) });
   await app.user.sessionWhere(stopped, (session) => session.turn);

@@ -20,7 +20,7 @@ test('a command shows with its reason and place, and cannot hide a part of itsel
   await app.open();
   const request = requests(page);
   await expect(request).toContainText('touch a‹U+202E›b‹U+000D›');
-  await expect(request).toContainText('83 more characters');
+  await expect(request).toContainText('82 more characters');
   await expect(request).toContainText('Bash in shop · To mark the release');
   await button(request, 'Details').click();
   await expect(request).toContainText('; touch tail');
@@ -173,6 +173,18 @@ test('the keyboard reaches the inbox, moves, allows, saves a rule and denies', a
   await asking(app, 'e', { run: 'mkdir e' });
   await app.user.call('session.stop', { id: ids[0] });
   await expect(inboxOf(page)).toBeFocused();
+});
+
+test('the shortcut leads from another view to the inbox, and leaving a denial stops nothing', async ({ app, page }) => {
+  const id = await asking(app, 'api', { run: 'touch a' });
+  await app.open(`/sessions/${id}`);
+  await button(page, 'Deny').click();
+  await page.keyboard.press('Escape');
+  await expect(page.getByLabel('Reason for the agent')).toBeHidden();
+  await page.keyboard.press('Alt+i');
+  await expect(requests(page)).toBeFocused();
+  await button(inboxOf(page), 'Allow').click();
+  expect(await app.user.sessionWhere(id, ({ lastTurn }) => lastTurn)).toMatchObject({ lastTurn: 'completed' });
 });
 
 test('an answer that lost the race is told quietly, and one that failed can be given again', async ({ app, page }) => {

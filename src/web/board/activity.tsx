@@ -2,7 +2,8 @@ import { describeRequest, oneLine, type Session } from '../../contract/index.ts'
 import { useBoard, useTail } from '../data/live.ts';
 import { revealLine } from '../inbox/reveal.ts';
 import { cx } from '../ui/classes.ts';
-import { statusOf } from './status.ts';
+import { Ticks } from '../ui/ticks.tsx';
+import { canContinue, statusOf } from './status.ts';
 
 const lineClass = 'min-w-0 flex-1 truncate';
 const tones = { warn: 'text-warn', danger: 'text-danger' };
@@ -12,7 +13,7 @@ function Tail({ id, thinking }: { id: string; thinking: boolean }) {
   const tail = useTail(id);
   return (
     <span className="flex h-5 min-w-0 flex-1 justify-end overflow-hidden text-muted contain-strict">
-      <span className="grow whitespace-nowrap">{thinking ? 'Thinking…' : tail}</span>
+      <span className="grow whitespace-nowrap">{thinking ? 'Thinking…' : `…${tail ?? ''}`}</span>
     </span>
   );
 }
@@ -26,14 +27,21 @@ function Asking({ id }: { id: string }) {
   );
 }
 
-/** What the agent is doing now, or why it is not: always one line. */
-export function Activity({ session }: { session: Session }) {
+/** What the agent is doing now, or why it is not: always one line. `alone`: the card has no other line. */
+export function Activity({ session, alone }: { session: Session; alone?: boolean }) {
   const { id, state, turn } = session;
   if (state === 'awaiting_approval') return <Asking id={id} />;
   if (state === 'streaming' || state === 'thinking') return <Tail id={id} thinking={state === 'thinking'} />;
   if (state === 'tool') {
     return <span className={cx(lineClass, 'font-mono text-muted text-xs')}>{turn?.tool ?? 'Running a tool'}</span>;
   }
+  if (alone && state === 'idle' && session.recent && !canContinue(session)) {
+    return <span className={cx(lineClass, 'text-muted')}>{session.recent}</span>;
+  }
   const { text, tone } = statusOf(session);
-  return <span className={cx(lineClass, tone ? tones[tone] : 'text-muted')}>{text}</span>;
+  return (
+    <span className={cx(lineClass, tone ? tones[tone] : 'text-muted')}>
+      <Ticks text={text} />
+    </span>
+  );
 }

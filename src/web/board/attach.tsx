@@ -1,4 +1,5 @@
 import { useRef, useState } from 'react';
+import type { Session } from '../../contract/index.ts';
 import { act, useOperation } from '../data/api.ts';
 import { useBoard } from '../data/live.ts';
 import { Button } from '../ui/button.tsx';
@@ -16,14 +17,12 @@ export default function AttachDialog({ onClose }: { onClose(): void }) {
   const [stowed] = useState(() =>
     sessions.filter(({ onBoard }) => !onBoard).sort((a, b) => b.activityAt - a.activityAt),
   );
-  const archived = useOperation(
-    'session.list',
-    { archived: true },
-    { gcTime: 0, staleTime: 0, refetchOnWindowFocus: false },
-  );
+  const archive = useOperation('session.list', { archived: true }, { gcTime: 0 });
+  const [archivedAtFirst, setArchivedAtFirst] = useState<Session[]>();
+  if (archive.data && !archive.isFetching && !archivedAtFirst) setArchivedAtFirst(archive.data);
   const folders = useOperation('folder.list', {}).data;
   const folderName = (id: string) => folders?.find((folder) => folder.id === id)?.name ?? '';
-  const all = [...stowed, ...(archived.data ?? [])];
+  const all = [...stowed, ...(archivedAtFirst ?? [])];
   const found = all.filter(({ title, folderId }) =>
     `${title} ${folderName(folderId)}`.toLowerCase().includes(query.trim().toLowerCase()),
   );
@@ -65,10 +64,10 @@ export default function AttachDialog({ onClose }: { onClose(): void }) {
         })}
       </ul>
       <p role="status" className="py-1 text-muted empty:hidden">
-        {archived.error?.message}
+        {archive.error?.message}
         {found.length > SHOWN && `${found.length - SHOWN} more. Type to narrow the list.`}
         {found.length === 0 &&
-          archived.isSuccess &&
+          archivedAtFirst &&
           (all.length > 0 ? 'No session matches.' : 'Every session is on the board. Those that you stow wait here.')}
       </p>
     </Dialog>

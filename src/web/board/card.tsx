@@ -1,15 +1,17 @@
 import { Mail, Play } from 'lucide-react';
-import { lazy, memo, Suspense, useRef } from 'react';
+import { memo, useRef } from 'react';
+import { flushSync } from 'react-dom';
 import { formatSpend, type Session } from '../../contract/index.ts';
 import { act, useFolder } from '../data/api.ts';
 import { cx } from '../ui/classes.ts';
+import { onDemand } from '../ui/on-demand.tsx';
 import { StateDot } from '../ui/state-dot.tsx';
 import { Activity } from './activity.tsx';
 import { Controls, type Move } from './controls.tsx';
 import { toggleExpanded } from './state.ts';
 import { canContinue } from './status.ts';
 
-const Expanded = lazy(() => import('./expanded.tsx'));
+const Expanded = onDemand(() => import('./expanded.tsx'));
 
 /** In pixels, with the border. No text changes them, so nothing moves while agents write. */
 export const cardHeight = (compact: boolean, expanded: boolean): number => (compact ? 37 : 81) + (expanded ? 320 : 0);
@@ -96,7 +98,10 @@ export const AgentCard = memo(function AgentCard({ session, compact, expanded, i
                 type="button"
                 data-toggle
                 aria-expanded={expanded}
-                onClick={() => toggleExpanded(id)}
+                onClick={({ currentTarget }) => {
+                  flushSync(() => toggleExpanded(id));
+                  if (!expanded) currentTarget.closest('article')?.scrollIntoView({ block: 'nearest' });
+                }}
                 className="truncate font-medium outline-none after:absolute after:inset-0 after:-outline-offset-2 after:outline-accent focus-visible:after:outline-2"
               >
                 {title}
@@ -110,12 +115,12 @@ export const AgentCard = memo(function AgentCard({ session, compact, expanded, i
           </div>
           {compact ? (
             <div className="flex min-w-0 flex-1 items-center gap-3 overflow-x-clip">
-              <Activity session={session} />
+              <Activity session={session} alone />
               <Progress session={session} />
               <span className="@xl:flex hidden min-w-10 justify-end">{cost}</span>
             </div>
           ) : (
-            <div className="ml-1 flex min-w-0 flex-1 items-center gap-3 text-muted text-xs *:@max-xl:hidden">
+            <div className="ml-1 flex min-w-0 flex-1 items-center gap-3 overflow-hidden text-muted text-xs @max-xl:*:last:hidden">
               <Setup session={session} />
             </div>
           )}
@@ -141,13 +146,8 @@ export const AgentCard = memo(function AgentCard({ session, compact, expanded, i
           <div className={cx('flex shrink-0 items-center gap-3 text-muted text-xs', !compact && '@xl:hidden')}>
             <Setup session={session} />
           </div>
-          <Suspense>
-            <Expanded
-              session={session}
-              inView={inView}
-              onAnswer={() => toggle.current?.focus({ preventScroll: true })}
-            />
-          </Suspense>
+
+          <Expanded session={session} inView={inView} onAnswer={() => toggle.current?.focus({ preventScroll: true })} />
         </div>
       )}
     </article>

@@ -1,16 +1,17 @@
 import { LayoutList, Paperclip, Plus } from 'lucide-react';
-import { lazy, Suspense, useCallback, useMemo, useState } from 'react';
+import { useCallback, useMemo, useState } from 'react';
 import { Broadcast } from '../broadcast/index.tsx';
 import { useBoard } from '../data/live.ts';
 import { Inbox } from '../inbox/index.tsx';
 import { newAgentOpen } from '../shell/navigation.ts';
 import { Button } from '../ui/button.tsx';
 import { Empty } from '../ui/empty.tsx';
+import { onDemand } from '../ui/on-demand.tsx';
 import { CardList } from './list.tsx';
 import { Rail } from './rail.tsx';
 
-const Welcome = lazy(() => import('../welcome/index.tsx'));
-const AttachDialog = lazy(() => import('./attach.tsx'));
+const Welcome = onDemand(() => import('../welcome/index.tsx'));
+const AttachDialog = onDemand(() => import('./attach.tsx'));
 
 function Cards({ onAttach }: { onAttach(): void }) {
   const sessions = useBoard((board) => board.sessions);
@@ -42,13 +43,7 @@ export default function BoardView() {
   const firstRun = useBoard(({ sessions }) => sessions.length === 0);
   const [attaching, setAttaching] = useState(false);
   const onAttach = useCallback(() => setAttaching(true), []);
-  if (firstRun) {
-    return (
-      <Suspense>
-        <Welcome />
-      </Suspense>
-    );
-  }
+  if (firstRun) return <Welcome />;
   return (
     <div className="relative flex h-full flex-col bg-surface">
       <h1 className="sr-only">Agent board</h1>
@@ -56,7 +51,7 @@ export default function BoardView() {
       <Cards onAttach={onAttach} />
       <Inbox />
       <Broadcast />
-      <Suspense>{attaching && <AttachDialog onClose={() => setAttaching(false)} />}</Suspense>
+      {attaching && <AttachDialog onClose={() => setAttaching(false)} />}
     </div>
   );
 }

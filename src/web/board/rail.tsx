@@ -11,7 +11,7 @@ import { compactCards, orderByActivity } from './state.ts';
 import { isWorking } from './status.ts';
 
 const NOTHING: Spend = { costUsd: 0, tokens: 0, unpricedTokens: 0 };
-const wideOnly = '@max-6xl:sr-only';
+const wideOnly = '@max-5xl:sr-only';
 
 const useCount = (test: (session: Session) => boolean) => useBoard(({ sessions }) => sessions.filter(test).length);
 
@@ -24,11 +24,21 @@ function useHasPassed(instant: number): boolean {
   return passed === instant || Date.now() >= instant;
 }
 
-function Figure({ value, tone, children }: { value: ReactNode; tone?: string | false; children: ReactNode }) {
+function Count({ value, warn, children }: { value: number; warn?: boolean; children: ReactNode }) {
   return (
-    <li className={cx('whitespace-nowrap', tone || 'text-muted')}>
-      <span className={cx('font-medium', !tone && 'text-ink')}>{value}</span> {children}
-    </li>
+    <p className={cx('whitespace-nowrap', warn ? 'text-warn' : 'text-muted')}>
+      <span className={cx('font-medium', !warn && 'text-ink')}>{value}</span> {children}
+    </p>
+  );
+}
+
+/** Cut short where it must be: a second line would move every card. */
+function Cost({ label, spend }: { label: string; spend: Spend }) {
+  const text = formatSpend(spend);
+  return (
+    <p title={text} className="truncate text-muted">
+      {label} <span className="font-medium text-ink">{text}</span>
+    </p>
   );
 }
 
@@ -41,26 +51,27 @@ function Figures() {
   const { all, today, todayEndsAt } = useBoard(({ totals }) => totals);
   const dayIsOver = useHasPassed(todayEndsAt);
   return (
-    <ul
-      aria-label="Status"
-      className="flex min-w-0 flex-1 @max-3xl:basis-full flex-wrap items-center gap-x-4 @max-xl:gap-x-3"
-    >
-      <Figure value={agents}>{agents === 1 ? 'agent' : 'agents'}</Figure>
-      <Figure value={working} tone={many && 'text-warn'}>
-        streaming
-        {many && (
-          <span role="status" title="Many turns at once spend quickly and can hit rate limits.">
-            <TriangleAlert size={13} aria-hidden className="mb-0.5 ml-1.5 inline" />
-            <span className={wideOnly}> many at once</span>
-          </span>
-        )}
-      </Figure>
-      <Figure value={awaiting} tone={awaiting > 0 && 'text-warn'}>
-        awaiting approval
-      </Figure>
-      <Figure value={formatSpend(all)}>total</Figure>
-      <Figure value={formatSpend(dayIsOver ? NOTHING : today)}>today</Figure>
-    </ul>
+    <div className="flex min-w-0 flex-1 @max-3xl:basis-full gap-x-4 @max-xl:flex-col">
+      <div className="flex gap-x-4 @max-xl:gap-x-3">
+        <Count value={agents}>{agents === 1 ? 'agent' : 'agents'}</Count>
+        <Count value={working} warn={many}>
+          streaming
+          {many && (
+            <span role="status" title="Many turns at once spend quickly and can hit rate limits.">
+              <TriangleAlert size={13} aria-hidden className="mb-0.5 ml-1.5 inline" />
+              <span className={wideOnly}> many at once</span>
+            </span>
+          )}
+        </Count>
+        <Count value={awaiting} warn={awaiting > 0}>
+          awaiting approval
+        </Count>
+      </div>
+      <div className="flex min-w-0 gap-x-4 @max-xl:gap-x-3">
+        <Cost label="total" spend={all} />
+        <Cost label="today" spend={dayIsOver ? NOTHING : today} />
+      </div>
+    </div>
   );
 }
 

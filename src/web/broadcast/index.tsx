@@ -1,6 +1,7 @@
 import { TextQuote } from 'lucide-react';
 import { type KeyboardEvent, memo, useState } from 'react';
 import { messageOf } from '../../contract/index.ts';
+import { submits } from '../composer/keys.ts';
 import { call } from '../data/api.ts';
 import { board, useBoard } from '../data/live.ts';
 import { createPreference, useStore } from '../data/store.ts';
@@ -41,8 +42,7 @@ export const Broadcast = memo(function Broadcast() {
   }
 
   function onKeyDown(event: KeyboardEvent) {
-    // Safari ends a composition before it reports the key that ended it, which it marks as 229.
-    if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing || event.keyCode === 229) return;
+    if (!submits(event)) return;
     event.preventDefault();
     void send();
   }

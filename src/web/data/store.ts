@@ -32,7 +32,14 @@ export function useStore<T, Part = T>(store: Store<T>, select?: (value: T) => Pa
 export function createPreference<T>(key: string, initial: T): Store<T> {
   const saved = localStorage.getItem(`crewdeck.${key}`);
   const store = createStore<T>(saved === null ? initial : JSON.parse(saved));
-  store.subscribe(() => localStorage.setItem(`crewdeck.${key}`, JSON.stringify(store.get())));
+  store.subscribe(() => {
+    try {
+      localStorage.setItem(`crewdeck.${key}`, JSON.stringify(store.get()));
+    } catch {
+      // A value beyond the browser's quota lasts as long as the page; an older one must not come back in its place.
+      localStorage.removeItem(`crewdeck.${key}`);
+    }
+  });
   return store;
 }
 

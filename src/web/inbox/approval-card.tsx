@@ -1,11 +1,13 @@
 import { ChevronDown } from 'lucide-react';
 import { type KeyboardEvent, type MouseEvent, memo, useState } from 'react';
 import { type Approval, describeGrant, describeRequest, type Grant, oneLine } from '../../contract/index.ts';
+import { isComposing } from '../composer/keys.ts';
 import { useFolder } from '../data/api.ts';
 import { useBoard } from '../data/live.ts';
 import { Button } from '../ui/button.tsx';
 import { cx, fieldClass } from '../ui/classes.ts';
 import { Menu, MenuItem, MenuSeparator } from '../ui/menu.tsx';
+import { Ticks } from '../ui/ticks.tsx';
 import { type Answering, useAnswering } from './answering.ts';
 import { isTextField } from './keys.tsx';
 import { PlanPreview, ToolPreview } from './preview.tsx';
@@ -47,7 +49,7 @@ function AlwaysAllow({
     >
       <p className="wrap-anywhere px-2 py-1">
         <span className="block text-muted text-xs">Saves a rule that allows</span>
-        {rule}
+        {grants.some((grant) => grant.kind === 'command' && grant.prefix.includes('`')) ? rule : <Ticks text={rule} />}
       </p>
       <MenuSeparator />
       <MenuItem disabled={!ready} onClick={() => allow({ always: 'session' })}>
@@ -86,8 +88,9 @@ export const ApprovalCard = memo(function ApprovalCard({ approval, place = 0, on
   function onKeyDown(event: KeyboardEvent<HTMLElement>) {
     const { key, target, currentTarget } = event;
     const inCard = target instanceof Node && currentTarget.contains(target);
-    if (!inCard || event.nativeEvent.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (key === 'Escape') {
+    if (!inCard || isComposing(event) || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (key === 'Escape' && (denying || isTextField(target))) {
+      event.preventDefault();
       setDenying(false);
       currentTarget.focus();
     } else if (key === 'Enter' && target instanceof HTMLInputElement) {
@@ -115,7 +118,7 @@ export const ApprovalCard = memo(function ApprovalCard({ approval, place = 0, on
       aria-label={revealLine(oneLine(describeRequest(request), 120))}
       onKeyDownCapture={ignoreHeldKey}
       onKeyDown={onKeyDown}
-      className="@container min-w-0 scroll-my-2 rounded-sm focus-visible:outline-offset-4"
+      className="@container min-w-0 scroll-my-2 rounded-xs outline-accent outline-offset-4 focus:outline-2"
     >
       <div className="grid @xl:grid-cols-[minmax(0,1fr)_auto] grid-cols-1 items-start gap-x-4 gap-y-1">
         <div className="flex min-w-0 flex-col gap-0.5">
@@ -132,7 +135,7 @@ export const ApprovalCard = memo(function ApprovalCard({ approval, place = 0, on
               />
             ))}
         </div>
-        <div className="@xl:sticky top-2 flex @xl:min-w-64 justify-end gap-1.5">
+        <div className="@xl:sticky top-0 flex @xl:min-w-64 justify-end gap-1.5">
           <Button aria-keyshortcuts="D" aria-expanded={denying} onClick={onSingleClick(() => setDenying(!denying))}>
             {words.no}
           </Button>

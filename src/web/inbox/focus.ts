@@ -1,31 +1,27 @@
 import { type KeyboardEvent, type RefObject, useCallback, useEffect, useLayoutEffect, useRef } from 'react';
-import { openView } from '../shell/navigation.ts';
-import { isTextField } from './keys.tsx';
+import { createStore } from '../data/store.ts';
+
+/** An inbox that is in view takes the focus and clears this at once; a hidden one does when it is shown. */
+export const focusWanted = createStore(false);
 
 const STEPS: Record<string, number> = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 };
 
 const cardsIn = (inbox: HTMLElement | null) => [...(inbox?.querySelectorAll<HTMLElement>('[data-approval]') ?? [])];
 
-/** The inbox's keyboard: Alt+I to reach it, arrows to move, and where the focus goes when its request has closed. */
+/** The inbox's keyboard: arrows to move, and where the focus goes when its request has closed. */
 export function useInboxFocus(inbox: RefObject<HTMLElement | null>, ids: string[]) {
   const focused = useRef<{ id: string; index: number }>(undefined);
   const answered = useRef<string>(undefined);
   const byKeyboard = useRef(false);
 
-  // Not a bare letter: a word typed outside a field must not spell a way to the inbox and then an answer.
   useEffect(() => {
-    function reach(event: globalThis.KeyboardEvent) {
-      if (!event.altKey || event.ctrlKey || event.metaKey || event.code !== 'KeyI') return;
-      // On a Mac these keys also start an accented letter.
-      if (event.key === 'Dead' && event.target && isTextField(event.target)) return;
-      event.preventDefault();
-      const focus = () => (cardsIn(inbox.current)[0] ?? inbox.current)?.focus();
-      if (inbox.current?.checkVisibility({ visibilityProperty: true })) return focus();
-      openView({ name: 'board' });
-      requestAnimationFrame(focus);
+    function takeFocus() {
+      if (!focusWanted.get()) return;
+      focusWanted.set(false);
+      (cardsIn(inbox.current)[0] ?? inbox.current)?.focus();
     }
-    addEventListener('keydown', reach);
-    return () => removeEventListener('keydown', reach);
+    takeFocus();
+    return focusWanted.subscribe(takeFocus);
   }, [inbox]);
 
   useLayoutEffect(() => {

@@ -1,6 +1,6 @@
 import { Inbox as InboxIcon } from 'lucide-react';
-import { memo, type RefObject, useEffect, useMemo, useRef, useState } from 'react';
-import { type Approval, describeRequest, oneLine } from '../../contract/index.ts';
+import { memo, type RefObject, useEffect, useMemo, useRef } from 'react';
+import type { Approval } from '../../contract/index.ts';
 import { board, useBoard, useSession } from '../data/live.ts';
 import { openView } from '../shell/navigation.ts';
 import { cx } from '../ui/classes.ts';
@@ -55,23 +55,6 @@ function Agent({ id }: { id: string }) {
   );
 }
 
-function Announcer({ approvals }: { approvals: Approval[] }) {
-  const [told, setTold] = useState<{ approvals: Approval[]; fresh: Approval[] }>({ approvals, fresh: [] });
-  if (told.approvals !== approvals) {
-    setTold({ approvals, fresh: approvals.filter(({ id }) => !told.approvals.some((old) => old.id === id)) });
-  }
-  const titleOf = (sessionId: string) => board.get()?.sessions.find(({ id }) => id === sessionId)?.title;
-  return (
-    <div aria-live="polite" className="sr-only">
-      {told.fresh.map(({ id, sessionId, request }) => (
-        <p key={id}>
-          {titleOf(sessionId)} asks: {oneLine(describeRequest(request), 120)}
-        </p>
-      ))}
-    </div>
-  );
-}
-
 export const Inbox = memo(function Inbox() {
   const inbox = useRef<HTMLElement>(null);
   const approvals = useBoard((all) => all.approvals);
@@ -84,59 +67,56 @@ export const Inbox = memo(function Inbox() {
   const any = shown.length > 0;
 
   return (
-    <>
-      <section
-        ref={inbox}
-        aria-label="Inbox"
-        aria-keyshortcuts="Alt+I"
-        tabIndex={-1}
-        {...handlers}
-        // A finger gives no warning that it is near, so on a touch screen the height is fixed.
-        className={cx(
-          'group/inbox flex max-h-[min(33.3dvh,50%)] shrink-0 flex-col border-line-strong border-t',
-          any && 'pointer-coarse:h-dvh',
+    <section
+      ref={inbox}
+      aria-label="Inbox"
+      aria-keyshortcuts="Alt+I"
+      tabIndex={-1}
+      {...handlers}
+      // A finger gives no warning that it is near, so on a touch screen the height is fixed.
+      className={cx(
+        'group/inbox flex max-h-[min(33.3dvh,50%)] shrink-0 flex-col border-line-strong border-t',
+        any && 'pointer-coarse:h-dvh',
+      )}
+    >
+      <div className={cx('flex h-8 shrink-0 items-center gap-2 px-4', any ? 'bg-warn-soft' : 'text-muted')}>
+        <InboxIcon size={14} aria-hidden className={cx(any && 'text-warn')} />
+        <h2 className="font-medium">Inbox</h2>
+        <span className={cx(any && 'font-medium text-warn')}>
+          {any ? `${shown.length} waiting` : 'Nothing waits for you'}
+        </span>
+        {any && (
+          <div className="ml-auto @xl:flex hidden gap-3 text-muted text-xs pointer-coarse:hidden">
+            <span className="flex group-focus-within/inbox:hidden">
+              <KeyHint keys="Alt I">answer by keyboard</KeyHint>
+            </span>
+            <span className="hidden gap-3 group-focus-within/inbox:flex">
+              <KeyHint keys="↑↓">move</KeyHint>
+              <KeyHint keys="A">allow</KeyHint>
+              <KeyHint keys="S">always</KeyHint>
+              <KeyHint keys="D">deny</KeyHint>
+              <KeyHint keys="E">details</KeyHint>
+            </span>
+          </div>
         )}
-      >
-        <div className={cx('flex h-8 shrink-0 items-center gap-2 px-4', any ? 'bg-warn-soft' : 'text-muted')}>
-          <InboxIcon size={14} aria-hidden className={cx(any && 'text-warn')} />
-          <h2 className="font-medium">Inbox</h2>
-          <span className={cx(any && 'font-medium text-warn')}>
-            {any ? `${shown.length} waiting` : 'Nothing waits for you'}
-          </span>
-          {any && (
-            <div className="ml-auto @xl:flex hidden gap-3 text-muted text-xs pointer-coarse:hidden">
-              <span className="flex group-focus-within/inbox:hidden">
-                <KeyHint keys="Alt I">answer by keyboard</KeyHint>
-              </span>
-              <span className="hidden gap-3 group-focus-within/inbox:flex">
-                <KeyHint keys="↑↓">move</KeyHint>
-                <KeyHint keys="A">allow</KeyHint>
-                <KeyHint keys="S">always</KeyHint>
-                <KeyHint keys="D">deny</KeyHint>
-                <KeyHint keys="E">details</KeyHint>
-              </span>
+      </div>
+      <div className="min-h-0 overflow-y-auto overscroll-contain [scrollbar-gutter:stable]">
+        {shown.map((approval, index) => {
+          const leads = shown[index - 1]?.sessionId !== approval.sessionId;
+          return (
+            <div
+              key={approval.id}
+              className={cx(
+                'grid @4xl:grid-cols-[9rem_minmax(0,1fr)] grid-cols-1 gap-x-3 px-4 pb-2',
+                leads && '@4xl:pt-2 pt-1 not-first:border-t',
+              )}
+            >
+              <div>{leads && <Agent id={approval.sessionId} />}</div>
+              <ApprovalCard approval={approval} place={index} onAnswer={onAnswer} />
             </div>
-          )}
-        </div>
-        <div className="min-h-0 overflow-y-auto overscroll-contain [scrollbar-gutter:stable]">
-          {shown.map((approval, index) => {
-            const leads = shown[index - 1]?.sessionId !== approval.sessionId;
-            return (
-              <div
-                key={approval.id}
-                className={cx(
-                  'grid @4xl:grid-cols-[10rem_minmax(0,1fr)] grid-cols-1 gap-x-3 px-4 pb-2',
-                  leads && '@4xl:pt-2 pt-1 not-first:border-t',
-                )}
-              >
-                <div>{leads && <Agent id={approval.sessionId} />}</div>
-                <ApprovalCard approval={approval} place={index} onAnswer={onAnswer} />
-              </div>
-            );
-          })}
-        </div>
-      </section>
-      <Announcer approvals={approvals} />
-    </>
+          );
+        })}
+      </div>
+    </section>
   );
 });

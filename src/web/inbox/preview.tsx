@@ -1,11 +1,17 @@
 import { ChevronRight } from 'lucide-react';
-import { lazy, type ReactNode, Suspense, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { ApprovalRequest, FileEdit, Folder, ToolAction } from '../../contract/index.ts';
+import { relativeTo } from '../transcript/patch.ts';
 import { cx } from '../ui/classes.ts';
-import { excerpt, reveal, revealLine } from './reveal.ts';
+import { onDemand } from '../ui/on-demand.tsx';
+import { excerpt, fromFirstChange, reveal, revealLine } from './reveal.ts';
 
-const Diff = lazy(() => import('../transcript/diff.tsx'));
-const Markdown = lazy(() => import('../transcript/markdown.tsx'));
+const Diff = onDemand(() => import('../transcript/diff.tsx'));
+const Markdown = onDemand(() => import('../transcript/markdown.tsx'));
+
+const PEEK_LINES = 4;
+const LINE_PX = 20;
+const DIFF_FRAME_PX = 31;
 
 const sandboxes = { none: 'None', 'read-only': 'May write nothing', workspace: 'May write inside the folder' };
 
@@ -41,12 +47,10 @@ function Literal({ text, whole }: { text: string; whole: boolean }) {
 }
 
 /** Its height is known before its content has loaded, so that nothing below it moves. */
-function Peek({ whole, lines, children }: { whole: boolean; lines: number; children: ReactNode }) {
-  const content = <Suspense>{children}</Suspense>;
-  if (whole) return <div className="grid grid-cols-1 gap-2">{content}</div>;
+function Peek({ height, cut, children }: { height: number; cut: boolean; children: ReactNode }) {
   return (
-    <div style={{ height: `${lines * 1.25}rem` }} className="mask-b-from-[calc(100%-0.75rem)] overflow-hidden">
-      {content}
+    <div style={{ height }} className={cx('overflow-hidden', cut && 'mask-b-from-[calc(100%-0.75rem)]')}>
+      {children}
     </div>
   );
 }
@@ -59,16 +63,16 @@ const revealEdit = (edit: FileEdit): FileEdit => ({
 });
 
 function Edits({ edits, root, whole }: { edits: FileEdit[]; root: string | undefined; whole: boolean }) {
-  const paths = edits.map(({ path }) =>
-    revealLine(root && path.startsWith(`${root}/`) ? path.slice(root.length + 1) : path),
-  );
+  const [first] = edits;
+  if (whole || !first) return edits.map((edit) => <Diff key={edit.path} edit={revealEdit(edit)} root={root} />);
+  const paths = edits.map(({ path }) => revealLine(relativeTo(root, path)));
+  const patch = fromFirstChange(first.patch);
+  const lines = patch.trimEnd().split('\n', PEEK_LINES + 2).length - 1;
   return (
     <>
-      {edits.length > 1 && !whole && <Literal text={`${edits.length} files: ${paths.join(', ')}`} whole={false} />}
-      <Peek whole={whole} lines={6}>
-        {(whole ? edits : edits.slice(0, 1)).map((edit) => (
-          <Diff key={edit.path} edit={revealEdit(edit)} root={root} />
-        ))}
+      {edits.length > 1 && <Literal text={`${edits.length} files: ${paths.join(', ')}`} whole={false} />}
+      <Peek height={DIFF_FRAME_PX + Math.min(lines, PEEK_LINES) * LINE_PX} cut={lines > PEEK_LINES}>
+        <Diff edit={revealEdit({ ...first, patch })} root={root} />
       </Peek>
     </>
   );
@@ -131,9 +135,13 @@ export function PlanPreview({ plan }: { plan: string }) {
   const [whole, setWhole] = useState(false);
   return (
     <>
-      <Peek whole={whole} lines={5}>
+      {whole ? (
         <Markdown text={plan} />
-      </Peek>
+      ) : (
+        <Peek height={5 * LINE_PX} cut>
+          <Markdown text={plan} />
+        </Peek>
+      )}
       <div className="flex items-start gap-3">
         <p className="py-1 text-muted text-xs">
           <span className="font-medium text-ink">Plan</span> · Accepting it switches the agent to act.

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { excerpt, reveal, revealLine } from './reveal.ts';
+import { excerpt, fromFirstChange, reveal, revealLine } from './reveal.ts';
 
 test.each([
   ['echo \u202Etxt.sh', 'echo ‹U+202E›txt.sh'],
@@ -15,6 +15,10 @@ test.each([
 
 test('a line break in a path cannot pass for a second path', () => {
   expect(revealLine('a\n/b\tc')).toBe('a‹U+000A›/b‹U+0009›c');
+});
+
+test('a preview starts at the first changed line, under its own number', () => {
+  expect(fromFirstChange('@@ -7,4 +9,4 @@\n a\n \n-b\n+c\n d\n')).toBe('@@ -9 +11 @@\n-b\n+c\n d\n');
 });
 
 test('an excerpt is short, whole in its characters, and accounts for all that it leaves out', () => {

@@ -21,3 +21,11 @@ export function excerpt(text: string): { start: string; rest: number } {
     .join('\n');
   return { start, rest: text.length - start.length };
 }
+
+/** A patch without its opening context, which would fill a short preview. */
+export function fromFirstChange(patch: string): string {
+  return patch.replace(/^@@ -(\d+)\S* \+(\d+)[^\n]*\n((?: [^\n]*\n)*)/, (_, before, after, context: string) => {
+    const skipped = context.split('\n').length - 1;
+    return `@@ -${Number(before) + skipped} +${Number(after) + skipped} @@\n`;
+  });
+}

@@ -3,6 +3,7 @@ import { useEffect } from 'react';
 import { token } from '../data/api.ts';
 import { board, connected } from '../data/live.ts';
 import { useStore } from '../data/store.ts';
+import { InboxWatch } from '../inbox/watch.tsx';
 import { onDemand } from '../ui/on-demand.tsx';
 import { Boundary } from './boundary.tsx';
 import { newAgentOpen } from './navigation.ts';
@@ -37,6 +38,7 @@ function Shell() {
           <Workspace />
         </Boundary>
       </main>
+      <InboxWatch />
       {creating && (
         <Boundary className="fixed inset-0 z-40">
           <NewAgent />

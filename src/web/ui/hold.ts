@@ -12,7 +12,10 @@ export function usePointerOver(ref: RefObject<HTMLElement | null>): boolean {
     };
     page.addEventListener('pointerover', onOver, listening);
     page.addEventListener('pointerleave', () => setOver(false), listening);
-    return () => listening.abort();
+    return () => {
+      listening.abort();
+      setOver(false);
+    };
   }, [ref]);
   return over;
 }
