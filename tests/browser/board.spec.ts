@@ -151,7 +151,11 @@ test('a long board draws only what is in view, and an open card keeps its state 
   await expect(titles(page).last()).toBeFocused();
   await expect(cardOf(page, 'agent 0')).toBeInViewport();
   expect(await titles(page).count()).toBeLessThan(30);
-  await page.keyboard.press('Home');
+  await button(cardOf(page, 'agent 0'), 'Open in a panel').click();
+  await expect(cardList(page)).toBeHidden();
+  await page.goBack();
+  await expect(cardOf(page, 'agent 1')).toBeInViewport();
+  await button(cardList(page), 'agent 1').press('Home');
   await expect(answer).toBeInViewport();
   await expect(answer).toHaveValue('8080');
 });

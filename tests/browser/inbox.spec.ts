@@ -90,7 +90,7 @@ test('questions take one choice, several, or words of your own', async ({ app, p
 test('a plan and a spent step budget are answered in the inbox', async ({ app, page }) => {
   app.world.write({ a: '' });
   const prompt = script({ plan: '## Split the cart\n\n1. Move the totals' }, { read: 'a' }, { read: 'a' });
-  const id = await app.agent({ mode: 'plan', stepBudget: 1, prompt });
+  const id = await app.agent({ title: 'cart', mode: 'plan', stepBudget: 1, prompt });
   await app.open();
   await expect(inboxOf(page).getByRole('heading', { name: 'Split the cart' })).toBeInViewport();
   await button(inboxOf(page), 'Accept plan').click();
@@ -141,6 +141,16 @@ test('a new request is announced, and moves no button under the pointer', async 
   await expect(page.locator('[aria-live=polite]', { hasText: 'web asks: Bash touch b' })).toBeAttached();
   await page.getByLabel('Broadcast message').hover();
   await expect(requests(page).last()).toBeInViewport({ ratio: 1 });
+});
+
+test('requests are grouped by agent', async ({ app, page }) => {
+  const api = await asking(app, 'api', { run: 'touch a', patienceMs: 1 });
+  await lastWords(app, api);
+  await asking(app, 'web', { run: 'touch b' });
+  await app.user.send(api, [{ run: 'touch c' }]);
+  await app.open();
+  await expect(requests(page)).toContainText(['touch a', 'touch c', 'touch b']);
+  await expect(inboxOf(page).getByRole('heading', { level: 3 })).toHaveText(['api', 'web']);
 });
 
 test('the keyboard reaches the inbox, moves, allows, saves a rule and denies', async ({ app, page }) => {

@@ -28,7 +28,9 @@ export function CardList({ cards }: { cards: Session[] }) {
       byHand: ordered.flatMap(({ id, boardRank }) => (boardRank === null ? [] : id)).join(),
     };
   }, [cards]);
-  const ids = useHeldOrder(wanted, pointerOver || typing || !!drag, byHand);
+  // A field that is removed while it has the focus reports no blur.
+  const stillTyping = typing && document.activeElement !== document.body;
+  const ids = useHeldOrder(wanted, pointerOver || stillTyping || !!drag, byHand);
 
   const virtualizer = useVirtualizer({
     count: ids.length,
