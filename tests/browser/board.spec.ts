@@ -163,9 +163,10 @@ test('a long board draws only what is in view, and an open card keeps its state 
 test('a stowed agent goes on, still asks, and comes back by undo or attach', async ({ app, page }) => {
   const old = await app.agent({ title: 'old' });
   await app.user.call('session.update', { id: old, archived: true });
+  await app.open();
+  await expect(page.getByRole('main').getByRole('heading', { name: /Welcome/ })).toBeVisible();
   await app.agent({ title: 'web' });
   await app.agent({ title: 'api', prompt: script({ run: 'touch made' }) });
-  await app.open();
   await expect(titles(page)).toHaveText(['api', 'web']);
   await button(cardOf(page, 'api'), 'Stow').dblclick({ delay: 100 });
   await expect(titles(page)).toHaveText(['web']);

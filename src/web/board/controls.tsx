@@ -1,4 +1,4 @@
-import { ArrowDown, ArrowUp, ArrowUpToLine, CircleStop, Columns2, Ellipsis, EyeOff, Maximize2 } from 'lucide-react';
+import { ArrowDown, ArrowUp, ArrowUpToLine, Columns2, Ellipsis, EyeOff, Maximize2, Square } from 'lucide-react';
 import type { Session } from '../../contract/index.ts';
 import { act } from '../data/api.ts';
 import { openView } from '../shell/navigation.ts';
@@ -15,9 +15,9 @@ export function Controls({ session, onMove }: { session: Session; onMove: Move }
   return (
     <div className="relative -mr-1.5 flex shrink-0">
       <IconButton
-        icon={CircleStop}
+        icon={Square}
         label="Stop"
-        className={isAtRest(session) ? 'invisible' : undefined}
+        className={isAtRest(session) ? 'invisible' : '*:size-3 *:fill-current'}
         onClick={() => act('session.stop', { id })}
       />
       <IconButton icon={Maximize2} label="Open in a panel" onClick={() => openView({ name: 'chat', id })} />

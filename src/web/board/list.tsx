@@ -11,6 +11,9 @@ import { arrange, compactCards, expandedCards } from './state.ts';
 
 const STEPS: Record<string, number> = { ArrowUp: -1, ArrowDown: 1, Home: -Infinity, End: Infinity };
 
+/** A panel that is hidden leaves the page, and the browser forgets how far it was scrolled. */
+let scrolledTo = 0;
+
 export function CardList({ cards }: { cards: Session[] }) {
   const scroller = useRef<HTMLDivElement>(null);
   const compact = useStore(compactCards);
@@ -31,6 +34,10 @@ export function CardList({ cards }: { cards: Session[] }) {
   // A field that is removed while it has the focus reports no blur.
   const stillTyping = typing && document.activeElement !== document.body;
   const ids = useHeldOrder(wanted, pointerOver || stillTyping || !!drag, byHand);
+
+  useLayoutEffect(() => {
+    scroller.current?.scrollTo({ top: scrolledTo });
+  }, []);
 
   const virtualizer = useVirtualizer({
     count: ids.length,
@@ -100,7 +107,13 @@ export function CardList({ cards }: { cards: Session[] }) {
   const dragFrom = drag ? ids.indexOf(drag.id) : -1;
 
   return (
-    <div ref={scroller} className="min-h-0 flex-1 overflow-y-auto [overflow-anchor:none] [scrollbar-gutter:stable]">
+    <div
+      ref={scroller}
+      onScroll={({ currentTarget }) => {
+        if (currentTarget.clientHeight > 0) scrolledTo = currentTarget.scrollTop;
+      }}
+      className="min-h-0 flex-1 overflow-y-auto [overflow-anchor:none] [scrollbar-gutter:stable]"
+    >
       <h2 className="sr-only">Agents</h2>
       <ul aria-label="Agents" className="relative" style={{ height: virtualizer.getTotalSize() }}>
         {rows.map(({ index, start }) => {
