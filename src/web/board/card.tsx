@@ -24,7 +24,7 @@ function Setup({ session }: { session: Session }) {
   const folder = useFolder(session.folderId);
   return (
     <>
-      <span className="truncate">{model ? `${providerId}/${model}` : providerId}</span>
+      <span className="max-w-52 truncate">{model ? `${providerId}/${model}` : providerId}</span>
       <span className="max-w-40 shrink-0 truncate">{folder?.name}</span>
       <span className="shrink-0 rounded border px-1.5 leading-4.5">
         {mode} · {approval}
@@ -120,7 +120,7 @@ export const AgentCard = memo(function AgentCard({ session, compact, expanded, i
               <span className="@xl:flex hidden min-w-10 justify-end">{cost}</span>
             </div>
           ) : (
-            <div className="ml-1 flex min-w-0 flex-1 items-center gap-3 overflow-hidden text-muted text-xs @max-xl:*:last:hidden">
+            <div className="ml-1 flex h-5 min-w-0 flex-1 @xl:shrink-0 @xl:basis-auto flex-wrap items-center gap-x-3 overflow-hidden text-muted text-xs leading-5">
               <Setup session={session} />
             </div>
           )}

@@ -1,6 +1,6 @@
 import { ChevronRight } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { ApprovalRequest, FileEdit, Folder, ToolAction } from '../../contract/index.ts';
+import { type ApprovalRequest, type FileEdit, type Folder, oneLine, type ToolAction } from '../../contract/index.ts';
 import { relativeTo } from '../transcript/patch.ts';
 import { cx } from '../ui/classes.ts';
 import { onDemand } from '../ui/on-demand.tsx';
@@ -106,9 +106,9 @@ export function ToolPreview({ request, folder }: { request: ApprovalRequest & { 
         <Literal text={textOf(action) || title || tool} whole={whole} />
       )}
       <div className="flex items-start gap-3">
-        <p className="wrap-anywhere line-clamp-2 min-w-0 py-1 text-muted text-xs">
+        <p className="wrap-anywhere min-w-0 py-1 text-muted text-xs">
           <span className="font-medium text-ink">{revealLine(tool)}</span> in {revealLine(placeOf(cwd, folder))}
-          {reason && <span className="text-ink"> · {reveal(reason)}</span>} · {revealLine(why)}
+          {reason && <span className="text-ink"> · {reveal(oneLine(reason, 120))}</span>} · {revealLine(why)}
         </p>
         <Accordion open={whole} onToggle={() => setWhole(!whole)}>
           Details
