@@ -1,3 +1,4 @@
+import { writeFiles } from '../support/world.ts';
 import { openChat, PNG, UNTIL_GO } from './chat-support.ts';
 import { expect, expectAccessible, test } from './fixtures.ts';
 
@@ -161,7 +162,7 @@ test('requests are answered in place, beside the to-dos and the context meter', 
   await button('Plan Accepted').click();
   await expect(log.getByRole('heading', { name: 'Paint it' })).toBeVisible();
   await expect(log).toContainText(/Done in .* · \$0\.25/);
-  await expect(page.getByRole('meter', { name: 'Context' })).toHaveText('25%');
+  await expect(page.getByRole('meter', { name: 'Context' })).toHaveText('25% of context');
   await page.getByText('To-dos 1/2').click();
   await expect(page.getByRole('list', { name: 'To-dos' }).getByRole('listitem')).toHaveText(['Read', 'Write']);
 });
@@ -212,6 +213,44 @@ test('a finished turn counts as seen only once its panel shows', async ({ app, p
   await page.goBack();
   await expect(log.locator('.markdown')).toHaveText('Hello');
   await app.user.sessionWhere(id, ({ unseen }) => !unseen);
+});
+
+test('Claude gets an image and an effort, nests its subagent, and runs its slash commands', async ({ app, page }) => {
+  const { model, home, path } = app.world;
+  writeFiles(home, { '.claude/commands/greet.md': '---\ndescription: Greet somebody\n---\nSay hello to $ARGUMENTS' });
+  app.world.write({ 'notes.md': 'Some notes' });
+  const input = {
+    description: 'Scan the notes',
+    prompt: 'scan-task',
+    subagent_type: 'general-purpose',
+    run_in_background: false,
+  };
+  model.on('Look at this', { calls: [{ tool: 'Agent', input }] }, { say: 'All read.' });
+  model.on('scan-task', { calls: [{ read: path('notes.md') }] }, { say: 'Found notes.' });
+  const asked = [];
+  page.on('request', (request) => request.url().endsWith('session.commands') && asked.push(request));
+  const { field, log, say, button } = await openChat(app, page, { provider: 'claude' });
+  await button(/^Model:/).click();
+  await page.getByRole('menuitemradio', { name: 'low', exact: true }).click();
+  await expect(button(/^Model: .* low$/)).toBeVisible();
+  await page.locator('input[type=file]').setInputFiles({ name: 'dot.png', mimeType: 'image/png', buffer: PNG });
+  await expect(button('Remove dot.png')).toBeVisible();
+  await say('Look at this');
+  await expect(log.getByText(/^Done in/)).toBeVisible();
+  expect(model.requests[0].raw).toContain('"media_type":"image/png"');
+  expect(model.requests[0].raw).toContain('"effort":"low"');
+  await expect(button(/^Read notes.md/)).toBeHidden();
+  await button(/Scan the notes 1 step/).click();
+  await expect(button(/^Read notes.md/)).toBeVisible();
+
+  expect(asked).toEqual([]);
+  await field.pressSequentially('/gre');
+  await page.getByRole('option', { name: /Greet somebody/ }).click();
+  await field.pressSequentially('Ada');
+  await field.press('Enter');
+  await expect.poll(() => model.saw('Say hello to Ada')).toBe(true);
+  await say('/compact ');
+  await expect(log.getByText(/^Context compacted/)).toBeVisible();
 });
 
 test.describe('on a phone', () => {

@@ -42,6 +42,13 @@ test('Markdown is rendered and highlighted, and can neither run nor fetch anythi
   await expect(point).toBeVisible();
 });
 
+test('Markdown that is nested too deeply to parse shows as text', async ({ app, page }) => {
+  const { id, log } = await openChat(app, page);
+  const say = `${'>'.repeat(10_000)} deep`;
+  await app.user.turn(id, [{ say }]);
+  await expect(log.locator('.markdown')).toHaveText(say);
+});
+
 test('a tool call shows its output as it comes, and an edit its diff', async ({ app, page }) => {
   const { id, log, button } = await openChat(app, page);
   app.world.write({ 'a.ts': 'let a = 1;\nlet b = 2;\n', 'out.txt': '\x1b[32m12 passed\x1b[0m\n' });

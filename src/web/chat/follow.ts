@@ -18,7 +18,10 @@ export function useFollow() {
     function sync(): void {
       const element = scroller.current;
       if (!element) return;
-      if (element.clientHeight === 0) return park();
+      if (element.clientHeight === 0) {
+        park();
+        return;
+      }
       if (parked !== undefined) {
         element.scrollTop = parked;
         top = element.scrollTop;

@@ -101,9 +101,10 @@ function Panel({ session }: { session: Session }) {
           </div>
         ) : (
           <>
-            <Activity session={session} />
             <Todos todos={session.todos} />
             <Approvals sessionId={id} />
+            {/* Below the requests, so that Allow never appears where Stop has just been. */}
+            <Activity session={session} />
             <Composer sessionId={id}>
               <Switches session={session} />
             </Composer>

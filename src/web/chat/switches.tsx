@@ -85,7 +85,7 @@ function ContextMeter({ used, max }: ContextUse) {
         <circle cx={8} cy={8} r={6} className="stroke-line-strong" />
         <circle cx={8} cy={8} r={6} pathLength={1} strokeDasharray={`${share} 1`} className="stroke-current" />
       </svg>
-      {percent}%
+      {percent}%<span className="@max-2xl:hidden"> of context</span>
     </span>
   );
 }

@@ -15,7 +15,7 @@ export function Todos({ todos }: { todos: Todo[] }) {
     <details className="group rounded-lg border">
       <summary className="flex h-7 cursor-default list-none items-center gap-2 rounded-lg px-3 hover:bg-hover">
         <ListTodo size={14} aria-hidden className="text-muted" />
-        <span className="shrink-0 font-medium">
+        <span className="shrink-0 font-medium normal-nums">
           To-dos {done}/{todos.length}
         </span>
         <span className="truncate text-muted group-open:hidden">

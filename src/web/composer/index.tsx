@@ -110,7 +110,7 @@ function SessionComposer({ session, small, children }: Props & { session: Sessio
             value={text}
             {...completion.fieldProps}
             className={cx(
-              'field-sizing-content min-w-0 resize-none px-3 outline-none max-sm:text-[16px]',
+              'field-sizing-content min-w-0 resize-none normal-nums px-3 outline-none max-sm:text-[16px]',
               small ? 'max-h-32 flex-1 self-center py-1.5' : 'max-h-[30dvh] min-h-11 w-full pt-2.5 pb-1 text-base',
             )}
             onChange={({ target }) => {

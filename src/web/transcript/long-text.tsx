@@ -12,7 +12,7 @@ export function PlainText({ text }: { text: string }) {
   const className =
     pieces.length > 1 ? '[contain-intrinsic-block-size:auto_100lh] [content-visibility:auto]' : undefined;
   return (
-    <div className="wrap-anywhere whitespace-pre-wrap">
+    <div className="wrap-anywhere whitespace-pre-wrap normal-nums">
       {pieces.map((piece, key) => createElement('div', { key, className }, piece))}
     </div>
   );

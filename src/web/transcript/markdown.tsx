@@ -1,7 +1,7 @@
 import './markdown.css';
 import { ImageOff } from 'lucide-react';
-import { memo, type ReactNode, useMemo, useState } from 'react';
-import { type Components, Streamdown } from 'streamdown/core';
+import { Component, memo, type ReactNode, useMemo, useState } from 'react';
+import { type Components, defaultRemarkPlugins, Streamdown } from 'streamdown/core';
 import { CodeBlock } from './code/code-block.tsx';
 import { Folded, PlainText } from './long-text.tsx';
 import { splitSections } from './sections.ts';
@@ -55,20 +55,38 @@ const components: Components = {
 /** Without the plugin for raw HTML, Streamdown shows it as text. */
 const NO_PLUGINS: [] = [];
 
+/** As a paragraph, a block of raw HTML keeps its lines. */
+const htmlAsParagraphs = () => (root: { children: { type: string }[] }) => {
+  root.children = root.children.map((node) => (node.type === 'html' ? { type: 'paragraph', children: [node] } : node));
+};
+const remarkPlugins = [...Object.values(defaultRemarkPlugins), htmlAsParagraphs];
+
+/** Thousands of nested quotes or lists overflow the parser's stack. Such text shows as it is. */
+class OrPlain extends Component<{ text: string; children: ReactNode }> {
+  override state = { failed: false };
+  static getDerivedStateFromError = () => ({ failed: true });
+  override render() {
+    return this.state.failed ? <PlainText text={this.props.text} /> : this.props.children;
+  }
+}
+
 /** A section that is not `eager` stays plain until it comes into view. */
 const Prose = memo(({ text, streaming, eager }: { text: string; streaming: boolean; eager: boolean }) => {
   const [seen, setSeen] = useState(eager);
   if (text.length > PARSED_CHARS) return <PlainText text={text} />;
   if (seen) {
     return (
-      <Streamdown
-        className="space-y-2.5"
-        parseIncompleteMarkdown={streaming}
-        components={components}
-        rehypePlugins={NO_PLUGINS}
-      >
-        {text}
-      </Streamdown>
+      <OrPlain text={text}>
+        <Streamdown
+          className="space-y-2.5"
+          parseIncompleteMarkdown={streaming}
+          components={components}
+          rehypePlugins={NO_PLUGINS}
+          remarkPlugins={remarkPlugins}
+        >
+          {text}
+        </Streamdown>
+      </OrPlain>
     );
   }
   const watch = (element: HTMLDivElement) => {

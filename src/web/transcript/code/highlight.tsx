@@ -36,6 +36,13 @@ function highlight(code: string, language: Language): Promise<Tokens[]> {
   return new Promise((resolve) => waiting.set(id, resolve));
 }
 
+/** A line that keeps its tokens is not drawn again. */
+const keepIfSame = (old: Tokens | undefined, fresh: Tokens): Tokens =>
+  old?.length === fresh.length &&
+  old.every(({ content, color }, at) => content === fresh[at]?.content && color === fresh[at].color)
+    ? old
+    : fresh;
+
 /** The tokens of each line. While `code` grows they lag behind it: one job runs at a time, on the latest text. */
 export function useHighlight(code: string, language: Language | undefined): Tokens[] {
   const [lines, setLines] = useState<Tokens[]>([]);
@@ -45,7 +52,9 @@ export function useHighlight(code: string, language: Language | undefined): Toke
     if (!language || !start) return undefined;
     let wanted = true;
     queue.current = queue.current.then(async () => {
-      if (wanted) setLines(await highlight(start, language));
+      if (!wanted) return;
+      const fresh = await highlight(start, language);
+      setLines((old) => fresh.map((tokens, index) => keepIfSame(old[index], tokens)));
     });
     return () => {
       wanted = false;
