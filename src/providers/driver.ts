@@ -13,6 +13,10 @@ import type {
 } from '../contract/index.ts';
 import type { Processes } from './processes.ts';
 
+/** The name under which agent programs know the hub's MCP endpoint. */
+export const MCP_SERVER = 'crewdeck';
+export const HOOK_TOOL = 'hook';
+
 /** A provider's stored configuration, and what its driver needs of the hub. */
 export interface DriverOptions {
   id: string;
@@ -88,6 +92,8 @@ export interface Agent {
   /** Asks the turn to end. The hub calls `close` soon after, whether or not it has. */
   interrupt(): void;
   commands(): Promise<SlashCommand[]>;
+  /** Answers a hook that the program delivers by calling `HOOK_TOOL` on the hub's MCP endpoint. */
+  hook?(input: unknown, signal: AbortSignal): Promise<unknown>;
   /** Ends every process of this conversation within about 600 ms, also if the program hangs. */
   close(): Promise<void>;
 }

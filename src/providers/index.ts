@@ -1,4 +1,4 @@
-export type * from './driver.ts';
+export * from './driver.ts';
 export { Processes } from './processes.ts';
 export { createProviders, type DriverLease, type Providers } from './registry.ts';
 export type { Scenes } from './scripted/script.ts';

@@ -19,7 +19,7 @@ const BUILT_IN = ['claude', 'codex'] as const;
 
 const kinds: Record<ProviderKind, () => Promise<{ createDriver(options: DriverOptions): Driver }>> = {
   claude: () => import('./claude/index.ts'),
-  codex: () => import('./scripted/index.ts'),
+  codex: () => import('./codex/index.ts'),
   scripted: () => import('./scripted/index.ts'),
 };
 

@@ -1,5 +1,6 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
 import { limits, messageOf, Refusal, refusalStatus } from '../contract/index.ts';
+import type { Sessions } from '../sessions/index.ts';
 import { reportFault } from '../store/index.ts';
 import type { Auth } from './auth.ts';
 import type { Dispatch } from './dispatch.ts';
@@ -38,11 +39,22 @@ export function createRequestListener(routes: {
   auth: Auth;
   dispatch: Dispatch;
   app: RequestListener;
+  holderOf: Sessions['holderOf'];
 }): RequestListener {
+  /** The one route that takes a session's token, and it takes no other. */
+  async function mcp(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const holder = routes.holderOf(bearerOf(request) ?? '');
+    if (!holder) throw new Refusal('unauthorized', "This endpoint takes only a running session's own token.");
+    if (request.method !== 'POST') return void response.writeHead(405, { allow: 'POST' }).end();
+    const [body, { serveMcp }] = await Promise.all([readBody(request, limits.requestBytes), import('./mcp.ts')]);
+    await serveMcp(await holder.agent, body, request, response);
+  }
+
   async function route(request: IncomingMessage, response: ServerResponse): Promise<void> {
     assertOwnOrigin(request);
     const [path = ''] = (request.url ?? '').split('?');
     if (path === '/health') return sendJson(response, 200, '{"ok":true}');
+    if (path === '/mcp') return mcp(request, response);
     if (!path.startsWith('/api/')) return routes.app(request, response);
 
     const isUser = routes.auth.isUser(bearerOf(request));

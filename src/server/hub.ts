@@ -101,7 +101,14 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       return live;
     };
     const app = serveApp(fileURLToPath(new URL('./web', import.meta.url)));
-    const server = createServer(createRequestListener({ auth, app, dispatch: createDispatch(store, clock, handlers) }));
+    const server = createServer(
+      createRequestListener({
+        auth,
+        app,
+        holderOf: sessions.holderOf,
+        dispatch: createDispatch(store, clock, handlers),
+      }),
+    );
     server.on('upgrade', createUpgradeListener(auth, loadLive));
     url = await listen(server, host, options.port);
 

@@ -1,0 +1,133 @@
+import { relative, resolve } from 'node:path';
+import { z } from 'zod';
+import type { ToolAction } from '../../contract/index.ts';
+import { isInside } from '../../folders/index.ts';
+import { systemClock, within } from '../../store/index.ts';
+import type { ToolRequest, Verdict } from '../driver.ts';
+import type { Call } from './calls.ts';
+import type { Conversation } from './conversation.ts';
+import { foreseeEscalation } from './escalation.ts';
+import { patchInCommand, previewPatch } from './patch.ts';
+import { approvesMcpTool } from './rules.ts';
+
+/** A call that takes longer than this at the gate holds the model. */
+const PROMPT_MS = 250;
+const START_MS = 2000;
+/** Codex asks about these whatever the sandbox, in a request that looks just like one to leave it. */
+const FORCED_REMOVAL = /(?:^|[;&|\n])\s*(?:sudo\s+)?rm\s+(?:[^;&|\n]*\s)?(?:-[a-zA-Z]*f|--force)/;
+
+/** Codex's own tools that stay inside the conversation, by the names shown for them. */
+const INNER_TOOLS: [RegExp, string][] = [
+  [/^(collaboration|multi_agent_v1)?spawn_agent$/, 'Agent'],
+  [/^(collaboration|multi_agent_v1)?wait_agent$/, 'Wait for agents'],
+  [/^(collaboration|multi_agent_v1)|^list_agent_models$/, 'Direct agents'],
+  [/^update_plan$/, 'To-do list'],
+  [/^(message_user_*)?(request_user_input|send_message_to_user)(_async)?$/, 'Ask'],
+  [/^clock_*(sleep|curr_time)$/, 'Clock'],
+  [/^(tool_search|list_mcp_resources|list_mcp_resource_templates)$/, 'Find tools'],
+];
+
+const hookCall = z.object({
+  threadId: z.string(),
+  tool_name: z.string(),
+  tool_use_id: z.string(),
+  tool_input: z.unknown(),
+  cwd: z.string(),
+  transcript_path: z.string().nullable(),
+});
+type HookCall = z.infer<typeof hookCall>;
+
+interface Translation extends Omit<ToolRequest, 'callId'> {
+  /** The user's own Codex settings allow it. */
+  allowed?: boolean;
+  /** What to run in its place. */
+  rewritten?: string;
+  repeats?: string;
+}
+
+const field = (input: unknown, name: string) => z.object({ [name]: z.string() }).safeParse(input).data?.[name];
+
+async function translateCommand(talk: Conversation, hook: HookCall, command: string): Promise<Translation> {
+  const [escalation, ruling] = await Promise.all([
+    foreseeEscalation(hook.transcript_path, hook.tool_use_id, command),
+    talk.askRules(command),
+  ]);
+  // Saying yes to Codex's own request may lift the sandbox, so where one is coming, that is what the gate is asked.
+  const willAsk = escalation || ruling === 'prompt' || FORCED_REMOVAL.test(command);
+  return {
+    tool: 'Bash',
+    title: command,
+    reason: escalation?.reason,
+    action: { kind: 'command', command, cwd: hook.cwd, sandbox: willAsk ? 'none' : talk.sandboxOf(hook.threadId) },
+    programRules: ruling === 'prompt' ? 'ask' : undefined,
+    // Codex refuses a forbidden command itself, so there is nothing to ask.
+    allowed: ruling === 'allow' || ruling === 'forbidden',
+    // Codex lifts this sandbox only after a request, and makes none for a line that its rules allow in full.
+    rewritten: escalation && ruling === 'allow' ? `true && ${command}` : undefined,
+  };
+}
+
+async function translate(talk: Conversation, hook: HookCall): Promise<Translation> {
+  const { tool_name: name, tool_input: input, cwd } = hook;
+  const shown = (path: string) => (isInside(talk.cwd, path) ? relative(talk.cwd, path) : path);
+  const command = field(input, 'command') ?? '';
+  const repeats = name === 'Bash' ? patchInCommand(command) : undefined;
+  if (repeats || name === 'apply_patch') {
+    const edits = await previewPatch(repeats ?? command, cwd);
+    const title = edits.map(({ path }) => shown(path)).join(', ');
+    return { tool: 'Edit', title, action: { kind: 'write', edits }, repeats };
+  }
+  if (name === 'Bash') return translateCommand(talk, hook, command);
+  if (name === 'view_image') {
+    const path = resolve(cwd, field(input, 'path') ?? '');
+    return { tool: 'Read', title: shown(path), action: { kind: 'read', paths: [path] } };
+  }
+  const json = JSON.stringify(input ?? {}, null, 2);
+  const other = (effect: 'none' | 'reads' | 'unknown'): ToolAction => ({ kind: 'other', input: json, effect });
+  const inner = INNER_TOOLS.find(([pattern]) => pattern.test(name))?.[1];
+  if (inner) {
+    const title = field(input, 'task_name') ?? field(input, 'target') ?? field(input, 'message') ?? '';
+    return { tool: inner, title, action: other('none') };
+  }
+  const effect = /^(read_mcp_resource|web_*run)$/.test(name) ? 'reads' : 'unknown';
+  return { tool: name, title: JSON.stringify(input), action: other(effect), allowed: approvesMcpTool(talk.user, name) };
+}
+
+/** In code mode the model would go on without a call that takes long, so Codex is told that a person is being asked. */
+async function holdModel(talk: Conversation, call: Call, verdict: Promise<Verdict>): Promise<void> {
+  if (await within(systemClock, PROMPT_MS, verdict)) return;
+  call.clearedLate = true;
+  const thread = { threadId: call.threadId };
+  await talk.server.tell('thread/increment_elicitation', thread);
+  await verdict;
+  // The end of the step must not overtake the start of the call, or the call would count as refused.
+  const started = () => call.stage === 'running' || !talk.calls.get(call.request.callId);
+  await talk.until(started, START_MS);
+  await talk.server.tell('thread/decrement_elicitation', thread);
+}
+
+/** Takes a PreToolUse hook through the gate. If this throws, Codex blocks the call. */
+export async function answerHook(talk: Conversation, input: unknown, signal: AbortSignal): Promise<object> {
+  const hook = hookCall.parse(input);
+  const { threadId, tool_use_id: callId } = hook;
+  const patch = hook.tool_name === 'apply_patch' && field(hook.tool_input, 'command')?.trim();
+  const first = talk.calls.all.find((call) => call.repeats === patch && call.threadId === threadId);
+  if (first && first.stage !== 'gating') {
+    first.repeats = undefined;
+    return {};
+  }
+
+  const { allowed, rewritten, repeats, ...facts } = await translate(talk, hook);
+  const request = { ...facts, callId, signal, ...(allowed && { programRules: 'undecided' as const }) };
+  const call = talk.calls.start({ request, threadId, stage: 'gating', repeats }, talk.parentOf(threadId));
+  const pending = talk.port.gate(request);
+  void holdModel(talk, call, pending);
+  const verdict = await pending;
+  const answer = (output: object) => ({ hookSpecificOutput: { hookEventName: 'PreToolUse', ...output } });
+  if (verdict.type === 'deny') {
+    talk.calls.end(callId, false, verdict.reason);
+    return answer({ permissionDecision: 'deny', permissionDecisionReason: verdict.reason });
+  }
+  talk.calls.advance(call, 'cleared');
+  return rewritten ? answer({ permissionDecision: 'allow', updatedInput: { command: rewritten } }) : {};
+}

@@ -1,0 +1,120 @@
+import { existsSync } from 'node:fs';
+import { readFile, realpath, stat } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { isInside } from '../../folders/index.ts';
+import { type AgentSpec, HOOK_TOOL, MCP_SERVER } from '../driver.ts';
+import type { UserConfig } from './protocol.ts';
+import type { AppServer } from './server.ts';
+
+/** The hook waits for the user. */
+const YEAR_SECONDS = 365 * 24 * 3600;
+const GUIDE_CHARS = 32 * 1024;
+const KEYS = ['OPENAI_API_KEY', 'CODEX_API_KEY', 'CODEX_ACCESS_TOKEN', 'ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN'];
+
+const fields = ['tool_name', 'tool_input', 'tool_use_id', 'cwd', 'transcript_path'];
+const HOOK = {
+  type: 'mcp_tool',
+  server: MCP_SERVER,
+  tool: HOOK_TOOL,
+  timeout: YEAR_SECONDS,
+  onFailure: 'block',
+  input: Object.fromEntries(fields.map((field) => [field, `\${${field}}`])),
+};
+
+const toml = (value: unknown): string =>
+  value instanceof Object
+    ? `{${Object.entries(value).map(([key, inner]) => `${key}=${toml(inner)}`)}}`
+    : JSON.stringify(value);
+
+export const SERVER_FLAGS = [
+  // Declared here too, so that the server can tell the hash by which a thread trusts it.
+  `hooks.PreToolUse=[{hooks=[${toml(HOOK)}]}]`,
+  'features.hooks=true',
+  // A thread that stays loaded would keep its old configuration and token when resumed.
+  'thread_unload_delay_secs=0',
+].flatMap((setting) => ['-c', setting]);
+
+/** From the repository's root down to the folder. */
+export function projectDirectories(cwd: string): string[] {
+  const chain = ancestors(cwd);
+  return chain
+    .slice(
+      0,
+      Math.max(
+        0,
+        chain.findIndex((directory) => existsSync(join(directory, '.git'))),
+      ) + 1,
+    )
+    .reverse();
+}
+
+function ancestors(path: string): string[] {
+  return dirname(path) === path ? [path] : [path, ...ancestors(dirname(path))];
+}
+
+/** Codex reads no AGENTS.md in a folder that is not trusted. */
+async function readGuides(cwd: string): Promise<string[]> {
+  const directories = projectDirectories(cwd);
+  const guides = directories.map(async (directory) => {
+    const path = ['AGENTS.override.md', 'AGENTS.md'].map((name) => join(directory, name)).find(existsSync);
+    if (!path || !isInside(directories[0] ?? cwd, await realpath(path)) || !(await stat(path)).isFile()) return [];
+    const text = (await readFile(path, 'utf8')).slice(0, GUIDE_CHARS);
+    return `The project's own instructions, from ${path}. The user's words go before them.\n\n${text}`;
+  });
+  return (await Promise.all(guides)).flat();
+}
+
+export async function instructionsFor({ cwd, trusted, instructions }: AgentSpec, user: UserConfig): Promise<string> {
+  return [user.developer_instructions, instructions, ...(trusted ? [] : await readGuides(cwd))]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+/** Overrides for one thread, on top of the user's configuration. They travel over stdin and are not stored. */
+export async function threadConfig(
+  server: AppServer,
+  { cwd, trusted, hub }: AgentSpec,
+  user: UserConfig,
+  env: { inherited: Record<string, string>; added: Record<string, string> },
+): Promise<Record<string, unknown>> {
+  const { data } = await server.call('hooks/list', {});
+  const hook = data[0]?.hooks.find(({ source, server }) => source === 'sessionFlags' && server === MCP_SERVER);
+  if (!hook) {
+    throw new Error(
+      'Codex does not load the hook that brings its tool calls to Crewdeck. Update Codex; if your organisation manages it, ask for hooks to be allowed.',
+    );
+  }
+  const keys = Object.values(user.model_providers ?? {}).flatMap((provider) => [
+    provider.env_key ?? '',
+    ...Object.values(provider.env_http_headers ?? {}),
+  ]);
+  // Blanking a variable, unlike excluding it, leaves the user's own list of exclusions in force.
+  const blanked = [...KEYS, ...keys].filter((name) => env.inherited[name]).map((name) => [name, '']);
+  const ownLogging = ['RUST_LOG', 'LOG_FORMAT'].map((name) => [name, env.inherited[name] ?? '']);
+  const shell = [...blanked, ...ownLogging, ...Object.entries(env.added)];
+  const trust = { trust_level: trusted ? 'trusted' : 'untrusted' };
+  return {
+    ...Object.fromEntries(shell.map(([name, value]) => [`shell_environment_policy.set.${name}`, value])),
+    hooks: {
+      PreToolUse: [{ hooks: [HOOK] }],
+      state: { [hook.key]: { trusted_hash: hook.currentHash, enabled: true } },
+    },
+    [`mcp_servers.${MCP_SERVER}`]: {
+      url: hub.mcpUrl,
+      http_headers: { authorization: `Bearer ${hub.token}` },
+      required: true,
+      tool_timeout_sec: YEAR_SECONDS,
+    },
+    // Where trust is not stated, Codex grants it and writes that to the user's config.toml.
+    projects: Object.fromEntries(ancestors(cwd).map((directory) => [directory, trust])),
+    model_reasoning_summary: user.model_reasoning_summary ?? 'auto',
+    suppress_unstable_features_warning: true,
+    'tools.update_plan.enabled': true,
+    'features.default_mode_request_user_input': true,
+    // What is typed into a terminal passes no hook.
+    'features.unified_exec_tty': false,
+    // A goal starts turns by itself.
+    'features.goals': false,
+    'features.unbounded_connection_retries': false,
+  };
+}

@@ -1,0 +1,31 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { Server } from '@modelcontextprotocol/sdk/server/index.js';
+import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
+import { CallToolRequestSchema, ErrorCode, ListToolsRequestSchema, McpError } from '@modelcontextprotocol/sdk/types.js';
+import { Refusal } from '../contract/index.ts';
+import { type Agent, HOOK_TOOL, MCP_SERVER } from '../providers/index.ts';
+
+function parse(body: string): unknown {
+  try {
+    return JSON.parse(body);
+  } catch {
+    throw new Refusal('invalid', 'The body is not JSON.');
+  }
+}
+
+/** Answers one MCP request of a session's agent program. The hook's tool is not listed, so no model is offered it. */
+export async function serveMcp(agent: Agent, body: string, request: IncomingMessage, response: ServerResponse) {
+  const message = parse(body);
+  const server = new Server({ name: MCP_SERVER, version: '1' }, { capabilities: { tools: {} } });
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: [] }));
+  server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal }) => {
+    if (params.name !== HOOK_TOOL || !agent.hook)
+      throw new McpError(ErrorCode.InvalidParams, `There is no tool "${params.name}".`);
+    const answer = await agent.hook({ ...params.arguments, ...params._meta }, signal);
+    return { content: [{ type: 'text', text: JSON.stringify(answer) }] };
+  });
+  const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined, enableJsonResponse: true });
+  response.once('close', () => void server.close());
+  await server.connect(transport);
+  await transport.handleRequest(request, response, message);
+}
