@@ -1,10 +1,12 @@
 import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
 import { isAbsolute, join } from 'node:path';
 import { promisify } from 'node:util';
 
 /** What a sandboxed command may reach beyond its folder, temporary files and local ports. */
 export interface Allowance {
-  /** Package caches, which it may write. Some may not exist yet. */
+  /** Package caches, which it may write. */
   caches: string[];
   /** Host names of package registries. */
   registries: string[];
@@ -46,10 +48,17 @@ export async function askPackageManagers(env: Record<string, string>): Promise<A
   const answers = (await Promise.all(replies)).flat();
   const cargo = env.CARGO_HOME ?? (home && join(home, '.cargo'));
   const urls = answers.filter((answer) => /^https?:/.test(answer) && URL.canParse(answer));
+  const paths = answers.filter((answer) => isAbsolute(answer));
+  if (cargo && existsSync(cargo)) paths.push(join(cargo, 'registry'));
+  // A sandbox can open only a directory that exists.
+  const made = [...new Set(paths)].map((path) =>
+    mkdir(path, { recursive: true }).then(
+      () => path,
+      () => [],
+    ),
+  );
   return {
-    caches: [
-      ...new Set([...answers.filter((answer) => isAbsolute(answer)), ...(cargo ? [join(cargo, 'registry')] : [])]),
-    ],
+    caches: (await Promise.all(made)).flat(),
     registries: [...new Set(urls.map((url) => new URL(url).hostname))],
   };
 }

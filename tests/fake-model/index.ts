@@ -40,6 +40,7 @@ export interface FakeRequest {
 export async function startFakeModel() {
   const queues = new Map<string, FakeReply[]>();
   const requests: FakeRequest[] = [];
+  const paths: string[] = [];
 
   function nextReply(raw: string): FakeReply {
     const places = [...queues.keys()].map((trigger) => ({ trigger, at: raw.lastIndexOf(trigger) }));
@@ -49,6 +50,7 @@ export async function startFakeModel() {
 
   const server = createServer(async (incoming, response) => {
     const request = { path: incoming.url ?? '', headers: incoming.headers, raw: await text(incoming).catch(() => '') };
+    paths.push(request.path);
     const api = request.path.includes('/messages')
       ? anthropic
       : request.path.includes('/responses')
@@ -66,6 +68,8 @@ export async function startFakeModel() {
     url: `http://127.0.0.1:${(server.address() as { port: number }).port}`,
     /** The requests that took a reply. */
     requests,
+    /** The path of every request, also of those that took none. */
+    paths,
     on(trigger: string, ...replies: FakeReply[]) {
       queues.set(trigger, [...(queues.get(trigger) ?? []), ...replies]);
     },
