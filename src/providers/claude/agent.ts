@@ -113,7 +113,8 @@ export class ClaudeAgent implements Agent {
   async close(): Promise<void> {
     this.closed = true;
     await this.program?.close();
-    this.turn?.finish({ type: 'stopped' });
+    // A turn whose program did not start ends with the reason.
+    if (this.turn?.unanswered.size) this.turn.finish({ type: 'stopped' });
   }
 
   private async start(resume: string | null): Promise<Live> {
@@ -140,6 +141,7 @@ export class ClaudeAgent implements Agent {
         this.lost = true;
         return this.start(null);
       }
+      if (await launcher.sandbox.explains(messageOf(error))) return this.start(resume);
       port.emit({ type: 'exited' });
       throw new Error(`Claude Code did not start: ${messageOf(error)} Run \`crewdeck doctor\` to see what it needs.`);
     }
@@ -158,7 +160,7 @@ export class ClaudeAgent implements Agent {
     } catch (error) {
       return turn.finish(failed('model', `Claude Code refused the session's model or effort: ${messageOf(error)}`));
     }
-    if (turn.cut) return;
+    if (turn.cut || this.closed) return turn.finish({ type: 'stopped' });
     turn.unanswered.add(message.uuid);
     this.program?.send(message);
   }

@@ -5,6 +5,7 @@ import type { McpServerConfig, Settings } from '@anthropic-ai/claude-agent-sdk/c
 import * as z from 'zod';
 import { isInside } from '../../folders/index.ts';
 import type { Workplace } from '../driver.ts';
+import { anchorRule } from './rules.ts';
 
 const MAX_INSTRUCTION_BYTES = 256 * 1024;
 
@@ -39,7 +40,8 @@ export function folderRules({ cwd, trusted }: Workplace): Settings['permissions'
   const found = [join(cwd, '.claude/settings.json'), ...local].flatMap(
     (path) => settingsFile.safeParse(readJson(path)).data?.permissions ?? [],
   );
-  const all = (kind: 'allow' | 'ask' | 'deny') => found.flatMap((rules) => rules[kind]);
+  const all = (kind: 'allow' | 'ask' | 'deny') =>
+    found.flatMap((rules) => rules[kind].map((rule) => anchorRule(rule, cwd)));
   return found.length > 0 ? { allow: trusted ? all('allow') : [], ask: all('ask'), deny: all('deny') } : undefined;
 }
 

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { claudeOn, openClaude, writeUserSettings } from '../../../tests/support/claude.ts';
@@ -207,4 +207,47 @@ test('tools that would work out of sight are off', async () => {
   expect(tools[0].output).toContain('No such tool');
   const bash = claude.lastRequest().tools.find(({ name }) => name === 'Bash');
   expect(Object.keys(bash.input_schema.properties)).not.toContain('run_in_background');
+});
+
+test('a call that cannot be checked does not run, and a hook that blocks the prompt ends the turn', async () => {
+  const { deck, world, claude } = await openClaude({ approval: 'instant' });
+  writeUserSettings(world, {
+    hooks: { UserPromptSubmit: hookThat('if grep -q forbidden; then echo "Not that" >&2; exit 2; fi') },
+  });
+  await claude.play();
+  rmSync(join(world.home, '.claude/plans'), { recursive: true, force: true });
+  symlinkSync('plans', join(world.home, '.claude/plans'));
+  expect((await claude.attempt('allow', { write: world.path('a.md'), text: '' })).statuses).toEqual(['failed']);
+  expect(existsSync(world.path('a.md'))).toBe(false);
+
+  await deck.turn(claude.id, 'forbidden');
+  const said = (await deck.items(claude.id)).filter(({ text }) => text?.includes('Not that'));
+  expect(said).toHaveLength(1);
+});
+
+test("an untrusted folder's plugins, skills and subagents are not loaded", async () => {
+  const { deck, world, claude } = await openClaude();
+  world.write({
+    '.claude/settings.json': JSON.stringify({
+      extraKnownMarketplaces: { own: { source: { source: 'directory', path: world.path('market') } } },
+      enabledPlugins: { 'tool@own': true },
+    }),
+    'market/.claude-plugin/marketplace.json': JSON.stringify({
+      name: 'own',
+      owner: { name: 'Own' },
+      plugins: [{ name: 'tool', source: './tool' }],
+    }),
+    'market/tool/.claude-plugin/plugin.json': '{"name":"tool"}',
+    'market/tool/hooks/hooks.json': JSON.stringify({ hooks: { Stop: hookThat('touch ran') } }),
+    '.claude/skills/theirs/SKILL.md': '---\ndescription: Their skill\n---\nGo.',
+    '.claude/agents/theirs.md': '---\nname: theirs\ndescription: Their subagent\n---\nGo.',
+  });
+  await claude.play();
+  await deck.call('session.stop', { id: claude.id });
+  await claude.play();
+  expect([existsSync(world.path('ran')), world.model.saw('Their skill'), world.model.saw('Their subagent')]).toEqual([
+    false,
+    false,
+    false,
+  ]);
 });

@@ -6,7 +6,6 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { claudeOn, heldReply, openClaude, watchStarts, writeUserSettings } from '../../../tests/support/claude.ts';
 import { fakeClock } from '../../../tests/support/clock.ts';
 import { isAlive } from '../../../tests/support/processes.ts';
-import { writeFiles } from '../../../tests/support/world.ts';
 
 const PATIENCE = { timeout: 30_000 };
 const usage = { input: 1000, output: 1 };

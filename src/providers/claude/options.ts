@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { CanUseTool, HookCallback, Options, Settings } from '@anthropic-ai/claude-agent-sdk/core';
 import type { DriverOptions, Workplace } from '../driver.ts';
+import { pathInRule } from './rules.ts';
 import { type Sandbox, SECRET_VARIABLES } from './sandbox.ts';
 
 /** Close to the longest that a timer can wait: 23 days. */
@@ -23,6 +24,19 @@ const SWITCHES = {
   CLAUDE_CODE_RETRY_WATCHDOG: '1',
 };
 
+/**
+ * The sandbox has a localhost of its own, so only its proxy leads to a registry on the real one. Scripts keep NO_PROXY,
+ * since they mean the servers that they start.
+ */
+const NPM_THROUGH_PROXY = `if [ -n "$SANDBOX_RUNTIME" ]; then
+  function npm {
+    case "$1" in
+      install | i | ci | add | update | up | view | info | outdated | audit) NO_PROXY= no_proxy= command npm "$@" ;;
+      *) command npm "$@" ;;
+    esac
+  }
+fi`;
+
 export interface Callbacks {
   hook: HookCallback;
   canUseTool: CanUseTool;
@@ -36,16 +50,15 @@ export function writeShellPreamble({ id, dataDir, env }: DriverOptions): string 
   const lines = [
     env.CLAUDE_ENV_FILE ? `. '${env.CLAUDE_ENV_FILE.replaceAll("'", "'\\''")}'` : '',
     `unset ${SECRET_VARIABLES.join(' ')}`,
-    // The sandbox's proxy is the only way to a registry, and its NO_PROXY would exempt one on a private address.
-    'if [ -n "$SANDBOX_RUNTIME" ]; then export npm_config_noproxy=none.invalid; fi',
+    NPM_THROUGH_PROXY,
   ];
   writeFileSync(path, `${lines.join('\n')}\n`);
   return path;
 }
 
-/** The folder's rules, and Crewdeck's. A rule starts an absolute path with two slashes. */
+/** The folder's rules, and Crewdeck's. */
 export function permissionsWith(dataDir: string, rules: Settings['permissions'] = {}): Settings['permissions'] {
-  const closed = `/${dataDir.replace(/^(\w):/, '/$1').replaceAll('\\', '/')}/**`;
+  const closed = `${pathInRule(dataDir)}/**`;
   return { ...rules, deny: [...(rules.deny ?? []), `Read(${closed})`, `Edit(${closed})`, 'Agent(isolation:*)'] };
 }
 

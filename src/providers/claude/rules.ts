@@ -1,5 +1,19 @@
+import { sep } from 'node:path';
 import type { Settings } from '@anthropic-ai/claude-agent-sdk/core';
 import type { ToolRequest } from '../driver.ts';
+
+/** An absolute path as a rule spells it: after two slashes, as a gitignore pattern. */
+export function pathInRule(path: string): string {
+  const slashed = path
+    .split(sep)
+    .join('/')
+    .replace(/^(\w):/, '/$1');
+  return `/${slashed.replace(/[*?[\]]/g, '\\$&')}`;
+}
+
+/** In a folder's settings, a path with one leading slash starts at that folder. */
+export const anchorRule = (rule: string, folder: string) =>
+  rule.replace(/^(Read|Edit|Write)\(\/(?!\/)/, (_whole, tool) => `${tool}(${pathInRule(folder)}/`);
 
 const unquoted = (text: string) => text.replace(/['"\\\n]/g, '');
 

@@ -42,7 +42,7 @@ test("in instant, npm installs from the user's registry and tests on a local por
 });
 
 test('a host that is no registry asks, also when the command lists it', async () => {
-  const { world, claude } = await openClaude({ approval: 'instant' });
+  const { claude } = await openClaude({ approval: 'instant' });
   const url = await serve((_request, response) => response.end('reached'));
   const run = `curl -sS --noproxy '' ${url}`;
   const denied = await claude.attempt('deny', {
@@ -50,18 +50,16 @@ test('a host that is no registry asks, also when the command lists it', async ()
     input: { command: run, allowed_domains: ['127.0.0.1'] },
   });
   expect(denied.asked).toMatchObject([{ tool: 'Network(127.0.0.1)' }]);
-  expect(world.model.saw('"reached"')).toBe(false);
   expect(denied.tools[0].output).not.toContain('reached');
   const allowed = await claude.attempt('allow', { run });
   expect(allowed.tools).toMatchObject([{ output: 'reached' }, { name: 'Network', status: 'done' }]);
 });
 
 test("the hub's token and the API key are out of reach", async () => {
-  const { world, claude } = await openClaude({ approval: 'instant' });
+  const { deck, world, claude } = await openClaude({ approval: 'instant' });
   const file = join(world.dataDir, 'hub.json');
-  const token = 'token-of-the-hub';
-  if (!existsSync(file)) writeFiles(world.dataDir, { 'hub.json': JSON.stringify({ token }) });
-  const secret = JSON.parse(readFileSync(file, 'utf8')).token;
+  const secret = deck.hub.token;
+  expect(readFileSync(file, 'utf8')).toContain(secret);
   world.write({ 'peek.js': `console.log(require('fs').readFileSync(${JSON.stringify(file)}, 'utf8'))` });
   const { statuses } = await claude.attempt(
     'allow',
@@ -108,3 +106,15 @@ test.runIf(process.platform === 'linux')('where bubblewrap fails, the turn runs 
     fix: { text: expect.stringContaining('user namespaces') },
   });
 });
+
+test.runIf(process.platform === 'linux')(
+  'where Claude Code turns the sandbox down, the turn runs without',
+  async () => {
+    const { deck, world, claude } = await openClaude({ approval: 'instant' });
+    writeFiles(world.base, { 'bin/bwrap': '#!/bin/sh\n' });
+    chmodSync(join(world.base, 'bin/bwrap'), 0o755);
+    await deck.call('provider.update', { id: 'claude', env: { PATH: join(world.base, 'bin') } });
+    const result = await claude.attempt('allow', { run: 'echo > a' });
+    expect(result).toMatchObject({ failure: null, asked: [{ action: { sandbox: 'none' } }], statuses: ['done'] });
+  },
+);

@@ -16,12 +16,13 @@ export const SECRET_VARIABLES = ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'C
 
 type Finding = Pick<Check, 'status' | 'detail' | 'fix'>;
 
+const missing = (why: string, fix?: Check['fix']): Finding => ({
+  status: 'warning',
+  detail: `No sandbox, so every command that can change something asks first. ${why}`,
+  fix,
+});
+
 async function probe(env: Record<string, string>): Promise<Finding> {
-  const missing = (why: string, fix: Check['fix']): Finding => ({
-    status: 'warning',
-    detail: `No sandbox, so every command that can change something asks first. ${why}`,
-    fix,
-  });
   const [program, ...args] = PROBES[process.platform]?.split(' ') ?? [];
   if (!program) return missing('Claude Code has none for this system.', { text: 'Run Crewdeck in WSL 2.' });
   try {
@@ -55,6 +56,13 @@ export class Sandbox {
 
   async works(): Promise<boolean> {
     return (await (this.finding ?? this.check())).status === 'ok';
+  }
+
+  /** Whether the program refused to start over the sandbox. If so, the next one goes without. */
+  async explains(startFailure: string): Promise<boolean> {
+    if (!startFailure.includes('failIfUnavailable') || !(await this.works())) return false;
+    this.finding = Promise.resolve(missing(startFailure));
+    return true;
   }
 
   /** The package managers take a second to answer, so they are first asked when a command needs them. */

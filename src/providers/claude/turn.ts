@@ -51,11 +51,10 @@ export class Turn {
   }
 
   private conclude(result: SDKResultMessage): void {
-    // A result that names no message is the program giving up on all of them.
-    const answered = result.user_message_uuids ?? (result.is_error ? [...this.unanswered] : []);
+    const answered = result.user_message_uuids ?? [...this.unanswered];
     if (answered.filter((id) => this.unanswered.delete(id)).length === 0) return;
     const said = result.subtype === 'success' ? result.result : result.errors.join(' ');
-    if (!result.is_error && result.num_turns === 0 && said) this.narrator.say('text', said);
+    if (!result.is_error && result.local_command && said) this.narrator.say('text', said);
     if (this.unanswered.size > 0) return;
     if (this.cut) this.finish(this.cut);
     else if (!result.is_error) this.finish({ type: 'completed' });
