@@ -116,7 +116,8 @@ export function createProviders(store: Store, hub: { dataDir: string; env: NodeJ
     const after = { ...before, ...changes, env: Object.fromEntries(kept) };
     db.update(providers).set(after).where(eq(providers.id, before.id)).run();
     const program = ({ command, args, env }: Row) => JSON.stringify([command, args, env]);
-    if (program(before) !== program(after)) store.afterCommit(() => retire(before.id));
+    // Whoever hears of the change must find the old driver outdated. After a rollback it is only loaded again.
+    if (program(before) !== program(after)) retire(before.id);
     store.emit('board', { type: 'list.changed', resource: 'provider' });
     return view(after);
   }
