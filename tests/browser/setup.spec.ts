@@ -184,3 +184,24 @@ test('run settings and the theme are kept, and the checks run again', async ({ a
   await expect(minutes).toHaveValue('3');
   await expectAccessible(page);
 });
+
+test("Claude's own models and efforts are offered, and a missing login has a fix to copy", async ({ app, page }) => {
+  await app.furnish();
+  await app.user.call('provider.add', { id: 'guest', kind: 'claude', env: { ANTHROPIC_API_KEY: '' } });
+  await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
+  await app.open();
+  const login = page
+    .getByRole('list', { name: 'Checks of guest' })
+    .getByRole('listitem')
+    .filter({ hasText: 'Not signed in' });
+  await button(login, 'Copy command').click();
+  await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe('claude auth login');
+
+  const model = (await app.user.call('provider.models', { id: 'claude' })).find(({ efforts }) => efforts.length);
+  await button(page, 'Start an agent').click();
+  await field(page, 'Model').selectOption(model.id);
+  await field(page, 'Effort').selectOption(model.efforts[0]);
+  await submit(page, 'Start agent');
+  const session = await app.user.until(() => app.user.board().sessions[0]);
+  expect(session).toMatchObject({ providerId: 'claude', model: model.id, effort: model.efforts[0] });
+});

@@ -1,3 +1,7 @@
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
+import { gzipSync } from 'node:zlib';
+import { cliOf } from '../support/cli.ts';
 import { expect, expectAccessible, test } from './fixtures.ts';
 
 const nav = (page, name) => page.getByRole('navigation').getByRole('link', { name });
@@ -202,4 +206,75 @@ test('a view whose code is gone offers a reload, and the others go on', async ({
   await page.unrouteAll();
   await page.getByRole('button', { name: 'Reload' }).click();
   await expect(page.getByRole('heading', { name: 'Providers' })).toBeVisible();
+});
+
+test('a menu opens on its first key press, and gives the focus back', async ({ app, page }) => {
+  await app.open();
+  await nav(page, 'Sessions').click();
+  const button = page.getByRole('button', { name: 'Tabs and layouts' });
+  await button.press('ArrowDown');
+  await expect(page.getByRole('menuitem', { name: 'Split right' })).toBeFocused();
+  await page.keyboard.press('Escape');
+  await expect(button).toBeFocused();
+});
+
+test('a tab is scrolled where it was left', async ({ app, page }) => {
+  await app.furnish();
+  for (let n = 0; n < 60; n++) await app.agent({ title: `Task ${n}` });
+  await app.open('/sessions');
+  const scrolled = (panel) =>
+    panel.evaluate((root) => Math.max(...[...root.querySelectorAll('*')].map((element) => element.scrollTop)));
+  const panel = page.getByRole('tabpanel');
+  for (const [name, text] of [
+    ['Board', 'Task'],
+    ['Settings', 'Folders'],
+    ['Sessions', 'Task'],
+  ]) {
+    await nav(page, name).click();
+    await panel.getByText(text).first().hover();
+    await page.mouse.wheel(0, 200);
+    await expect.poll(() => scrolled(panel)).toBe(200);
+  }
+  for (const name of ['Board', 'Settings', 'Sessions']) {
+    await nav(page, name).click();
+    await expect(selected(page, name)).toBeVisible();
+    await expect.poll(() => scrolled(panel)).toBe(200);
+  }
+});
+
+test('the first page needs at most 250 kB of gzipped JavaScript', async ({ app, page }) => {
+  await app.furnish();
+  await app.agent({ title: 'Orders' });
+  const scripts = [];
+  page.on('response', (response) => response.url().endsWith('.js') && scripts.push(response.body()));
+  await app.open();
+  await expect(page.getByRole('tabpanel')).toContainText('Orders');
+  const bytes = (await Promise.all(scripts)).reduce((sum, body) => sum + gzipSync(body).length, 0);
+  expect(bytes).toBeLessThanOrEqual(250_000);
+});
+
+test('the demo, and only the demo, is labelled', async ({ app, page }) => {
+  await app.open();
+  await expect(page.getByRole('navigation')).not.toContainText('Demo');
+  const demo = cliOf(app.world).start(['demo', '--no-open', '--json', '--port', '0'], { CREWDECK_DATA_DIR: undefined });
+  try {
+    const [line] = await once(createInterface(demo.stdout), 'line');
+    await page.goto(JSON.parse(line).signInUrl);
+    await expect(page.getByRole('navigation')).toContainText('Demo');
+    await expectAccessible(page);
+  } finally {
+    demo.kill();
+    await once(demo, 'exit');
+  }
+});
+
+test('a reload stays in the view that the address names, whatever is beside it', async ({ app, page }) => {
+  await app.furnish();
+  const id = await app.agent({ title: 'Orders' });
+  await app.open('/sessions');
+  await page.getByRole('link', { name: 'Orders' }).click({ modifiers: ['Alt'] });
+  await expect.poll(() => savedLayout(app)).toContain(id);
+  await page.goto(`${app.url}/sessions`);
+  await expect(page.getByRole('tabpanel', { name: 'Orders' })).toContainText('No messages yet');
+  await expect(page).toHaveURL(`${app.url}/sessions`);
 });

@@ -2,10 +2,10 @@ import { ChevronDown } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { type ContextUse, formatTokens, type Input, type Session } from '../../contract/index.ts';
 import { act, useOperation } from '../data/api.ts';
-import { approvalChoices, modeChoices } from '../new-agent/rights.tsx';
 import { Button } from '../ui/button.tsx';
 import { cx } from '../ui/classes.ts';
 import { Menu, MenuChoice, MenuItem, MenuSeparator } from '../ui/menu.tsx';
+import { approvalChoices, modeChoices } from '../ui/rights.ts';
 
 /** From this share of the context on, the meter warns that compaction is near. */
 const NEARLY_FULL = 0.8;

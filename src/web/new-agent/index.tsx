@@ -9,8 +9,9 @@ import { newAgentOpen, openView } from '../shell/navigation.ts';
 import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Field, FormDialog, Problem } from '../ui/form.tsx';
+import { approvalChoices, modeChoices } from '../ui/rights.ts';
+import { ExplainedChoice } from './explained-choice.tsx';
 import { ModelFields } from './model-fields.tsx';
-import { approvalChoices, ExplainedChoice, modeChoices } from './rights.tsx';
 import { blocks, Warnings } from './warnings.tsx';
 
 /** Rights are left out on purpose: each agent starts at act and review. */
@@ -74,6 +75,7 @@ function Form({ folders, providers }: { folders: FolderStatus[]; providers: Prov
       wide
       title="New agent"
       action="Start agent"
+      aside="Ctrl or Cmd + Enter starts it"
       disabled={!folder}
       onSubmit={start}
       onClose={close}
@@ -81,7 +83,7 @@ function Form({ folders, providers }: { folders: FolderStatus[]; providers: Prov
     >
       <Field label="First message">
         <textarea
-          placeholder="What should it do? Optional. Ctrl or Cmd + Enter starts it."
+          placeholder="What should it do? (optional)"
           value={prompt}
           onChange={(event) => draft.set(event.target.value)}
           className="field-sizing-content max-h-64 min-h-24! resize-none py-1.5"
@@ -137,7 +139,7 @@ function Form({ folders, providers }: { folders: FolderStatus[]; providers: Prov
             onChange={(event) => change({ title: event.target.value })}
           />
         </Field>
-        <Field label="Step budget" hint="Tool calls in a turn before it asks to go on.">
+        <Field label="Step budget" hint="Tool calls until it asks.">
           <input
             type="number"
             min={1}

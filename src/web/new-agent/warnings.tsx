@@ -5,13 +5,10 @@ export const blocks = ({ status, topic }: Check) => status === 'failed' && topic
 
 /** `checks` are the provider's; none while the doctor is still at work. */
 export function Warnings({ checks, folder }: { checks: Check[]; folder?: FolderStatus }) {
-  const sandbox = checks.find(({ topic }) => topic === 'sandbox');
-  const found: Pick<Check, 'status' | 'detail' | 'fix'>[] = checks.filter(
-    ({ status, topic }) => status !== 'ok' && topic !== 'sandbox',
-  );
-  if (checks[0] && !checks.some(blocks) && sandbox?.status !== 'ok') {
-    const detail = `${checks[0].subject} has no sandbox here: commands ask even in Instant, and run with your full rights.`;
-    found.push({ status: 'warning', detail, fix: sandbox?.fix });
+  const found: Pick<Check, 'status' | 'detail' | 'fix'>[] = checks.filter(({ status }) => status !== 'ok');
+  if (checks[0] && !checks.some((check) => blocks(check) || check.topic === 'sandbox')) {
+    const detail = `${checks[0].subject} has no sandbox: commands ask even in Instant, and run with your full rights.`;
+    found.push({ status: 'warning', detail });
   }
   if (folder?.exists === false) found.unshift({ status: 'failed', detail: `${folder.path} is missing.` });
   if (!found.length) return null;

@@ -1,4 +1,14 @@
-import { Archive, ArchiveRestore, Columns2, Ellipsis, ListMinus, ListPlus, Pencil, Rows2, Trash2 } from 'lucide-react';
+import {
+  Archive,
+  ArchiveRestore,
+  Columns2,
+  Ellipsis,
+  PanelTopClose,
+  PanelTopOpen,
+  Pencil,
+  Rows2,
+  Trash2,
+} from 'lucide-react';
 import type { Session } from '../../contract/index.ts';
 import { act, call } from '../data/api.ts';
 import { openView } from '../shell/navigation.ts';
@@ -39,14 +49,14 @@ export function SessionMenu({ session, onAsk }: { session: Session; onAsk(asking
       </MenuItem>
       {!archived && (
         <MenuItem
-          icon={onBoard ? ListMinus : ListPlus}
+          icon={onBoard ? PanelTopClose : PanelTopOpen}
           onClick={() => act('session.update', { id, onBoard: !onBoard })}
         >
           {onBoard ? 'Stow off the board' : 'Put on the board'}
         </MenuItem>
       )}
       <MenuItem icon={archived ? ArchiveRestore : Archive} onClick={() => setArchived(session, !archived)}>
-        {archived ? 'Restore' : 'Archive'}
+        {archived ? 'Restore' : session.turn ? 'Stop and archive' : 'Archive'}
       </MenuItem>
       <MenuSeparator />
       <MenuItem icon={Trash2} danger onClick={() => onAsk({ about: 'delete', session })}>

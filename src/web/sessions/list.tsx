@@ -1,6 +1,7 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
-import { type KeyboardEvent, type ReactNode, useRef, useState } from 'react';
+import { type KeyboardEvent, type ReactNode, useRef } from 'react';
 import type { Session } from '../../contract/index.ts';
+import { useHeldOrder, usePointerOver } from '../ui/hold.ts';
 
 const ROW_PX = 37;
 
@@ -15,12 +16,12 @@ function moveFocus(event: KeyboardEvent<HTMLElement>) {
 
 /** Latest activity first, except that rows keep their places while the mouse is over them. */
 export function SessionList({ sessions, row }: { sessions: Session[]; row(session: Session): ReactNode }) {
-  const [held, setHeld] = useState<Map<string, number>>();
-  const rank = ({ id, activityAt }: Session) => (held ? (held.get(id) ?? 0) : activityAt);
-  const sorted = sessions.toSorted((a, b) => rank(b) - rank(a) || b.createdAt - a.createdAt);
   const scroller = useRef<HTMLDivElement>(null);
+  const byId = new Map(sessions.map((session) => [session.id, session]));
+  const latestFirst = sessions.toSorted((a, b) => b.activityAt - a.activityAt).map(({ id }) => id);
+  const ids = useHeldOrder(latestFirst, usePointerOver(scroller));
   const virtualizer = useVirtualizer({
-    count: sorted.length,
+    count: ids.length,
     getScrollElement: () => scroller.current,
     estimateSize: () => ROW_PX,
     overscan: 8,
@@ -32,18 +33,16 @@ export function SessionList({ sessions, row }: { sessions: Session[]; row(sessio
         className="relative"
         style={{ height: virtualizer.getTotalSize() }}
         onKeyDown={moveFocus}
-        onPointerEnter={() => setHeld(new Map(sessions.map(({ id, activityAt }) => [id, activityAt])))}
-        onPointerLeave={() => setHeld(undefined)}
       >
         {virtualizer.getVirtualItems().map(({ index, start }) => {
-          const session = sorted[index] as Session;
+          const session = byId.get(ids[index] ?? '') as Session;
           return (
             <li
               key={session.id}
               ref={virtualizer.measureElement}
               data-index={index}
               aria-posinset={index + 1}
-              aria-setsize={sorted.length}
+              aria-setsize={ids.length}
               className="absolute inset-x-0"
               style={{ top: start }}
             >

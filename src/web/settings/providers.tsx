@@ -38,7 +38,7 @@ export function Providers() {
   return (
     <Section
       title="Providers"
-      about="Agent programs. Add one for another account, a gateway or a local model."
+      about="Add one for another account, gateway or local model."
       action={
         <Button icon={Plus} onClick={() => setAdding(true)}>
           Add provider

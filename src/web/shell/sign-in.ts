@@ -1,5 +1,5 @@
 import { messageOf } from '../../contract/index.ts';
-import { call, token } from '../data/api.ts';
+import { call, queryClient, token } from '../data/api.ts';
 import { board, connect, connected, liveClient } from '../data/live.ts';
 import { createStore } from '../data/store.ts';
 
@@ -28,8 +28,12 @@ export async function signIn(): Promise<void> {
   const follow = () => {
     if (token.get() === inUse) return;
     inUse = token.get();
-    if (inUse) connect(inUse);
-    else liveClient().close();
+    if (!inUse) return liveClient().close();
+    connect(inUse);
+    // The first paint needs them, so they travel while the socket opens.
+    for (const name of ['layout.list', 'folder.list'] as const) {
+      void queryClient.prefetchQuery({ queryKey: [name, {}], queryFn: () => call(name, {}) });
+    }
   };
   token.subscribe(follow);
   follow();

@@ -22,7 +22,7 @@ export function Dialog({ title, onClose, wide, initialFocus, children }: Props) 
           initialFocus={initialFocus}
           className={cx(
             popupClass,
-            'fixed inset-x-3 top-[min(12dvh,8vw)] z-40 mx-auto max-h-[84dvh] overflow-y-auto p-4',
+            'fixed inset-x-3 top-[min(12dvh,8vw)] z-40 mx-auto max-h-[84dvh] max-sm:top-3 max-sm:max-h-[calc(100dvh-1.5rem)] overflow-y-auto p-4',
             wide ? 'max-w-2xl' : 'max-w-md',
           )}
         >

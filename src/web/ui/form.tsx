@@ -29,10 +29,12 @@ export function useSubmit(work: () => Promise<unknown>) {
   return { onSubmit, problem };
 }
 
+const reveal = (element: HTMLElement | null) => element?.scrollIntoView({ block: 'nearest' });
+
 export function Problem({ text }: { text: string | undefined }) {
   if (!text) return null;
   return (
-    <p role="alert" className="break-words rounded-md bg-danger-soft px-2.5 py-1.5 text-danger">
+    <p ref={reveal} role="alert" className="break-words rounded-md bg-danger-soft px-2.5 py-1.5 text-danger">
       <Ticks text={text} />
     </p>
   );
@@ -73,6 +75,8 @@ interface FormDialogProps extends ComponentProps<typeof Dialog> {
   action: string;
   /** The dialog closes when this succeeds, and shows why when it does not. */
   onSubmit(): Promise<unknown>;
+  /** Beside the buttons, where there is a keyboard. */
+  aside?: string;
   danger?: boolean;
   disabled?: boolean;
   /** Below the buttons, so that what arrives late does not move them. */
@@ -80,7 +84,16 @@ interface FormDialogProps extends ComponentProps<typeof Dialog> {
 }
 
 /** Ctrl or Cmd with Enter submits from any field. */
-export function FormDialog({ action, onSubmit: work, danger, disabled, notes, children, ...dialog }: FormDialogProps) {
+export function FormDialog({
+  action,
+  onSubmit: work,
+  aside,
+  danger,
+  disabled,
+  notes,
+  children,
+  ...dialog
+}: FormDialogProps) {
   const { onSubmit, problem } = useSubmit(() => work().then(dialog.onClose));
   return (
     <Dialog {...dialog}>
@@ -94,7 +107,8 @@ export function FormDialog({ action, onSubmit: work, danger, disabled, notes, ch
         className="flex flex-col gap-3"
       >
         {children}
-        <div className="flex justify-end gap-2 pt-1">
+        <div className="flex items-center justify-end gap-2 pt-1">
+          <span className="mr-auto text-muted text-xs max-sm:hidden">{aside}</span>
           <Button onClick={dialog.onClose}>Cancel</Button>
           <Button type="submit" variant={danger ? 'danger' : 'primary'} disabled={disabled}>
             {action}

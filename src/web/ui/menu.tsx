@@ -1,96 +1,44 @@
-import { Menu as Base } from '@base-ui/react/menu';
-import { Check, type LucideIcon } from 'lucide-react';
-import type { ReactElement, ReactNode } from 'react';
-import { cx, popupClass } from './classes.ts';
+import { type ComponentProps, cloneElement, createElement, type FunctionComponent, useState } from 'react';
+import type * as Parts from './menu-parts.tsx';
+import { toast } from './toast.tsx';
 
-const itemClass =
-  'flex min-h-7 cursor-default select-none items-center gap-2 rounded-md px-2 py-1 outline-none data-highlighted:bg-hover data-disabled:opacity-50 max-sm:min-h-9';
+let parts: typeof Parts;
 
-export function Menu({
-  trigger,
-  align = 'end',
-  children,
-}: {
-  trigger: ReactElement;
-  align?: 'start' | 'end';
-  children: ReactNode;
-}) {
-  return (
-    <Base.Root>
-      <Base.Trigger render={trigger} />
-      <Base.Portal>
-        <Base.Positioner align={align} sideOffset={4} className="z-50">
-          <Base.Popup
-            className={cx(
-              popupClass,
-              'max-h-(--available-height) min-w-44 max-w-[min(24rem,92vw)] overflow-y-auto p-1',
-            )}
-          >
-            {children}
-          </Base.Popup>
-        </Base.Positioner>
-      </Base.Portal>
-    </Base.Root>
-  );
+async function load(): Promise<void> {
+  parts ??= await import('./menu-parts.tsx');
 }
 
-export function MenuItem({
-  icon: Icon,
-  danger,
-  children,
-  ...props
-}: Base.Item.Props & { icon?: LucideIcon; danger?: boolean }) {
-  return (
-    <Base.Item className={cx(itemClass, danger && 'text-danger')} {...props}>
-      {Icon && <Icon size={14} aria-hidden className={danger ? undefined : 'text-muted'} />}
-      {children}
-    </Base.Item>
-  );
+/** Until its first use a menu is only its button: the rest would be a fifth of the first page's code. */
+export function Menu(props: Omit<ComponentProps<typeof Parts.Menu>, 'firstClick'>) {
+  const [firstClick, setFirstClick] = useState<MouseEventInit>();
+  if (firstClick) return <parts.Menu {...props} firstClick={firstClick} />;
+
+  const prepare = () => load().catch(() => {});
+  const open = (detail: number) =>
+    load().then(
+      () => setFirstClick({ bubbles: true, detail }),
+      () => toast('The menu did not load. Reload the page.', { tone: 'danger' }),
+    );
+  return cloneElement(props.trigger, {
+    'aria-haspopup': 'menu',
+    'aria-expanded': false,
+    onPointerEnter: prepare,
+    onFocus: prepare,
+    onClick: (event) => open(event.detail),
+    onKeyDown(event) {
+      if (event.key !== 'ArrowDown') return;
+      event.preventDefault();
+      event.stopPropagation();
+      void open(0);
+    },
+  });
 }
 
-export function MenuCheckbox({ children, ...props }: Base.CheckboxItem.Props) {
-  return (
-    <Base.CheckboxItem className={itemClass} {...props}>
-      <Base.CheckboxItemIndicator keepMounted className="text-accent data-unchecked:invisible">
-        <Check size={14} aria-hidden />
-      </Base.CheckboxItemIndicator>
-      {children}
-    </Base.CheckboxItem>
-  );
-}
+/** Rendered only inside an open menu, so its code is there. */
+const part = <Name extends keyof typeof Parts>(name: Name) =>
+  ((props: object) => createElement(parts[name] as FunctionComponent, props)) as (typeof Parts)[Name];
 
-interface ChoiceProps<Value> {
-  label: string;
-  value: Value;
-  options: { value: Value; name: string; hint?: string }[];
-  onChange(value: Value): void;
-}
-
-/** A labelled group of which one is chosen. */
-export function MenuChoice<Value>({ label, value, options, onChange }: ChoiceProps<Value>) {
-  return (
-    <Base.RadioGroup value={value} onValueChange={onChange} aria-label={label}>
-      <div aria-hidden className="px-2 pt-1.5 pb-1 text-muted text-xs">
-        {label}
-      </div>
-      {options.map((option) => (
-        <Base.RadioItem
-          key={String(option.value)}
-          value={option.value}
-          closeOnClick
-          className={cx(itemClass, 'items-start')}
-        >
-          <Base.RadioItemIndicator keepMounted className="mt-[3px] text-accent data-unchecked:invisible">
-            <Check size={14} aria-hidden />
-          </Base.RadioItemIndicator>
-          <span>
-            {option.name}
-            {option.hint && <span className="block text-muted text-xs">{option.hint}</span>}
-          </span>
-        </Base.RadioItem>
-      ))}
-    </Base.RadioGroup>
-  );
-}
-
-export const MenuSeparator = () => <Base.Separator className="-mx-1 my-1 h-px bg-line" />;
+export const MenuItem = part('MenuItem');
+export const MenuCheckbox = part('MenuCheckbox');
+export const MenuChoice = part('MenuChoice');
+export const MenuSeparator = part('MenuSeparator');

@@ -1,5 +1,5 @@
 import type { DockviewApi, IDockviewPanel } from 'dockview-react';
-import { call } from '../../data/api.ts';
+import { call, queryClient } from '../../data/api.ts';
 import { connected } from '../../data/live.ts';
 import { activeView, arriveAt } from '../history.ts';
 import { type Destination, destination } from '../navigation.ts';
@@ -75,5 +75,7 @@ export function runDock(dock: DockviewApi, saved: string | undefined): () => voi
   ];
   return () => {
     for (const stop of stops) stop();
+    // The hub announces no change of the layout in use, and a window that was narrow for a while reads it again.
+    queryClient.removeQueries({ queryKey: ['layout.list'] });
   };
 }

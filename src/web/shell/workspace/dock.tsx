@@ -7,7 +7,7 @@ import {
   type IDockviewPanelProps,
 } from 'dockview-react';
 import { X } from 'lucide-react';
-import { useCallback, useEffect, useLayoutEffect, useState, useSyncExternalStore } from 'react';
+import { useCallback, useEffect, useEffectEvent, useLayoutEffect, useState, useSyncExternalStore } from 'react';
 import { useOperation } from '../../data/api.ts';
 import { closeGone, runDock, viewOf } from './arrange.ts';
 import { GroupMenu } from './group-menu.tsx';
@@ -55,13 +55,11 @@ const theme = { name: 'crewdeck', className: 'dockview-theme-crewdeck', dndTabIn
 
 export default function Dock() {
   const [dock, setDock] = useState<DockviewApi>();
-  const layouts = useOperation('layout.list', {}, { refetchOnMount: 'always' });
-  // Read once: from then on this page's own arrangement is the newer one.
-  const [start, setStart] = useState<{ saved?: string }>();
-  if (!start && layouts.isSuccess && layouts.isFetchedAfterMount) {
-    setStart({ saved: layouts.data.find(({ name }) => name === '')?.state });
-  }
-  useLayoutEffect(() => dock && start && runDock(dock, start.saved), [dock, start]);
+  const saved = useOperation('layout.list', {}).data;
+  const start = useEffectEvent((ready: DockviewApi) => runDock(ready, saved?.find(({ name }) => !name)?.state));
+  // The saved layout is read once: from then on this page's own arrangement is the newer one.
+  const known = !!saved;
+  useLayoutEffect(() => (dock && known ? start(dock) : undefined), [dock, known]);
   return (
     <DockviewReact
       theme={theme}

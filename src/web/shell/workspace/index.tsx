@@ -18,10 +18,11 @@ function Alone({ view }: { view: View }) {
 /** One view at a time. It neither reads nor writes the saved layout, which is the desktop's. */
 function Single() {
   const view = useStore(activeView);
-  useLayoutEffect(() => destination.subscribe(() => arriveAt(destination.get()?.view ?? home)), []);
   return <Alone key={pathOf(view)} view={view} />;
 }
 
 export function Workspace() {
+  // Also while the dock is still loading: it starts from the active view.
+  useLayoutEffect(() => destination.subscribe(() => arriveAt(destination.get()?.view ?? home)), []);
   return useIsPhone() ? <Single /> : <Dock />;
 }
