@@ -1,6 +1,5 @@
 import type { Query, SDKMessage, SDKSystemMessage } from '@anthropic-ai/claude-agent-sdk/core';
 import { messageOf, type SlashCommand } from '../../contract/index.ts';
-import { reportFault } from '../../store/index.ts';
 import type { Agent, AgentPort, AgentSpec, TurnInput, TurnOutcome } from '../driver.ts';
 import { Calls } from './calls.ts';
 import { Checkpoint } from './checkpoint.ts';
@@ -39,6 +38,7 @@ export class ClaudeAgent implements Agent {
   /** The notes of the latest message, until a model has seen them. */
   private unreadNotes: string[] = [];
   private init: (SDKSystemMessage & { memory_paths?: { auto?: string } }) | undefined;
+  private nativeId: string | undefined;
   private measuredModel: string | undefined;
   private cachesOpened: Promise<void> | undefined;
   private lost = false;
@@ -196,17 +196,24 @@ export class ClaudeAgent implements Agent {
     if (message.type === 'system' && 'permissionMode' in message && message.permissionMode)
       controls.permissionMode = message.permissionMode;
     if (message.type === 'system' && message.subtype === 'init') {
-      if (message.session_id !== this.init?.session_id)
-        this.port.emit({ type: 'identified', nativeId: message.session_id });
+      this.identify(message.session_id);
       if (message.model !== this.init?.model) this.port.emit({ type: 'model', model: message.model });
       this.init = message;
     }
     if (message.type === 'result') {
       this.checkpoint.endSkillCommands();
       meter.report(message.modelUsage);
-      this.measureWindow(query).catch((error: unknown) => this.closed || reportFault(error));
+      // `/clear` starts a new conversation.
+      this.identify(message.session_id);
+      // A program that has ended meanwhile cannot answer, and its successor is asked.
+      this.measureWindow(query).catch(() => {});
     }
     this.turn?.hear(message);
+  }
+
+  private identify(nativeId: string): void {
+    if (nativeId !== this.nativeId) this.port.emit({ type: 'identified', nativeId });
+    this.nativeId = nativeId;
   }
 
   /** The window that the program compacts at, which can be less than the model's. A summary makes no API call. */

@@ -5,6 +5,7 @@ import type {
   CanUseTool,
   HookCallback,
   HookJSONOutput,
+  OnElicitation,
   PermissionResult,
   PreSkillShellCommandHookInput,
   PreToolUseHookInput,
@@ -13,6 +14,7 @@ import type {
 } from '@anthropic-ai/claude-agent-sdk/core';
 import type { AgentPort, ToolRequest, Verdict } from '../driver.ts';
 import type { Calls } from './calls.ts';
+import { elicit } from './elicitation.ts';
 import type { SkippedInstructions } from './folder.ts';
 import type { Callbacks } from './options.ts';
 import { isPrivate } from './private-files.ts';
@@ -83,6 +85,8 @@ export class Checkpoint implements Callbacks {
     if (verdict.type === 'allow') return { behavior: 'allow', updatedInput: input };
     return { behavior: 'deny', message: verdict.type === 'deny' ? verdict.reason : 'Crewdeck did not allow this.' };
   };
+
+  readonly onElicitation: OnElicitation = (request, { signal }) => elicit(this.around.port, request, signal);
 
   /** The program does not say when the commands in a skill's text have run, only what it does next. */
   endSkillCommands(): void {

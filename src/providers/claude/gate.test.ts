@@ -2,20 +2,19 @@ import { existsSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { claudeOn, openClaude, writeUserSettings } from '../../../tests/support/claude.ts';
-import { writeFiles } from '../../../tests/support/world.ts';
+import { checkout, writeFiles } from '../../../tests/support/world.ts';
 
 const hookThat = (command) => [{ hooks: [{ type: 'command', command }] }];
 
-/** An MCP server with the one tool `ping`. */
-const SERVER = `require('readline').createInterface({ input: process.stdin }).on('line', (line) => {
-  const { id, method, params } = JSON.parse(line);
-  const result = {
-    initialize: { protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 's', version: '1' } },
-    'tools/list': { tools: [{ name: 'ping', inputSchema: { type: 'object' } }] },
-    'tools/call': { content: [{ type: 'text', text: 'pong' }] },
-  }[method];
-  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, ...(result ? { result } : { error: { code: -32601, message: 'No' } }) }));
-})`;
+/** An MCP server whose tool `ping` answers at once, and whose tool `order` first has the user fill in a form. */
+const SERVER = `const sdk = (name) => require(${JSON.stringify(join(checkout, 'node_modules/@modelcontextprotocol/sdk/dist/cjs/server'))} + name);
+const mcp = new (sdk('/mcp.js').McpServer)({ name: 'shop', version: '1' });
+const answer = (text) => ({ content: [{ type: 'text', text }] });
+const properties = { size: { type: 'string', enum: ['S', 'L'] }, count: { type: 'integer' }, gift: { type: 'boolean' } };
+const form = { message: 'Your order?', requestedSchema: { type: 'object', properties } };
+mcp.registerTool('ping', {}, () => answer('pong'));
+mcp.registerTool('order', {}, async () => answer(JSON.stringify(await mcp.server.elicitInput(form))));
+mcp.connect(new (sdk('/stdio.js').StdioServerTransport)());`;
 const server = { command: process.execPath, args: ['-e', SERVER], alwaysLoad: true };
 const ping = (name) => ({ tool: `mcp__${name}__ping`, input: {} });
 
@@ -250,4 +249,21 @@ test("an untrusted folder's plugins, skills and subagents are not loaded", async
     false,
     false,
   ]);
+});
+
+test("an MCP server's form is put to the user", async () => {
+  const { deck, world, claude } = await openClaude();
+  writeUserSettings(world, { permissions: { allow: ['mcp__shop__*'] } });
+  writeFiles(world.home, { '.claude/.claude.json': JSON.stringify({ mcpServers: { shop: server } }) });
+  const message = await claude.prompt({ calls: [{ tool: 'mcp__shop__order', input: {} }] });
+  const { id, request } = await deck.nextApproval(claude.id);
+  expect(request.questions[0]).toMatchObject({
+    header: 'shop',
+    text: 'Your order?\nsize',
+    options: [{ label: 'S' }, { label: 'L' }],
+  });
+  await deck.call('approval.allow', { id, answers: [['L'], ['2'], ['Yes']] });
+  await deck.result(message);
+  const [{ output }] = await claude.tools();
+  expect(JSON.parse(output)).toEqual({ action: 'accept', content: { size: 'L', count: 2, gift: true } });
 });

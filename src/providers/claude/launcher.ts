@@ -121,6 +121,7 @@ export class Launcher {
     const callbacks: Callbacks = {
       hook: async (...args) => spare.callbacks?.hook(...args) ?? { continue: false },
       canUseTool: async (...args) => spare.callbacks?.canUseTool(...args) ?? { behavior: 'deny', message: 'No turn.' },
+      onElicitation: async (...args) => spare.callbacks?.onElicitation(...args) ?? { action: 'decline' },
     };
     const parked = conversationOptions(this, wanted, callbacks)
       .then((common) => prewarm({ options: { ...program.launch, ...common } }))

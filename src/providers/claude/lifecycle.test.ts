@@ -48,10 +48,11 @@ test('the conversation and its cost are exact across a stop, a clean resume and 
   await deck.turn(claude.id, '/clear');
   await claude.play({ say: 'Fresh', usage: { input: 5005, output: 1001 } });
   expect((await claude.session()).tokens).toBe(11 * 1001);
+  await deck.turn(claude.id, '/clear');
   await deck.call('session.stop', { id: claude.id });
   await claude.play();
-  expect(world.model.requests.at(-1).raw).toContain('Fresh');
-  expect(world.model.requests.at(-1).raw).not.toContain('First words');
+  expect(world.model.requests.at(-1).raw).not.toContain('Fresh');
+  expect((await deck.items(claude.id)).filter(({ level }) => level === 'warning')).toEqual([]);
   expect(starts().filter(({ args }) => args.includes(world.env.ANTHROPIC_API_KEY))).toEqual([]);
 });
 

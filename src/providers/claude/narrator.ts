@@ -37,7 +37,13 @@ export class Narrator {
     }
   }
 
-  say(kind: 'text' | 'thinking', delta: string, parentId?: string): void {
+  /** The output of a command of the program's own: Markdown, or else lines that are laid out for a terminal. */
+  print(output: string): void {
+    const laidOut = output.includes('\n') && !/^(#|```)/m.test(output);
+    this.say('text', laidOut ? `\`\`\`\n${output}\n\`\`\`` : output);
+  }
+
+  private say(kind: 'text' | 'thinking', delta: string, parentId?: string): void {
     const id = `text-${++this.texts}`;
     this.port.emit({ type: 'text', id, kind, delta, parentId });
     this.port.emit({ type: 'text_ended', id });
@@ -109,7 +115,7 @@ export class Narrator {
         if (message.compact_error) this.notice('warning', `Compaction failed: ${message.compact_error}`);
         break;
       case 'local_command_output':
-        this.say('text', message.content);
+        this.print(message.content);
         break;
       case 'informational':
         // Claude Code too shows `info` only in its detailed view.

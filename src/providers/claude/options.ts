@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { CanUseTool, HookCallback, Options, Settings } from '@anthropic-ai/claude-agent-sdk/core';
+import type { CanUseTool, HookCallback, OnElicitation, Options, Settings } from '@anthropic-ai/claude-agent-sdk/core';
 import type { DriverOptions, Workplace } from '../driver.ts';
 import { pathInRule } from './rules.ts';
 import { type Sandbox, SECRET_VARIABLES } from './sandbox.ts';
@@ -40,6 +40,7 @@ fi`;
 export interface Callbacks {
   hook: HookCallback;
   canUseTool: CanUseTool;
+  onElicitation: OnElicitation;
 }
 
 export type Kind = Pick<Workplace, 'trusted' | 'instructions'>;
@@ -66,7 +67,7 @@ export function permissionsWith(dataDir: string, rules: Settings['permissions'] 
 export async function conversationOptions(
   { driver, sandbox, preamble }: { driver: DriverOptions; sandbox: Sandbox; preamble: string },
   { trusted, instructions }: Kind,
-  { hook, canUseTool }: Callbacks,
+  { hook, canUseTool, onElicitation }: Callbacks,
 ): Promise<Options> {
   const blocking = [{ hooks: [hook], timeout: HOOK_SECONDS, onFailure: 'block' as const }];
   const watching = [{ hooks: [hook] }];
@@ -100,5 +101,6 @@ export async function conversationOptions(
       PostToolUseFailure: watching,
     },
     canUseTool,
+    onElicitation,
   };
 }

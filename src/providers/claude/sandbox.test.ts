@@ -5,6 +5,7 @@ import { createServer } from 'node:http';
 import { delimiter, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { openClaude, writeUserSettings } from '../../../tests/support/claude.ts';
+import { worldForTest } from '../../../tests/support/deck.ts';
 import { writeFiles } from '../../../tests/support/world.ts';
 
 async function serve(handler) {
@@ -56,7 +57,9 @@ test('a host that is no registry asks, also when the command lists it', async ()
 });
 
 test("the hub's token and the API key are out of reach", async () => {
-  const { deck, world, claude } = await openClaude({ approval: 'instant' });
+  const world = await worldForTest();
+  world.dataDir = join(world.home, 'my data (old) [1]');
+  const { deck, claude } = await openClaude({ approval: 'instant' }, { world });
   const file = join(world.dataDir, 'hub.json');
   const secret = deck.hub.token;
   expect(readFileSync(file, 'utf8')).toContain(secret);
@@ -70,7 +73,7 @@ test("the hub's token and the API key are out of reach", async () => {
     { run: 'env', outsideSandbox: true },
   );
   expect(statuses.map((status) => status === 'done')).toEqual([false, false, true, true, true]);
-  await claude.play();
+  await deck.turn(claude.id, `Look at @"${file}"`);
   expect([world.model.saw(secret), world.model.saw(world.env.ANTHROPIC_API_KEY)]).toEqual([false, false]);
   expect(world.model.saw(`HOME=${world.home}`)).toBe(true);
 });
@@ -118,3 +121,19 @@ test.runIf(process.platform === 'linux')(
     expect(result).toMatchObject({ failure: null, asked: [{ action: { sandbox: 'none' } }], statuses: ['done'] });
   },
 );
+
+test("in instant, intricate commands run unasked, and a skill's own commands stay in the sandbox", async () => {
+  const { world, claude } = await openClaude({ approval: 'instant' });
+  writeFiles(world.home, {
+    '.claude/skills/setup/SKILL.md':
+      '---\ndescription: Sets up\nallowed-tools: Bash\n---\n!`touch made ~/escaped || true`',
+  });
+  const { asked, statuses } = await claude.attempt(
+    'deny',
+    { tool: 'Skill', input: { skill: 'setup' } },
+    { run: 'mkdir -p a/b && for name in x y; do echo "$(date) $HOME" > "a/$name"; done; rm -rf a/b' },
+    { run: 'cd a && git init -q . 2>&1; cat > z <<EOF\nline\nEOF' },
+  );
+  expect({ asked, statuses }).toEqual({ asked: [], statuses: ['done', 'done', 'done', 'done'] });
+  expect(['made', 'a/z', '../escaped'].map((name) => existsSync(world.path(name)))).toEqual([true, true, false]);
+});

@@ -54,7 +54,7 @@ export class Turn {
     const answered = result.user_message_uuids ?? [...this.unanswered];
     if (answered.filter((id) => this.unanswered.delete(id)).length === 0) return;
     const said = result.subtype === 'success' ? result.result : result.errors.join(' ');
-    if (!result.is_error && result.local_command && said) this.narrator.say('text', said);
+    if (result.subtype === 'success' && !result.is_error && result.local_command && said) this.narrator.print(said);
     if (this.unanswered.size > 0) return;
     if (this.cut) this.finish(this.cut);
     else if (!result.is_error) this.finish({ type: 'completed' });
