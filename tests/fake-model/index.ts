@@ -24,6 +24,8 @@ export interface FakeReply {
   calls?: FakeCall[];
   usage?: { input: number; output: number };
   error?: 'bad_key' | 'no_credit' | 'overloaded' | { rateLimitSeconds: number };
+  /** Codex only: the rate limit is that of a ChatGPT plan. */
+  subscription?: boolean;
 }
 
 export interface FakeRequest {

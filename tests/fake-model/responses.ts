@@ -49,7 +49,7 @@ function callItem({ tool, input }: { tool: string; input: unknown }, codeMode: b
     : { type: 'function_call', call_id, name, namespace, arguments: JSON.stringify(input) };
 }
 
-function refuse(response: ServerResponse, error: NonNullable<FakeReply['error']>) {
+function refuse(response: ServerResponse, error: NonNullable<FakeReply['error']>, subscription?: boolean) {
   const send = (status: number, code: string, message: string, headers = {}) => {
     response.writeHead(status, { 'content-type': 'application/json', ...headers });
     response.end(JSON.stringify({ error: { type: code, code, message } }));
@@ -57,7 +57,11 @@ function refuse(response: ServerResponse, error: NonNullable<FakeReply['error']>
   if (error === 'bad_key') send(401, 'invalid_api_key', 'Incorrect API key provided.');
   else if (error === 'no_credit') send(429, 'insufficient_quota', 'You exceeded your current quota.');
   else if (error === 'overloaded') send(503, 'server_is_overloaded', 'The server is overloaded.');
-  else send(429, 'rate_limit_exceeded', 'Rate limit reached.', { 'retry-after': String(error.rateLimitSeconds) });
+  else if (subscription) {
+    const reset = String(Math.round(Date.now() / 1000) + error.rateLimitSeconds);
+    const window = { 'x-codex-primary-used-percent': '100', 'x-codex-primary-reset-at': reset };
+    send(429, 'usage_limit_reached', 'The usage limit has been reached.', window);
+  } else send(429, 'rate_limit_exceeded', 'Rate limit reached.', { 'retry-after': String(error.rateLimitSeconds) });
 }
 
 /** The OpenAI Responses API, as Codex uses it. */
@@ -71,7 +75,7 @@ export async function responses(request: FakeRequest, response: ServerResponse, 
   const reply: FakeReply = cell
     ? { calls: [{ tool: 'wait', input: { cell_id: cell } }], usage: { input: 0, output: 0 } }
     : nextReply();
-  if (reply.error) return refuse(response, reply.error);
+  if (reply.error) return refuse(response, reply.error, reply.subscription);
 
   response.writeHead(200, { 'content-type': 'text/event-stream' });
   const send = (type: string, data: object) =>
