@@ -100,6 +100,7 @@ export class CodexAgent implements Agent {
     const thread = await openThread(this.host, server, this.spec, this.port, this.processes);
     const talk = new Conversation(thread, this.port);
     this.live = { thread, talk };
+    if (thread.rollout) await talk.meter.catchUp([thread.rollout]);
     server.listen(thread.id, talk);
     return this.live;
   }

@@ -64,7 +64,7 @@ export class Calls {
     for (const { request, stage, ...call } of this.all) {
       if (stage !== 'cleared' || (threadId && call.threadId !== threadId)) continue;
       const ok = request.action.kind === 'other' && request.action.effect === 'none';
-      this.end(request.callId, ok, ok ? undefined : 'Codex did not run this call, and has told the agent why.');
+      this.end(request.callId, ok, ok ? undefined : 'Codex refused or gave up this call, and has told the agent why.');
     }
   }
 }

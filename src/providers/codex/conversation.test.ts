@@ -103,6 +103,7 @@ test('skills, /review and /compact are listed and run', async () => {
   expect(await tools()).toMatchObject([{ title: 'ls', status: 'done' }]);
   expect(await deck.turn(id, '/compact')).toMatchObject({ status: 'completed' });
   expect((await deck.items(id)).at(-2)).toMatchObject({ type: 'compaction', tokensBefore: 110 });
+  expect((await deck.call('session.get', { id })).tokens).toBe(110 * model.requests.length);
 });
 
 test('images and files are attached, and a web search is shown', async () => {

@@ -70,6 +70,8 @@ test('after kill -9 every thread is parked, and resumes with its gate and exact 
   expect(await turn).toMatchObject({ status: 'interrupted', failure: { message: expect.stringContaining('Codex') } });
   await deck.sessionWhere(idle, ({ parked }) => parked);
 
+  expect((await deck.call('session.get', { id })).tokens).toBe(220);
+
   const next = play({ calls: [{ run: 'touch y' }] });
   await answer('allow');
   await next;

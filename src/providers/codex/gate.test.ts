@@ -112,6 +112,7 @@ test("chat changes nothing, whatever the user's own Codex settings allow", async
   );
   expect(readdirSync(world.folder)).toEqual([]);
   expect((await tools()).map(({ status }) => status)).toEqual(['failed', 'denied', 'denied']);
+  expect((await tools())[0].output).toMatch(/Read-only file system|Operation not permitted/);
   expect(model.saw('This session is in chat mode: read and answer')).toBe(true);
 });
 
@@ -124,7 +125,7 @@ test("the user's rules allow, ask and forbid", async () => {
   const turn = play(
     { calls: [{ run: 'touch a' }] },
     { calls: [{ run: 'touch ../out', outsideSandbox: true }] },
-    { calls: [{ run: 'mkdir b' }] },
+    { calls: [{ run: 'mkdir b; echo > b.txt' }] },
     { calls: [{ run: 'pwd' }] },
     { calls: [{ run: 'touch c && cp c d' }] },
   );
@@ -139,14 +140,18 @@ test("the user's rules allow, ask and forbid", async () => {
 test("a folder's settings apply once it is trusted, its AGENTS.md always, and config.toml is left alone", async () => {
   const { deck, world, model, play, lastRequest } = await openCodex();
   world.write({ '.codex/config.toml': 'model_reasoning_effort = "high"', 'AGENTS.md': 'Prices are in cents.' });
+  const hooks = { UserPromptSubmit: [{ hooks: [{ type: 'command', command: 'touch hooked' }] }] };
+  world.write({ '.codex/hooks.json': JSON.stringify({ hooks }) });
   const config = readFileSync(configPath(world), 'utf8');
   await play();
   expect(model.saw('Prices are in cents.')).toBe(true);
   expect(lastRequest().reasoning.effort).not.toBe('high');
+  expect(existsSync(world.path('hooked'))).toBe(false);
   await deck.call('folder.update', { folder: 'shop', trust: 'trusted' });
   const id = await deck.agent({ provider: 'codex' });
-  await deck.turn(id, 'Hello');
+  expect(await deck.turn(id, 'Hello')).toMatchObject({ failure: null });
   expect(lastRequest().reasoning.effort).toBe('high');
+  expect(existsSync(world.path('hooked'))).toBe(true);
   expect(model.requests.at(-1).raw).toContain('Prices are in cents.');
   expect(readFileSync(configPath(world), 'utf8')).toBe(config);
 });

@@ -6,13 +6,14 @@ import { systemClock, within } from '../../store/index.ts';
 import type { ToolRequest, Verdict } from '../driver.ts';
 import type { Call } from './calls.ts';
 import type { Conversation } from './conversation.ts';
-import { foreseeEscalation } from './escalation.ts';
 import { patchInCommand, previewPatch } from './patch.ts';
+import { foreseeEscalation } from './rollout.ts';
 import { approvesMcpTool } from './rules.ts';
 
 /** A call that takes longer than this at the gate holds the model. */
 const PROMPT_MS = 250;
 const START_MS = 2000;
+const FORBIDDEN: Verdict = { type: 'deny', reason: "The user's Codex rules forbid this command." };
 /** Codex asks about these whatever the sandbox, in a request that looks just like one to leave it. */
 const FORCED_REMOVAL = /(?:^|[;&|\n])\s*(?:sudo\s+)?rm\s+(?:[^;&|\n]*\s)?(?:-[a-zA-Z]*f|--force)/;
 
@@ -35,11 +36,13 @@ const hookCall = z.object({
   cwd: z.string(),
   transcript_path: z.string().nullable(),
 });
+const hookResult = z.object({ tool_use_id: z.string(), tool_response: z.string() });
 type HookCall = z.infer<typeof hookCall>;
 
 interface Translation extends Omit<ToolRequest, 'callId'> {
   /** The user's own Codex settings allow it. */
   allowed?: boolean;
+  forbidden?: boolean;
   /** What to run in its place. */
   rewritten?: string;
   repeats?: string;
@@ -60,8 +63,8 @@ async function translateCommand(talk: Conversation, hook: HookCall, command: str
     reason: escalation?.reason,
     action: { kind: 'command', command, cwd: hook.cwd, sandbox: willAsk ? 'none' : talk.sandboxOf(hook.threadId) },
     programRules: ruling === 'prompt' ? 'ask' : undefined,
-    // Codex refuses a forbidden command itself, so there is nothing to ask.
-    allowed: ruling === 'allow' || ruling === 'forbidden',
+    allowed: ruling === 'allow',
+    forbidden: ruling === 'forbidden',
     // Codex lifts this sandbox only after a request, and makes none for a line that its rules allow in full.
     rewritten: escalation && ruling === 'allow' ? `true && ${command}` : undefined,
   };
@@ -106,10 +109,20 @@ async function holdModel(talk: Conversation, call: Call, verdict: Promise<Verdic
   await talk.server.tell('thread/decrement_elicitation', thread);
 }
 
+/** Codex reports no item for a command that the sandbox stops at once. Only the PostToolUse hook has its output. */
+async function endUnreported(talk: Conversation, id: string, output: string): Promise<void> {
+  const unreported = () => talk.calls.get(id)?.stage === 'cleared';
+  await talk.until(() => !unreported(), PROMPT_MS);
+  if (unreported()) talk.calls.end(id, false, output);
+}
+
 /** Takes a PreToolUse hook through the gate. If this throws, Codex blocks the call. */
 export async function answerHook(talk: Conversation, input: unknown, signal: AbortSignal): Promise<object> {
+  const result = hookResult.safeParse(input).data;
+  if (result) return endUnreported(talk, result.tool_use_id, result.tool_response).then(() => ({}));
   const hook = hookCall.parse(input);
   const { threadId, tool_use_id: callId } = hook;
+  if (hook.transcript_path && !talk.parentOf(threadId)) void talk.meter.catchUp([hook.transcript_path]);
   const patch = hook.tool_name === 'apply_patch' && field(hook.tool_input, 'command')?.trim();
   const first = talk.calls.all.find((call) => call.repeats === patch && call.threadId === threadId);
   if (first && first.stage !== 'gating') {
@@ -117,10 +130,10 @@ export async function answerHook(talk: Conversation, input: unknown, signal: Abo
     return {};
   }
 
-  const { allowed, rewritten, repeats, ...facts } = await translate(talk, hook);
+  const { allowed, forbidden, rewritten, repeats, ...facts } = await translate(talk, hook);
   const request = { ...facts, callId, signal, ...(allowed && { programRules: 'undecided' as const }) };
   const call = talk.calls.start({ request, threadId, stage: 'gating', repeats }, talk.parentOf(threadId));
-  const pending = talk.port.gate(request);
+  const pending = forbidden ? Promise.resolve(FORBIDDEN) : talk.port.gate(request);
   void holdModel(talk, call, pending);
   const verdict = await pending;
   const answer = (output: object) => ({ hookSpecificOutput: { hookEventName: 'PreToolUse', ...output } });

@@ -8,6 +8,8 @@ export function createDriver(options: DriverOptions): Driver {
   const host = new Host(options);
   return {
     open: (spec, port) => new CodexAgent(host, spec, port),
+    // Asking the package managers is the slow part of a first turn.
+    keepSpare: (likely) => void (likely && host.allowance()),
     models: () =>
       host.using(async (server) => {
         const [{ data }, { config }] = await Promise.all([

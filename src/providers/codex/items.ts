@@ -107,6 +107,9 @@ export class Items {
     // The call that spawned a subagent ends with that subagent's turn.
     if (spawned) return;
     const { ok, output } = endOf(item);
-    calls.end(item.id, ok, output);
+    // A command that the sandbox stopped ends bare. Its output comes with the PostToolUse hook.
+    const bare = item.type === 'commandExecution' && item.status === 'failed' && output === undefined;
+    if (call && bare) calls.advance(call, 'cleared');
+    else calls.end(item.id, ok, output);
   }
 }

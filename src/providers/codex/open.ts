@@ -14,6 +14,7 @@ const GONE = /no rollout found|thread not found|invalid (thread|session) id|is e
 export interface OpenedThread extends Thread {
   /** The conversation to resume no longer exists, and this is a new one. */
   lost: boolean;
+  rollout: string | null;
   /** What applies where the session names no model or effort. A null model is Codex's own default. */
   defaults: { model: string | null; effort: string | null };
 }
@@ -27,7 +28,7 @@ export async function openThread(
   commands: Processes,
 ): Promise<OpenedThread> {
   const { cwd, nativeId, trusted } = spec;
-  const { options } = host;
+  const options = { ...host.options, processes: commands };
   const allowance = host.allowance();
   const { codexHome } = await server.ready;
   const [{ config: user }, sandboxed] = await Promise.all([server.call('config/read', {}), host.hasSandbox(server)]);
@@ -42,7 +43,7 @@ export async function openThread(
     permissions: PROFILES[!sandboxed ? 'none' : mode === 'act' ? 'workspace' : 'read-only'],
     developerInstructions: await instructionsFor(spec, user),
     config: {
-      ...(await threadConfig(server, spec, user, { inherited: options.env, added: commands.env })),
+      ...(await threadConfig(server, spec, user, options)),
       ...(sandboxed && (await permissionProfiles(places, await allowance))),
     },
   };
@@ -63,8 +64,9 @@ export async function openThread(
     user,
     sandboxed,
     model: opened.model,
+    rollout: opened.thread.path,
     lost: !!nativeId && !resumed,
     defaults: { model: model ? user.model : opened.model, effort: opened.reasoningEffort },
-    askRules: (command) => askRules({ ...options, processes: commands }, ruleDirectories, command),
+    askRules: (command) => askRules(options, ruleDirectories, command),
   };
 }

@@ -138,7 +138,7 @@ export interface Skill {
 }
 
 interface OpenedThread {
-  thread: { id: string };
+  thread: { id: string; path: string | null };
   model: string;
   reasoningEffort: string | null;
 }

@@ -27,5 +27,6 @@ export async function settle(talk: Conversation): Promise<TurnOutcome> {
     if (left.length > 0) talk.port.emit({ type: 'notice', level: 'info', text: LEFT_RUNNING });
   }
   calls.forget();
+  await talk.meter.catchUp();
   return talk.outcome ?? { type: 'stopped' };
 }

@@ -2,37 +2,42 @@ import { existsSync } from 'node:fs';
 import { readFile, realpath, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { isInside } from '../../folders/index.ts';
-import { type AgentSpec, HOOK_TOOL, MCP_SERVER } from '../driver.ts';
+import { type AgentSpec, type DriverOptions, HOOK_TOOL, MCP_SERVER } from '../driver.ts';
 import type { UserConfig } from './protocol.ts';
-import type { AppServer } from './server.ts';
+import { AppServer } from './server.ts';
 
 /** The hook waits for the user. */
 const YEAR_SECONDS = 365 * 24 * 3600;
 const GUIDE_CHARS = 32 * 1024;
 const KEYS = ['OPENAI_API_KEY', 'CODEX_API_KEY', 'CODEX_ACCESS_TOKEN', 'ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN'];
 
-const fields = ['tool_name', 'tool_input', 'tool_use_id', 'cwd', 'transcript_path'];
-const HOOK = {
+const handler = (fields: string[]) => ({
   type: 'mcp_tool',
   server: MCP_SERVER,
   tool: HOOK_TOOL,
   timeout: YEAR_SECONDS,
-  onFailure: 'block',
-  input: Object.fromEntries(fields.map((field) => [field, `\${${field}}`])),
+  input: Object.fromEntries(['tool_use_id', ...fields].map((field) => [field, `\${${field}}`])),
+});
+const HOOKS = {
+  PreToolUse: [{ hooks: [{ ...handler(['tool_name', 'tool_input', 'cwd', 'transcript_path']), onFailure: 'block' }] }],
+  PostToolUse: [{ matcher: '^Bash$', hooks: [handler(['tool_response'])] }],
 };
 
-const toml = (value: unknown): string =>
-  value instanceof Object
-    ? `{${Object.entries(value).map(([key, inner]) => `${key}=${toml(inner)}`)}}`
-    : JSON.stringify(value);
+function toml(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(toml)}]`;
+  if (!(value instanceof Object)) return JSON.stringify(value);
+  return `{${Object.entries(value).map(([key, inner]) => `${toml(key)}=${toml(inner)}`)}}`;
+}
 
-export const SERVER_FLAGS = [
-  // Declared here too, so that the server can tell the hash by which a thread trusts it.
-  `hooks.PreToolUse=[{hooks=[${toml(HOOK)}]}]`,
-  'features.hooks=true',
+const flags = (settings: object) => Object.entries(settings).flatMap(([key, value]) => ['-c', `${key}=${toml(value)}`]);
+
+export const SERVER_FLAGS = flags({
+  // Declared here too, so that the server can tell the hashes by which a thread trusts them.
+  hooks: HOOKS,
+  'features.hooks': true,
   // A thread that stays loaded would keep its old configuration and token when resumed.
-  'thread_unload_delay_secs=0',
-].flatMap((setting) => ['-c', setting]);
+  thread_unload_delay_secs: 0,
+});
 
 /** From the repository's root down to the folder. */
 export function projectDirectories(cwd: string): string[] {
@@ -70,16 +75,25 @@ export async function instructionsFor({ cwd, trusted, instructions }: AgentSpec,
     .join('\n\n');
 }
 
+/** A server lists a folder's hooks only if it was started with trust in that folder. */
+async function folderHooks(options: DriverOptions, cwd: string, projects: object) {
+  if (!projectDirectories(cwd).some((directory) => existsSync(join(directory, '.codex')))) return [];
+  const server = new AppServer(options, flags({ projects }));
+  const listing = server.ready.then(() => server.call('hooks/list', { cwds: [cwd] }));
+  const { data } = await listing.finally(() => server.kill());
+  return data.flatMap(({ hooks }) => hooks).filter(({ source }) => source === 'project');
+}
+
 /** Overrides for one thread, on top of the user's configuration. They travel over stdin and are not stored. */
 export async function threadConfig(
   server: AppServer,
   { cwd, trusted, hub }: AgentSpec,
   user: UserConfig,
-  env: { inherited: Record<string, string>; added: Record<string, string> },
+  options: DriverOptions,
 ): Promise<Record<string, unknown>> {
   const { data } = await server.call('hooks/list', {});
-  const hook = data[0]?.hooks.find(({ source, server }) => source === 'sessionFlags' && server === MCP_SERVER);
-  if (!hook) {
+  const own = data[0]?.hooks.filter(({ source, server }) => source === 'sessionFlags' && server === MCP_SERVER);
+  if (!own?.length) {
     throw new Error(
       'Codex does not load the hook that brings its tool calls to Crewdeck. Update Codex; if your organisation manages it, ask for hooks to be allowed.',
     );
@@ -89,15 +103,23 @@ export async function threadConfig(
     ...Object.values(provider.env_http_headers ?? {}),
   ]);
   // Blanking a variable, unlike excluding it, leaves the user's own list of exclusions in force.
-  const blanked = [...KEYS, ...keys].filter((name) => env.inherited[name]).map((name) => [name, '']);
-  const ownLogging = ['RUST_LOG', 'LOG_FORMAT'].map((name) => [name, env.inherited[name] ?? '']);
-  const shell = [...blanked, ...ownLogging, ...Object.entries(env.added)];
+  const blanked = [...KEYS, ...keys].filter((name) => options.env[name]).map((name) => [name, '']);
+  const ownLogging = ['RUST_LOG', 'LOG_FORMAT'].map((name) => [name, options.env[name] ?? '']);
+  const shell = [...blanked, ...ownLogging, ...Object.entries(options.processes.env)];
   const trust = { trust_level: trusted ? 'trusted' : 'untrusted' };
+  // Where trust is not stated, Codex grants it and writes that to the user's config.toml.
+  const projects = Object.fromEntries(ancestors(cwd).map((directory) => [directory, trust]));
+  const hooks = [...own, ...(trusted ? await folderHooks(options, cwd, projects) : [])];
   return {
     ...Object.fromEntries(shell.map(([name, value]) => [`shell_environment_policy.set.${name}`, value])),
     hooks: {
-      PreToolUse: [{ hooks: [HOOK] }],
-      state: { [hook.key]: { trusted_hash: hook.currentHash, enabled: true } },
+      ...HOOKS,
+      state: Object.fromEntries(
+        hooks.map((hook) => [
+          hook.key,
+          { trusted_hash: hook.currentHash, ...(own.includes(hook) && { enabled: true }) },
+        ]),
+      ),
     },
     [`mcp_servers.${MCP_SERVER}`]: {
       url: hub.mcpUrl,
@@ -105,8 +127,7 @@ export async function threadConfig(
       required: true,
       tool_timeout_sec: YEAR_SECONDS,
     },
-    // Where trust is not stated, Codex grants it and writes that to the user's config.toml.
-    projects: Object.fromEntries(ancestors(cwd).map((directory) => [directory, trust])),
+    projects,
     model_reasoning_summary: user.model_reasoning_summary ?? 'auto',
     suppress_unstable_features_warning: true,
     'tools.update_plan.enabled': true,
