@@ -219,6 +219,7 @@ test('a menu opens on its first key press, and gives the focus back', async ({ a
 });
 
 test('a tab is scrolled where it was left', async ({ app, page }) => {
+  await page.setViewportSize({ width: 1360, height: 500 });
   await app.furnish();
   for (let n = 0; n < 60; n++) await app.agent({ title: `Task ${n}` });
   await app.open('/sessions');
