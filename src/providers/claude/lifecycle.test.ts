@@ -121,9 +121,11 @@ test("a subscription's limit parks the turn until it resets", async () => {
   await once(api.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void api.close());
   const ANTHROPIC_BASE_URL = `http://127.0.0.1:${api.address().port}`;
+  // With a login, the program may also look the account up at Anthropic.
+  const contained = { HTTPS_PROXY: ANTHROPIC_BASE_URL, NO_PROXY: '127.0.0.1' };
   await deck.call('provider.update', {
     id: 'claude',
-    env: { ANTHROPIC_BASE_URL, ANTHROPIC_API_KEY: '', CLAUDE_CODE_OAUTH_TOKEN: 'dummy-token' },
+    env: { ANTHROPIC_BASE_URL, ANTHROPIC_API_KEY: '', CLAUDE_CODE_OAUTH_TOKEN: 'dummy-token', ...contained },
   });
   await claude.prompt();
   const { hold } = await deck.sessionWhere(claude.id, (session) => session.hold?.gate === 'rate_limit');
