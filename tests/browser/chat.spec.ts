@@ -148,7 +148,7 @@ test('@ completes the files of the folder', async ({ app, page }) => {
 });
 
 test('requests are answered in place, beside the to-dos and the context meter', async ({ app, page }) => {
-  const { id, log, button } = await openChat(app, page, { mode: 'plan' });
+  const { id, field, log, button } = await openChat(app, page, { mode: 'plan' });
   const todos = [
     { text: 'Read', status: 'completed' },
     { text: 'Write', status: 'in_progress' },
@@ -158,6 +158,7 @@ test('requests are answered in place, beside the to-dos and the context meter', 
   await page.getByRole('radio', { name: 'Blue' }).check();
   await button('Answer').click();
   await button('Accept plan').click();
+  await expect(field).toBeFocused();
   await expect(log.getByRole('definition')).toHaveText('Blue');
   await button('Plan Accepted').click();
   await expect(log.getByRole('heading', { name: 'Paint it' })).toBeVisible();
@@ -225,7 +226,7 @@ test('Claude gets an image and an effort, nests its subagent, and runs its slash
     subagent_type: 'general-purpose',
     run_in_background: false,
   };
-  model.on('Look at this', { calls: [{ tool: 'Agent', input }] }, { say: 'All read.' });
+  model.on('Look at this', { calls: [{ tool: 'Agent', input }] });
   model.on('scan-task', { calls: [{ read: path('notes.md') }] }, { say: 'Found notes.' });
   const asked = [];
   page.on('request', (request) => request.url().endsWith('session.commands') && asked.push(request));
@@ -251,6 +252,29 @@ test('Claude gets an image and an effort, nests its subagent, and runs its slash
   await expect.poll(() => model.saw('Say hello to Ada')).toBe(true);
   await say('/compact ');
   await expect(log.getByText(/^Context compacted/)).toBeVisible();
+});
+
+test('a panel and an agent card show one session, and outlast each other and a crash', async ({ app, page }) => {
+  const { id, field, log, button } = await openChat(app, page, { prompt: 'Hello' });
+  await field.fill('A draft');
+  await page.getByRole('link', { name: 'Board' }).click();
+  await button('More').click();
+  await page.getByRole('menuitem', { name: 'Open beside the board' }).click();
+  const card = page.getByRole('button', { name: 'api', exact: true }).and(page.locator('[aria-expanded]'));
+  await card.click();
+  const condensed = page.getByRole('log', { name: 'Latest messages' });
+  await app.user.turn(id, 'To both');
+  for (const view of [log, condensed]) await expect(view.locator('.markdown')).toHaveText(['Hello', 'To both']);
+  for (const index of [0, 1]) await expect(field.nth(index)).toHaveValue('A draft');
+  await card.click();
+  await expect(condensed).toBeHidden();
+
+  await app.user.send(id, [{ say: 'Working' }, { waitMs: 100_000 }]);
+  await expect(log.locator('.markdown').last()).toHaveText('Working');
+  await app.restart('SIGKILL');
+  await expect(log).toContainText('Crewdeck stopped unexpectedly');
+  await log.getByRole('button', { name: 'Continue' }).click();
+  await expect(log).toContainText('From Crewdeck');
 });
 
 test.describe('on a phone', () => {

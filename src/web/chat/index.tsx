@@ -41,14 +41,20 @@ function Conversation({ session: { id, folderId, archived } }: { session: Sessio
   );
 }
 
-function Approvals({ sessionId }: { sessionId: string }) {
+/** On a touch screen the keyboard would cover the conversation. */
+function focusComposer(panel: HTMLElement | null): void {
+  if (matchMedia('(pointer: fine)').matches)
+    panel?.querySelector<HTMLElement>('textarea[aria-autocomplete]')?.focus({ preventScroll: true });
+}
+
+function Approvals({ sessionId, onAnswer }: { sessionId: string; onAnswer(): void }) {
   const own = useBoard((board) => board.approvals).filter((approval) => approval.sessionId === sessionId);
   if (own.length === 0) return null;
   return (
     <ul aria-label="Waiting for you" className="min-h-16 divide-y overflow-y-auto rounded-lg border border-warn/40">
       {own.map((approval, place) => (
         <li key={approval.id} className="px-3 py-2">
-          <ApprovalCard approval={approval} place={place} />
+          <ApprovalCard approval={approval} place={place} onAnswer={onAnswer} />
         </li>
       ))}
     </ul>
@@ -62,13 +68,12 @@ function Panel({ session }: { session: Session }) {
   const isActive = useStore(activeView, (view) => view.id === id);
   useMarkSeen(session, panel);
   useEffect(() => {
-    // Not where a keyboard would cover the conversation, nor while the user types or steps through the tabs.
+    // Not while the user types or steps through the tabs.
     const { activeElement } = document;
     const busy =
       panel.current?.contains(activeElement) ||
       activeElement?.matches('input, textarea, [role=tab]:focus-visible, [aria-haspopup]');
-    if (isActive && !busy && matchMedia('(pointer: fine)').matches)
-      panel.current?.querySelector<HTMLElement>('textarea[aria-autocomplete]')?.focus({ preventScroll: true });
+    if (isActive && !busy) focusComposer(panel.current);
   }, [isActive]);
 
   function stopOnEscape(event: KeyboardEvent) {
@@ -102,7 +107,7 @@ function Panel({ session }: { session: Session }) {
         ) : (
           <>
             <Todos todos={session.todos} />
-            <Approvals sessionId={id} />
+            <Approvals sessionId={id} onAnswer={() => focusComposer(panel.current)} />
             {/* Below the requests, so that Allow never appears where Stop has just been. */}
             <Activity session={session} />
             <Composer sessionId={id}>

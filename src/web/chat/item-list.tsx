@@ -83,7 +83,7 @@ export function ItemList({ sessionId, transcript, root }: Props) {
                 style={{ top: start }}
               >
                 <div
-                  className={depth ? 'border-l pl-[15px] text-sm' : undefined}
+                  className={depth ? 'flow-root border-l pl-[15px] text-sm' : undefined}
                   style={{ marginLeft: depth && depth * INDENT_PX - 16 }}
                 >
                   <ItemView

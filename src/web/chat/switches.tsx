@@ -16,7 +16,7 @@ const update = ({ id }: Session, changes: Omit<Input<'session.update'>, 'id'>) =
 function Switch({ label, value, children }: { label: string; value: string; children: ReactNode }) {
   const trigger = (
     <Button variant="quiet" aria-label={`${label}: ${value}`} className="min-w-0 shrink! gap-1! px-1.5! font-normal">
-      <span className="truncate">{value}</span>
+      <span className="truncate normal-nums">{value}</span>
       <ChevronDown size={12} aria-hidden className="@max-md:hidden" />
     </Button>
   );

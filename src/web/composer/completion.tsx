@@ -27,8 +27,8 @@ function useOptions({ id, folderId }: Session, trigger: Trigger | undefined) {
   if (trigger?.kind === 'command') {
     const options = matchCommands(commands.data ?? [], query).map(({ name, argumentHint, description }) => ({
       insert: `/${name}`,
-      name: `/${name} ${argumentHint}`.trim(),
-      detail: description,
+      name: `/${name}`,
+      detail: [argumentHint, description].filter(Boolean).join(' · '),
     }));
     return { options, source: commands, label: 'Commands' };
   }
@@ -108,7 +108,7 @@ export function useCompletion({ session, trigger: typed, listClass, onPick }: Se
               onMouseDown={() => pick(option)}
             >
               <span className="max-w-[70%] shrink-0 truncate font-mono text-xs">{option.name}</span>
-              <span className="truncate text-muted text-xs">{option.detail}</span>
+              <span className="truncate text-muted text-xs normal-nums">{option.detail}</span>
             </div>
           ))}
         </div>

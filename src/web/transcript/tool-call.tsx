@@ -20,9 +20,9 @@ function Status({ status }: Pick<ToolCall, 'status'>) {
 }
 
 /** With `live`, it keeps to its end as it grows: a reversed column scrolls from the bottom. */
-function Block({ label, text, live }: { label: string; text: string; live?: boolean }) {
+function Block({ label, text, live }: { label: 'input' | 'output'; text: string; live?: boolean }) {
   return (
-    <div className="relative rounded-lg border bg-sunken">
+    <div className={cx('relative rounded-lg border', label === 'output' && 'bg-sunken')}>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
       <div tabIndex={0} className={cx('flex max-h-72 overflow-y-auto', live ? 'flex-col-reverse' : 'flex-col')}>
         <pre className="wrap-anywhere whitespace-pre-wrap py-1.5 pr-10 pl-3 text-xs leading-5">{text}</pre>
@@ -51,6 +51,8 @@ export function ToolCallView({ call, nested, root, terse, ...toggle }: Props) {
   const running = status === 'running';
   const wentWrong = status === 'failed' || status === 'denied';
   const steps = nested?.filter((item) => item.type === 'tool').length;
+  // A diff says what an edit did, and a subagent's last words are its result.
+  const outputRepeats = !wentWrong && (edits.length > 0 || nested?.at(-1)?.type === 'text');
   const glimpse =
     nested && running
       ? describeStep(nested.at(-1))
@@ -70,8 +72,8 @@ export function ToolCallView({ call, nested, root, terse, ...toggle }: Props) {
             <Diff key={edit.path} edit={edit} root={root} />
           ))}
           {edits.length === 0 && input && <Block label="input" text={input} />}
-          {output && (edits.length === 0 || wentWrong) && <Block label="output" text={output} live={running} />}
-          {!output && edits.length === 0 && !running && <p className="text-muted text-xs">No output</p>}
+          {output && !outputRepeats && <Block label="output" text={output} live={running} />}
+          {!output && !outputRepeats && !running && <p className="text-muted text-xs">No output</p>}
         </div>
       ) : (
         glimpse &&
