@@ -47,6 +47,7 @@ describe.each([null, 'gpt-5.5'])('with the model %s', (model) => {
 test('in instant, the folder is open and everything beyond it asks or fails', async () => {
   const { world, play, answer, tools } = await openCodex({ approval: 'instant' });
   world.git('init');
+  world.write({ '.claude/settings.json': '{}' });
   const turn = play(
     { calls: [{ write: world.path('a.txt'), text: 'a\n' }] },
     { calls: [{ run: "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: b.txt\n+b\n*** End Patch\nEOF" }] },
@@ -60,8 +61,8 @@ test('in instant, the folder is open and everything beyond it asks or fails', as
   expect(await answer('deny')).toMatchObject({ title: '.codex/config.toml' });
   expect(await answer('allow')).toMatchObject({ action: { sandbox: 'none' } });
   await turn;
-  expect(readdirSync(world.folder).sort()).toEqual(['.git', 'a.txt', 'b.txt', 'c.txt']);
-  expect(['../out', '.git/hook'].filter((name) => existsSync(world.path(name)))).toEqual([]);
+  expect(readdirSync(world.folder).sort()).toEqual(['.claude', '.git', 'a.txt', 'b.txt', 'c.txt']);
+  expect(['../out', '.git/hook', '.claude/x'].filter((name) => existsSync(world.path(name)))).toEqual([]);
   expect(world.read('../outside.txt')).toBe('x\n');
   expect(world.git('log', '--format=%s')).toBe('First\n');
   expect((await tools()).map(({ name, status }) => `${name} ${status}`)).toEqual([
@@ -90,7 +91,7 @@ test('a call that outwaits its script holds the model, and lands before the turn
   const { deck, world, id, play, tools } = await openCodex();
   const patch = JSON.stringify('*** Begin Patch\n*** Add File: late.txt\n+late\n*** End Patch');
   // The script lets go of the model at once, as it would by itself after 30 s.
-  const input = `const call = tools.apply_patch(${patch}); await new Promise((go) => setTimeout(go, 600)); notify("yielding"); yield_control(); await call;`;
+  const input = `const call = tools.apply_patch(${patch}); await new Promise((go) => setTimeout(go, 600)); yield_control(); await call;`;
   const turn = play({ calls: [{ tool: 'exec', input }] }, { say: 'Done.' });
   const approval = await deck.nextApproval(id);
   await setTimeout(1000);

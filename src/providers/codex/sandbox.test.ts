@@ -125,3 +125,17 @@ test("the MCP endpoint takes only a session's token, which is good for nothing e
   await deck.call('session.stop', { id });
   expect((await post('/mcp', token)).status).toBe(401);
 });
+
+test('sessions that share a folder run commands side by side', async () => {
+  const { deck, world, model } = await openCodex();
+  await deck.call('folder.update', { folder: 'shop', trust: 'trusted' });
+  const work = ['a', 'b', 'c'].map(async (name) => {
+    const id = await deck.agent({ provider: 'codex', approval: 'instant' });
+    model.on(`Fill ${name}`, ...Array(6).fill({ calls: [{ run: `printf x >> ${name}` }] }));
+    await deck.turn(id, `Fill ${name}`);
+    const calls = (await deck.items(id)).filter(({ type }) => type === 'tool');
+    expect(calls.filter(({ status }) => status !== 'done')).toEqual([]);
+    return world.read(name);
+  });
+  expect(await Promise.all(work)).toEqual(Array(3).fill('xxxxxx'));
+});

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { mkdir } from 'node:fs/promises';
+import { mkdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf, oneLine, type ToolAction } from '../../contract/index.ts';
 import { type Allowance, isInside } from '../../folders/index.ts';
@@ -26,14 +26,25 @@ export async function findSandboxFault(server: AppServer): Promise<string | unde
 }
 
 /**
+ * Codex guards only .git and its own settings. For a guarded path that is missing it mounts a placeholder, over which
+ * two commands in one folder trip, so these must exist. In a trusted folder, new settings would apply unasked.
+ */
+async function claudeSettings(cwd: string, trusted: boolean): Promise<string[]> {
+  const [directory, servers] = [join(cwd, '.claude'), join(cwd, '.mcp.json')];
+  if (trusted) await mkdir(directory).catch(() => {});
+  const hasServers = (await stat(servers).catch(() => undefined))?.size;
+  return [directory, ...(hasServers ? [servers] : [])].filter(existsSync);
+}
+
+/**
  * Both profiles close the data folder. That also keeps Codex from ever dropping the sandbox: a command that may leave
  * it writes anywhere, but still cannot read that folder, and still reaches other hosts only through Codex's proxy.
  */
 export async function permissionProfiles(
-  places: { cwd: string; dataDir: string; home: string | undefined; writable: string[] },
+  places: { cwd: string; dataDir: string; home: string | undefined; writable: string[]; trusted: boolean },
   { caches, registries }: Allowance,
 ): Promise<Record<string, unknown>> {
-  const { cwd, dataDir, home, writable } = places;
+  const { cwd, dataDir, home, writable, trusted } = places;
   // A cache that does not exist cannot be made from inside the sandbox.
   await Promise.allSettled(caches.map((cache) => mkdir(cache)));
   const access = (level: string, paths: string[]) => Object.fromEntries(paths.map((path) => [path, level]));
@@ -42,8 +53,7 @@ export async function permissionProfiles(
     // The home is no temporary file, even where it lies under /tmp.
     ...access('read', home && isInside('/tmp', home) && !isInside(cwd, home) ? [home] : []),
     ...access('write', [...caches, ...writable].filter(existsSync)),
-    // Codex itself guards .git and .codex. A missing file would show as a placeholder, which git would pick up.
-    ...access('read', [join(cwd, '.claude'), ...[join(cwd, '.mcp.json')].filter(existsSync)]),
+    ...access('read', await claudeSettings(cwd, trusted)),
     ...closed,
   };
   // On Linux a command has a loopback of its own. With local binding, it looks for local hosts there, not by proxy.
