@@ -4,9 +4,10 @@ const LAYERS = [
   ['server'],
   ['layouts'],
   ['sessions'],
+  ['changes'],
   ['providers'],
   ['folders', 'settings'],
-  ['store'],
+  ['store', 'text'],
   ['contract'],
 ];
 

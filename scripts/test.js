@@ -2,6 +2,8 @@ import { ensureBuilt, ensureInstalled, findProgram, run } from './prepare.js';
 
 const PROGRAMS = [
   { name: 'git', apt: 'git', brew: 'git' },
+  { name: 'ssh-keygen', apt: 'openssh-client', brew: 'openssh' },
+  { name: 'ps', apt: 'procps' },
   { name: process.env.CHROMIUM ? undefined : 'chromium', apt: 'chromium', brew: '--cask chromium' },
   { name: process.platform === 'linux' ? 'bwrap' : undefined, apt: 'bubblewrap' },
   { name: process.platform === 'linux' ? 'socat' : undefined, apt: 'socat' },

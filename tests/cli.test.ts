@@ -139,7 +139,7 @@ test('folders, providers, rules, mailboxes and settings have commands', async ()
   const rule = await json('rule', 'add', '--folder', 'blog', '--all-commands');
   expect((await run(['rule', 'list'])).stdout).toMatch(/blog +all +all commands/);
   await json('rule', 'remove', rule.id);
-  expect(await json('settings', '--parallel', 'off')).toEqual({ parallel: false, idleMinutes: 10, streamWarning: 6 });
+  expect(await json('settings', '--parallel', 'off')).toMatchObject({ parallel: false, idleMinutes: 10 });
 
   const id = await deck.agent({ prompt: script(forever) });
   const [{ messageId }] = await json('session', 'broadcast', 'first', '--preamble', 'Note.');

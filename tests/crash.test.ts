@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { watch, writeFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { openDeck, worldForTest } from './support/deck.ts';
 import { isAlive } from './support/processes.ts';
@@ -80,4 +81,69 @@ test('after kill -9 of the hub everything is as it was, its processes are gone, 
   expect(await again.call('layout.list', {})).toEqual([{ name: '', state: '{"panels":2}' }]);
   await again.call('session.continue', { id: busy });
   await again.sessionWhere(busy, ({ lastTurn }) => lastTurn === 'completed');
+});
+
+async function startWorkshop(files) {
+  const world = await worldForTest();
+  world.write(files);
+  for (const args of [['init'], ['add', '.'], ['commit', '-m', 'First']]) world.git(...args);
+  const { hub, user } = await start(world);
+  await user.call('folder.add', { path: world.folder });
+  await user.call('provider.add', { id: 'scripted', kind: 'scripted' });
+  await user.call('rule.add', { folder: 'shop', grant: { kind: 'all_commands' } });
+  const { id } = await user.call('session.create', { folder: 'shop', provider: 'scripted', approval: 'instant' });
+  /** Kills the hub at the first change in `directory` for which `name` matches. */
+  const killOn = (directory, name) =>
+    new Promise((resolve) => {
+      const watcher = watch(directory, (_, changed) => {
+        if (!name.test(changed)) return;
+        watcher.close();
+        resolve(hub.stop('SIGKILL'));
+      });
+    });
+  return { world, hub, user, id, killOn };
+}
+
+test('a revert that the hub is killed in the middle of is finished at the next start, and can be undone', async () => {
+  const names = Array.from({ length: 400 }, (_, index) => `f${index}`);
+  const { world, user, id, killOn } = await startWorkshop(Object.fromEntries(names.map((name) => [name, 'old\n'])));
+  await user.turn(id, [{ run: 'for f in f*; do echo new > $f; done' }]);
+  const killed = killOn(world.folder, /^f\d+$/);
+  user.call('changes.revert', { id, confirmed: true }).catch(() => {});
+  await killed;
+  expect(new Set(names.map(world.read))).toEqual(new Set(['old\n', 'new\n']));
+
+  const { user: again } = await start(world);
+  expect((await again.call('changes.list', {}))[0].counts).toMatchObject({ reverted: 400, pending: 0 });
+  expect(world.git('status', '--porcelain')).toBe('');
+  await again.call('changes.undo', { revertId: (await again.call('changes.reverts', {}))[0].id });
+  expect(new Set(names.map(world.read))).toEqual(new Set(['new\n']));
+});
+
+test('a commit that the hub is killed in the middle of is recorded once, and git status is true', async () => {
+  const { world, user, id, killOn } = await startWorkshop({ a: 'a\n' });
+  writeFileSync(world.path('.git/hooks/post-commit'), '#!/bin/sh\ntouch ~/committed; sleep 600\n', { mode: 0o755 });
+  await user.turn(id, [{ write: 'b', text: 'b\n' }]);
+  const killed = killOn(world.home, /^committed$/);
+  user.call('changes.commit', { id }).catch(() => {});
+  await killed;
+  const { user: again } = await start(world);
+  expect((await again.call('changes.list', {}))[0].files[0].commit).toBe(world.git('rev-parse', 'HEAD').trim());
+  expect([world.git('status', '--porcelain'), world.git('rev-list', '--count', 'HEAD')]).toEqual(['', '2\n']);
+});
+
+test('what a turn had changed when the hub was killed is on its ChangeSet, and its files are free', async () => {
+  const { world, hub, user, id } = await startWorkshop({ a: 'a\n' });
+  await user.send(id, [{ write: 'declared', text: 'd' }, { run: 'echo more >> a; echo ready; sleep 600' }]);
+  await user.until(() => user.transcript(id).items.some((item) => item.output?.includes('ready')));
+  await hub.stop('SIGKILL');
+  const { user: again } = await start(world);
+  expect((await again.call('changes.list', {}))[0]).toMatchObject({
+    open: false,
+    files: [
+      { path: 'declared', attribution: 'declared' },
+      { path: 'a', attribution: 'uncertain' },
+    ],
+  });
+  expect((await again.call('changes.revert', { id })).files).toEqual(['declared']);
 });

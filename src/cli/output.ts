@@ -48,3 +48,7 @@ export function fields(values: Record<string, string | number | boolean | null |
 }
 
 export const indent = (text: string): string => text.trimEnd().replace(/^/gm, '    ');
+
+/** For output that a program reads: as it is into a file or pipe, and made safe for a terminal. */
+export const printExactly = (text: string): void =>
+  void process.stdout.write(process.stdout.isTTY ? visible(text) : text);

@@ -3,6 +3,8 @@ export interface FileEdit {
   path: string;
   op: 'add' | 'update' | 'delete';
   movedTo?: string;
+  /** It replaces the file whatever that holds, where a patch or an edit would have to fit. */
+  whole?: boolean;
   /** Unified diff hunks, from the first `@@` line on, without file headers. */
   patch: string;
   /** The patch was too long and lacks its last hunks or lines. */

@@ -1,7 +1,10 @@
 import * as z from 'zod';
+import type { SessionKind } from './session.ts';
 
-/** `anyone` needs no credential. */
-export type CallerKind = 'anyone' | 'user';
+/** `anyone` needs no credential. A list names the kinds of session whose agents have the operation as a tool. */
+export type CallerKind = 'anyone' | 'user' | readonly SessionKind[];
+
+export const EVERY_SESSION = ['interactive', 'worker', 'subagent', 'brain'] as const;
 
 export interface Operation<Input extends z.ZodType = z.ZodType, Output = unknown> {
   summary: string;

@@ -1,4 +1,5 @@
 import type { Approval, ApprovalOutcome } from './approval.ts';
+import type { ChangeSetSummary } from './changes.ts';
 import type { Message, Session, Settings, Totals } from './session.ts';
 import type { Item } from './transcript.ts';
 
@@ -8,7 +9,7 @@ export type Topic = 'board' | SessionTopic;
 export const sessionTopic = (sessionId: string): SessionTopic => `session:${sessionId}`;
 
 /** A list that clients fetch with `<resource>.list`. */
-export type Resource = 'folder' | 'provider' | 'rule' | 'layout';
+export type Resource = 'folder' | 'provider' | 'rule' | 'layout' | 'changes';
 
 export type BoardEvent =
   | { type: 'hub.started' }
@@ -16,6 +17,8 @@ export type BoardEvent =
   | { type: 'session.deleted'; sessionId: string }
   | { type: 'approval.opened'; approval: Approval }
   | { type: 'approval.closed'; approvalId: string; outcome: ApprovalOutcome }
+  /** One without files or problems is gone from every list. */
+  | { type: 'changeset.changed'; changeSet: ChangeSetSummary }
   | { type: 'totals.changed'; totals: Totals }
   | { type: 'settings.changed'; settings: Settings }
   | { type: 'list.changed'; resource: Resource };
@@ -30,6 +33,8 @@ export interface Board {
   sessions: Session[];
   /** Oldest first. */
   approvals: Approval[];
+  /** The latest ChangeSet of each session that has one. */
+  changeSets: ChangeSetSummary[];
   totals: Totals;
   settings: Settings;
   /** True under `crewdeck demo`. */

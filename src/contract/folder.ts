@@ -5,6 +5,8 @@ export interface Folder {
   path: string;
   /** The folder's own agent settings apply only when `trusted`. */
   trust: 'unasked' | 'trusted' | 'declined';
+  /** Each completed turn's ChangeSet is committed. */
+  autoCommit: boolean;
 }
 
 export interface FolderStatus extends Folder {

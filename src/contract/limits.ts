@@ -11,5 +11,12 @@ export const limits = {
   toolTextChars: 64 * KiB,
   patchChars: 256 * KiB,
   replyChars: 4 * MiB,
+  /** A larger file is left out of ChangeSets and recovery points. */
+  changedFileBytes: 10 * MiB,
+  /** What one command may add to a ChangeSet. */
+  commandFiles: 10_000,
+  commandBytes: 200 * MiB,
+  /** Files that git does not ignore, beyond which a folder has no checkpoints. */
+  folderFiles: 500_000,
   layoutChars: 256 * KiB,
 } as const;

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Approval, ApprovalOutcome, Rule } from './approval.ts';
+import { changeOperations } from './change-operations.ts';
 import { id, mutation, name, path, query } from './define.ts';
 import type { Board } from './events.ts';
 import type { DirectoryListing, Folder, FolderStatus, SettingsFile } from './folder.ts';
@@ -65,6 +66,9 @@ export const operations = {
     parallel: flag,
     idleMinutes: z.number().min(0).max(1440).optional(),
     streamWarning: z.int().min(2).max(1000).optional(),
+    fileWaitSeconds: z.number().min(0).max(3600).optional(),
+    keepDays: z.int().min(1).max(3650).optional(),
+    keepMegabytes: z.int().min(1).max(1_000_000).optional(),
   }),
 
   'layout.list': query<Layout[]>('List layouts')({}),
@@ -76,10 +80,11 @@ export const operations = {
     path,
     name: name.optional(),
   }),
-  'folder.update': mutation<Folder>('Rename a folder, or say whether its agent settings apply')({
+  'folder.update': mutation<Folder>("Change a folder's name, trust or automatic commits")({
     folder: id,
     name: name.optional(),
     trust: z.enum(['trusted', 'declined']).optional(),
+    autoCommit: flag,
   }),
   'folder.remove': mutation<null>('Forget a folder that has no sessions; its files stay')({ folder: id }),
   'folder.settings': query<SettingsFile[]>("Show a folder's own agent settings")({ folder: id }),
@@ -179,6 +184,8 @@ export const operations = {
     ]),
   }),
   'rule.remove': mutation<null>('Remove a rule')({ id }),
+
+  ...changeOperations,
 };
 
 type Operations = typeof operations;
@@ -193,7 +200,8 @@ export type Output<Name extends OperationName> = Exclude<Operations[Name]['outpu
  */
 export type Handler<Name extends OperationName> = (
   input: ParsedInput<Name>,
-  call: { signal: AbortSignal },
+  /** `sessionId` is the calling agent's, and empty for the user. */
+  call: { signal: AbortSignal; sessionId: string },
 ) => Output<Name> | Promise<Output<Name>>;
 
 export type Handlers = { [Name in OperationName]: Handler<Name> };

@@ -1,3 +1,4 @@
+import { type ChangeSetSummary, isEmpty } from './changes.ts';
 import type { Board, BoardEvent, Delta, Transcript, TranscriptEvent } from './events.ts';
 
 function upsert<T>(list: T[], value: T, same: (other: T) => boolean): T[] {
@@ -19,6 +20,13 @@ export function reduceBoard(board: Board, event: BoardEvent): Board {
       return { ...board, approvals: [...board.approvals, event.approval] };
     case 'approval.closed':
       return { ...board, approvals: board.approvals.filter((approval) => approval.id !== event.approvalId) };
+    case 'changeset.changed': {
+      const { changeSet } = event;
+      const own = ({ sessionId }: ChangeSetSummary) => sessionId === changeSet.sessionId;
+      if ((board.changeSets.find(own)?.createdAt ?? 0) > changeSet.createdAt) return board;
+      const others = board.changeSets.filter((other) => !own(other));
+      return { ...board, changeSets: isEmpty(changeSet) ? others : [...others, changeSet] };
+    }
     case 'totals.changed':
       return { ...board, totals: event.totals };
     case 'settings.changed':

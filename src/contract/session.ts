@@ -9,7 +9,7 @@ export type SessionState = 'idle' | 'queued' | 'thinking' | 'streaming' | 'tool'
 
 /** Why a session is queued. */
 export interface Hold {
-  gate: 'provider' | 'processes' | 'folder' | 'rate_limit';
+  gate: 'provider' | 'processes' | 'folder' | 'rate_limit' | 'file';
   text: string;
   until?: number;
 }
@@ -137,4 +137,9 @@ export interface Settings {
   idleMinutes: number;
   /** The status rail warns from this many turns at once. */
   streamWarning: number;
+  /** How long a turn waits for a file that another turn holds. */
+  fileWaitSeconds: number;
+  /** The oldest ChangeSets and recovery points go once they pass either of these. */
+  keepDays: number;
+  keepMegabytes: number;
 }

@@ -72,7 +72,7 @@ export function createFolders(store: Store, dataDir: string) {
     'folder.update': ({ folder, ...changes }) => {
       const updated = { ...get(folder), ...changes };
       assertFree(updated.name, updated.id);
-      db.update(folders).set({ name: updated.name, trust: updated.trust }).where(eq(folders.id, updated.id)).run();
+      db.update(folders).set(updated).where(eq(folders.id, updated.id)).run();
       changed();
       return updated;
     },

@@ -1,4 +1,4 @@
-import { sqliteTable, text } from 'drizzle-orm/sqlite-core';
+import { integer, sqliteTable, text } from 'drizzle-orm/sqlite-core';
 import type { Folder } from '../contract/index.ts';
 
 export const folders = sqliteTable('folders', {
@@ -6,4 +6,5 @@ export const folders = sqliteTable('folders', {
   name: text().notNull().unique(),
   path: text().notNull().unique(),
   trust: text().$type<Folder['trust']>().notNull().default('unasked'),
+  autoCommit: integer({ mode: 'boolean' }).notNull().default(false),
 });

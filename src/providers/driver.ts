@@ -41,12 +41,25 @@ export interface Driver {
   close(): Promise<void>;
 }
 
+/** One of Crewdeck's own tools. An agent sees it on the MCP server `MCP_SERVER`. */
+export interface ToolSpec {
+  name: string;
+  description: string;
+  inputSchema: { type: 'object' };
+}
+
+export interface ToolResult {
+  text: string;
+  isError: boolean;
+}
+
 export interface Workplace {
   cwd: string;
   /** Whether the folder's own hooks, MCP servers and allow rules apply. */
   trusted: boolean;
   /** Added to the program's system prompt. */
   instructions: string;
+  tools: ToolSpec[];
 }
 
 export interface AgentSpec extends Workplace {
@@ -167,6 +180,8 @@ export interface AgentPort {
   /** The user may change these at any time. */
   settings(): TurnSettings;
   gate(request: ToolRequest): Promise<Verdict>;
+  /** Runs one of Crewdeck's own tools, once it has passed the gate as `mcp__crewdeck__<name>`. */
+  callTool(name: string, input: unknown): Promise<ToolResult>;
   ask(questions: Question[], signal?: AbortSignal): Promise<{ type: 'answered'; answers: string[][] } | Denial>;
   /** Once it is allowed, the session is in act mode and the agent should carry the plan out. */
   proposePlan(plan: string, signal?: AbortSignal): Promise<{ type: 'allow' } | Denial>;

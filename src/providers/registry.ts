@@ -42,7 +42,10 @@ export interface DriverLease {
 
 export type Providers = ReturnType<typeof createProviders>;
 
-export function createProviders(store: Store, hub: { dataDir: string; env: NodeJS.ProcessEnv; processes: Processes }) {
+export function createProviders(
+  store: Store,
+  hub: { dataDir: string; env: Record<string, string>; processes: Processes },
+) {
   const { db } = store;
   const loaded = new Map<string, Loaded>();
   db.insert(providers)
@@ -66,12 +69,11 @@ export function createProviders(store: Store, hub: { dataDir: string; env: NodeJ
     let entry = loaded.get(id);
     if (!entry) {
       const { kind, command, args, env } = row(id);
-      const inherited = Object.entries(hub.env).filter((pair): pair is [string, string] => pair[1] !== undefined);
       const options: DriverOptions = {
         id,
         command: command && expandHome(command),
         args,
-        env: { ...Object.fromEntries(inherited), ...env },
+        env: { ...hub.env, ...env },
         dataDir: hub.dataDir,
         processes: hub.processes.branch(),
       };

@@ -1,6 +1,13 @@
 import { eq, lt } from 'drizzle-orm';
 import type * as z from 'zod';
-import { type Handlers, type Operation, type OperationName, operations, Refusal } from '../contract/index.ts';
+import {
+  type Handlers,
+  type Operation,
+  type OperationName,
+  operations,
+  Refusal,
+  type SessionKind,
+} from '../contract/index.ts';
 import type { Clock, Store } from '../store/index.ts';
 import { sha256 } from './hash.ts';
 import { replies } from './tables.ts';
@@ -8,9 +15,16 @@ import { replies } from './tables.ts';
 const REPLY_MS = 24 * 60 * 60_000;
 const SHOWN_ISSUES = 5;
 
+export type Caller = { type: 'stranger' } | { type: 'user' } | { type: 'session'; id: string; kind: SessionKind };
+
+export function mayCall(caller: Caller, { caller: allowed }: Operation): boolean {
+  if (caller.type === 'session') return typeof allowed !== 'string' && allowed.includes(caller.kind);
+  return allowed === 'anyone' || allowed === caller.type;
+}
+
 export interface Invocation {
   name: string;
-  isUser: boolean;
+  caller: Caller;
   /** Gives the input as JSON. It is read only once the caller is known to have the right. */
   body(): Promise<string>;
   idempotencyKey: string | undefined;
@@ -75,17 +89,26 @@ export function createDispatch(store: Store, clock: Clock, handlers: Handlers) {
     });
   }
 
-  return async ({ name, isUser, body, idempotencyKey, signal }: Invocation): Promise<string> => {
+  return async ({ name, caller, body, idempotencyKey, signal }: Invocation): Promise<string> => {
     const operation: Operation | undefined = Object.hasOwn(operations, name)
       ? operations[name as OperationName]
       : undefined;
-    if (!isUser && operation?.caller !== 'anyone') {
+    if (caller.type === 'stranger' && operation?.caller !== 'anyone') {
       throw new Refusal('unauthorized', 'Sign in first: run `crewdeck open`.');
     }
     if (!operation) throw new Refusal('not_found', `There is no operation "${name.slice(0, 100)}".`);
+    if (!mayCall(caller, operation))
+      throw new Refusal(
+        'forbidden',
+        `${name} is not for ${caller.type === 'user' ? 'the user' : 'this agent'} to call.`,
+      );
     const text = await body();
     const input = parseInput(operation, text);
-    const run = () => handlers[name as OperationName](input as never, { signal });
+    const run = () =>
+      handlers[name as OperationName](input as never, {
+        signal,
+        sessionId: caller.type === 'session' ? caller.id : '',
+      });
     if (operation.kind === 'query') return JSON.stringify(await run());
     if (idempotencyKey) return once(idempotencyKey, sha256(name + text), run);
     return JSON.stringify(await store.transaction(run));

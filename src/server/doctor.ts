@@ -1,6 +1,6 @@
 import { tmpdir } from 'node:os';
 import type { Check } from '../contract/index.ts';
-import { readGit } from '../folders/index.ts';
+import { type Host, readGit } from '../folders/index.ts';
 import type { Providers } from '../providers/index.ts';
 
 const INSTALL_GIT: Partial<Record<NodeJS.Platform, string>> = {
@@ -22,6 +22,7 @@ async function checkGit(): Promise<Check> {
   );
 }
 
-export async function runDoctor(providers: Providers): Promise<Check[]> {
-  return (await Promise.all([providers.diagnose(), checkGit()])).flat();
+export async function runDoctor(providers: Providers, host: Host): Promise<Check[]> {
+  const sandbox = host.sandbox.check().then((finding): Check => ({ subject: 'system', topic: 'sandbox', ...finding }));
+  return (await Promise.all([providers.diagnose(), checkGit(), sandbox])).flat();
 }

@@ -47,7 +47,7 @@ export function createRequestListener(routes: {
     if (!holder) throw new Refusal('unauthorized', "This endpoint takes only a running session's own token.");
     if (request.method !== 'POST') return void response.writeHead(405, { allow: 'POST' }).end();
     const [body, { serveMcp }] = await Promise.all([readBody(request, limits.requestBytes), import('./mcp.ts')]);
-    await serveMcp(await holder.agent, body, request, response);
+    await serveMcp(holder, body, request, response);
   }
 
   async function route(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -62,7 +62,7 @@ export function createRequestListener(routes: {
     response.on('close', () => response.writableFinished || gone.abort());
     const json = await routes.dispatch({
       name: path.slice('/api/'.length),
-      isUser,
+      caller: { type: isUser ? 'user' : 'stranger' },
       idempotencyKey: request.headers['idempotency-key']?.toString(),
       signal: gone.signal,
       body() {

@@ -2,23 +2,27 @@ import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { fileURLToPath } from 'node:url';
+import { createChanges } from '../changes/index.ts';
 import { type Board, type Handlers, messageOf, Refusal } from '../contract/index.ts';
-import { createFolders } from '../folders/index.ts';
+import { createFolders, localHost } from '../folders/index.ts';
 import { layoutHandlers } from '../layouts/index.ts';
 import { createProviders, Processes } from '../providers/index.ts';
 import { createSessions } from '../sessions/index.ts';
 import { createSettings } from '../settings/index.ts';
-import { type Clock, lockDataDir, Store, systemClock } from '../store/index.ts';
+import { type Clock, lockDataDir, Store, systemClock, within } from '../store/index.ts';
 import { type HubAddress, hasAddress, removeAddress, writeAddress } from './address.ts';
 import { serveApp } from './app-files.ts';
 import { createAuth } from './auth.ts';
 import { prepareDataDir } from './data-dir.ts';
-import { createDispatch } from './dispatch.ts';
+import { createDispatch, type Dispatch } from './dispatch.ts';
 import { runDoctor } from './doctor.ts';
 import { createRequestListener } from './http.ts';
 import type { Live } from './live.ts';
 import { isLoopback } from './origin.ts';
+import { createTools } from './tools.ts';
 import { createUpgradeListener } from './upgrade.ts';
+
+const FINISH_MS = 10_000;
 
 export interface HubOptions {
   dataDir: string;
@@ -26,7 +30,7 @@ export interface HubOptions {
   port: number;
   host?: string;
   /** What the agent programs inherit. */
-  env?: NodeJS.ProcessEnv;
+  env?: Record<string, string>;
   clock?: Clock;
   /** A hub that serves one command leaves the messages that were waiting alone. */
   temporary?: boolean;
@@ -48,7 +52,8 @@ async function listen(server: Server, host: string, port: number): Promise<strin
 }
 
 export async function startHub(options: HubOptions): Promise<Hub> {
-  const { host = '127.0.0.1', env = process.env, clock = systemClock } = options;
+  const { host = '127.0.0.1', clock = systemClock } = options;
+  const env = options.env ?? (process.env as Record<string, string>);
   if (!isLoopback(host)) {
     throw new Refusal(
       'invalid',
@@ -73,27 +78,39 @@ export async function startHub(options: HubOptions): Promise<Hub> {
     const settings = createSettings(store);
     const folders = createFolders(store, dataDir);
     const providers = createProviders(store, { dataDir, env, processes });
+    const machine = localHost(dataDir, { ...env, ...processes.env });
+    const changes = createChanges({ store, clock, folders, host: machine, settings: settings.get });
+    steps.push(changes.close);
     const sessions = createSessions({
       store,
       clock,
       dataDir,
       folders,
       providers,
+      changes,
+      tools: createTools(() => dispatch),
       settings: settings.get,
       mcpUrl: () => `${url}/mcp`,
     });
     const auth = createAuth(store, clock, () => url);
-    const board = (): Board => ({ ...sessions.board(), settings: settings.get(), demo: options.demo ?? false });
+    const board = (): Board => ({
+      ...sessions.board(),
+      changeSets: changes.latest(),
+      settings: settings.get(),
+      demo: options.demo ?? false,
+    });
     const handlers: Handlers = {
       ...auth.handlers,
       ...settings.handlers,
       ...layoutHandlers(store),
       ...folders.handlers,
       ...providers.handlers,
+      ...changes.handlers,
       ...sessions.handlers,
       'board.get': board,
-      'doctor.run': () => runDoctor(providers),
+      'doctor.run': () => runDoctor(providers, machine),
     };
+    const dispatch: Dispatch = createDispatch(store, clock, handlers);
 
     let live: Promise<Live> | undefined;
     const loadLive = () => {
@@ -106,7 +123,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
         auth,
         app,
         holderOf: sessions.holderOf,
-        dispatch: createDispatch(store, clock, handlers),
+        dispatch,
       }),
     );
     server.on('upgrade', createUpgradeListener(auth, loadLive));
@@ -119,6 +136,8 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       (await live)?.close();
       server.closeAllConnections();
       await providers.close();
+      // What is being recorded gets to finish; a hook that hangs does not.
+      await within(systemClock, FINISH_MS, changes.close());
       await processes.kill();
       removeAddress(dataDir);
     });

@@ -1,9 +1,10 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
-import { CallToolRequestSchema, ErrorCode, ListToolsRequestSchema, McpError } from '@modelcontextprotocol/sdk/types.js';
+import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { Refusal } from '../contract/index.ts';
-import { type Agent, HOOK_TOOL, MCP_SERVER } from '../providers/index.ts';
+import { HOOK_TOOL, MCP_SERVER } from '../providers/index.ts';
+import type { TokenHolder } from '../sessions/index.ts';
 
 function parse(body: string): unknown {
   try {
@@ -14,13 +15,16 @@ function parse(body: string): unknown {
 }
 
 /** Answers one MCP request of a session's agent program. The hook's tool is not listed, so no model is offered it. */
-export async function serveMcp(agent: Agent, body: string, request: IncomingMessage, response: ServerResponse) {
+export async function serveMcp(holder: TokenHolder, body: string, request: IncomingMessage, response: ServerResponse) {
   const message = parse(body);
   const server = new Server({ name: MCP_SERVER, version: '1' }, { capabilities: { tools: {} } });
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: [] }));
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: holder.tools }));
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal }) => {
-    if (params.name !== HOOK_TOOL || !agent.hook)
-      throw new McpError(ErrorCode.InvalidParams, `There is no tool "${params.name}".`);
+    const agent = await holder.agent;
+    if (params.name !== HOOK_TOOL || !agent.hook) {
+      const { text, isError } = await holder.port.callTool(params.name, params.arguments);
+      return { content: [{ type: 'text', text }], isError };
+    }
     const answer = await agent.hook({ ...params.arguments, ...params._meta }, signal);
     return { content: [{ type: 'text', text: JSON.stringify(answer) }] };
   });

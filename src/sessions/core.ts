@@ -1,6 +1,7 @@
-import type { Settings } from '../contract/index.ts';
+import type { Changes } from '../changes/index.ts';
+import type { SessionKind, Settings } from '../contract/index.ts';
 import type { Folders } from '../folders/index.ts';
-import type { Providers } from '../providers/index.ts';
+import type { Providers, ToolResult, ToolSpec } from '../providers/index.ts';
 import type { Clock, Store } from '../store/index.ts';
 import { Approvals } from './approvals.ts';
 import { Attachments } from './attachments.ts';
@@ -23,6 +24,17 @@ export interface Dependencies {
   dataDir: string;
   folders: Folders;
   providers: Providers;
+  changes: Changes;
+  /** Crewdeck's own tools. */
+  tools: {
+    list(kind: SessionKind): ToolSpec[];
+    call(
+      session: { id: string; kind: SessionKind },
+      name: string,
+      input: unknown,
+      signal: AbortSignal,
+    ): Promise<ToolResult>;
+  };
   settings(): Settings;
   mcpUrl(): string;
 }
@@ -48,12 +60,15 @@ export interface Core extends Dependencies {
 export function createCore(dependencies: Dependencies): Core {
   const { store, clock } = dependencies;
   const core = { ...dependencies } as Core;
-  const records = new SessionRecords(store, (sessionId) => ({
-    turn: core.runner.turnOf(sessionId),
-    hold: core.queue.holdOf(sessionId),
-    awaitingApproval: core.approvals.awaitedBy(sessionId),
-    hasProcess: core.pool.has(sessionId),
-  }));
+  const records = new SessionRecords(store, (sessionId) => {
+    const turn = core.runner.turnOf(sessionId);
+    return {
+      turn,
+      hold: turn?.fileWait ? { gate: 'file', text: turn.fileWait } : core.queue.holdOf(sessionId),
+      awaitingApproval: core.approvals.awaitedBy(sessionId),
+      hasProcess: core.pool.has(sessionId),
+    };
+  });
   const parts: Omit<Core, keyof Dependencies> = {
     records,
     transcripts: new Transcripts(store, clock),

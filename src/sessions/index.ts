@@ -4,6 +4,8 @@ import { approvalHandlers } from './handlers/approvals.ts';
 import { messageHandlers } from './handlers/messages.ts';
 import { sessionHandlers } from './handlers/sessions.ts';
 
+export type { TokenHolder } from './pool.ts';
+
 const SNAPSHOT_ITEMS = 100;
 
 export type Sessions = ReturnType<typeof createSessions>;

@@ -1,14 +1,20 @@
 import { timingSafeEqual } from 'node:crypto';
-import type { Agent, DriverLease } from '../providers/index.ts';
+import type { Agent, AgentPort, DriverLease, ToolSpec } from '../providers/index.ts';
 import { newSecret, reportFault } from '../store/index.ts';
 import type { Core } from './core.ts';
 import { INSTRUCTIONS } from './instructions.ts';
 import { createPort } from './port.ts';
 
-interface Live {
+/** The live session that a token belongs to. */
+export interface TokenHolder {
+  agent: Promise<Agent>;
+  port: AgentPort;
+  tools: ToolSpec[];
+}
+
+interface Live extends TokenHolder {
   providerId: string;
   lease: DriverLease;
-  agent: Promise<Agent>;
   trusted: boolean;
   token: string;
   users: number;
@@ -27,13 +33,11 @@ export class Pool {
     return this.live.has(sessionId);
   }
 
-  /** The live session that a token belongs to. */
-  holderOf(token: string): { sessionId: string; agent: Promise<Agent> } | undefined {
+  holderOf(token: string): TokenHolder | undefined {
     const given = Buffer.from(token);
-    for (const [sessionId, { token: own, agent }] of this.live) {
-      if (given.length === own.length && timingSafeEqual(given, Buffer.from(own))) return { sessionId, agent };
-    }
-    return undefined;
+    return [...this.live.values()].find(
+      ({ token: own }) => given.length === own.length && timingSafeEqual(given, Buffer.from(own)),
+    );
   }
 
   /** Runs `work` on the session's agent, which is started or resumed if need be and not parked meanwhile. */
@@ -83,7 +87,7 @@ export class Pool {
 
   private acquire(sessionId: string): Live {
     const { records, folders, providers } = this.core;
-    const { folderId, providerId } = records.row(sessionId);
+    const { folderId, providerId, kind } = records.row(sessionId);
     const folder = folders.get(folderId);
     const trusted = folder.trust === 'trusted';
     const current = this.live.get(sessionId);
@@ -95,14 +99,18 @@ export class Pool {
 
     const lease = providers.lease(providerId);
     const token = newSecret();
+    const tools = this.core.tools.list(kind);
+    const port = createPort(this.core, sessionId, () => this.live.get(sessionId) === entry);
     // A conversation can be held by only one process at a time.
     const agent = Promise.all([lease.driver, this.park(sessionId)]).then(([driver]) => {
       const { nativeId } = records.row(sessionId);
       const hub = { mcpUrl: this.core.mcpUrl(), token };
-      const port = createPort(this.core, sessionId, () => this.live.get(sessionId) === entry);
-      return driver.open({ sessionId, nativeId, cwd: folder.path, trusted, instructions: INSTRUCTIONS, hub }, port);
+      return driver.open(
+        { sessionId, nativeId, cwd: folder.path, trusted, instructions: INSTRUCTIONS, tools, hub },
+        port,
+      );
     });
-    const entry: Live = { providerId, lease, agent, trusted, token, users: 1 };
+    const entry: Live = { providerId, lease, agent, port, tools, trusted, token, users: 1 };
     this.live.set(sessionId, entry);
     this.trim(providerId);
     return entry;

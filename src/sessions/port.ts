@@ -40,6 +40,7 @@ function recordInTurn({ records }: Core, turn: Turn, event: AgentEvent): void {
       enter('tool');
       break;
     case 'tool_ended': {
+      turn.changes?.then((changes) => changes.settle(event.id, event.ok ? 'done' : 'failed')).catch(reportFault);
       const call = recorder.endCall(event);
       if (call) enter('thinking', oneLine(`${call.name} ${call.title}`, RECENT_CHARS));
       break;
@@ -117,6 +118,10 @@ export function createPort(core: Core, sessionId: string, current: () => boolean
       return { model, effort, mode, approval };
     },
     gate: (request) => inTurn((turn) => gate.check(turn, request)),
+    async callTool(name, input) {
+      const result = await inTurn((turn) => core.tools.call(records.row(sessionId), name, input, turn.signal));
+      return 'reason' in result ? { text: result.reason, isError: true } : result;
+    },
     ask: (questions, signal) => inTurn((turn) => gate.ask(turn, questions, signal)),
     proposePlan: (plan, signal) => inTurn((turn) => gate.proposePlan(turn, plan, signal)),
   };

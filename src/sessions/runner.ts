@@ -11,6 +11,8 @@ import type { Turn } from './turn.ts';
 
 /** How long a program gets to end its turn by itself, saving its conversation and reporting its cost. */
 const INTERRUPT_MS = 700;
+/** How long a stop waits for the turn's ChangeSet, which otherwise closes a little later. */
+const RECORD_MS = 500;
 
 interface Running extends Turn {
   abort: AbortController;
@@ -18,7 +20,8 @@ interface Running extends Turn {
   outcome: Promise<TurnOutcome>;
   /** Set once the turn is being cut short. */
   halting?: Promise<void>;
-  /** Requests that wait on a person. */
+  closingChanges?: Promise<void>;
+  /** Requests that wait on a person or a file. */
   waits: number;
   /** Called when the turn has a slot again. */
   onSlot: (() => void)[];
@@ -81,6 +84,7 @@ export class Runner {
     turn.outcome
       .then(async (outcome) => {
         await turn.steering;
+        if (!turn.halting) await this.closeChanges(turn, outcome);
         if (!turn.halting) this.finish(turn, outcome);
       })
       .catch(reportFault);
@@ -160,13 +164,14 @@ export class Runner {
       if (turn.agent) await within(systemClock, INTERRUPT_MS, turn.outcome);
       // An interrupt leaves daemons and other strays behind.
       await pool.park(sessionId);
+      await within(systemClock, RECORD_MS, this.closeChanges(turn, outcome));
       this.finish(turn, outcome);
     })();
     return turn.halting;
   }
 
   private async execute(turn: Running, message: MessageRow): Promise<TurnOutcome> {
-    const { records, folders, pool } = this.core;
+    const { records, folders, pool, changes } = this.core;
     const { sessionId, folderPath } = turn;
     try {
       if (!(await isDirectory(folderPath))) {
@@ -176,13 +181,17 @@ export class Runner {
       const { mode, toldMode, folderId, nativeId } = records.row(sessionId);
       if (!nativeId && !pool.has(sessionId) && folders.get(folderId).trust === 'unasked')
         await this.mentionUntrusted(turn);
-      const input = await this.inputOf(message, modeNotes(mode, toldMode));
+      const notes = changes.notesFor(sessionId);
+      const input = await this.inputOf(message, [...modeNotes(mode, toldMode), ...notes.map(({ text }) => text)]);
       if (mode !== toldMode) records.update(sessionId, { toldMode: mode });
       if (turn.signal.aborted) return { type: 'stopped' };
       return await pool.use(sessionId, async (agent) => {
         if (turn.signal.aborted) return { type: 'stopped' };
         turn.agent = agent;
-        return agent.run(input);
+        const outcome = await agent.run(input);
+        // A turn that failed may never have reached the model.
+        if (outcome.type === 'completed') changes.dropNotes(notes);
+        return outcome;
       });
     } catch (error) {
       if (!(error instanceof Refusal)) reportFault(error);
@@ -206,6 +215,16 @@ export class Runner {
   private release(turn: Running): void {
     turn.abort.abort();
     for (const resume of turn.onSlot.splice(0)) resume();
+  }
+
+  private async closeChanges(turn: Running, { type }: TurnOutcome): Promise<void> {
+    if (!turn.changes) return;
+    this.release(turn);
+    turn.closingChanges ??= turn.changes.then(
+      (changes) => this.core.changes.endTurn(changes, type === 'completed'),
+      reportFault,
+    );
+    return turn.closingChanges;
   }
 
   private finish(turn: Running, outcome: TurnOutcome): void {

@@ -36,7 +36,12 @@ export class Spare {
     if (!newest || !folder) return;
     const lease = providers.lease(newest.providerId);
     this.kept = { key, lease };
-    const likely = { cwd: folder.path, trusted: folder.trust === 'trusted', instructions: INSTRUCTIONS };
+    const likely = {
+      cwd: folder.path,
+      trusted: folder.trust === 'trusted',
+      instructions: INSTRUCTIONS,
+      tools: this.core.tools.list('interactive'),
+    };
     lease.driver.then((driver) => driver.keepSpare?.(likely)).catch(reportFault);
   }
 }

@@ -54,8 +54,6 @@ export const sessions = sqliteTable('sessions', {
   costUsd: real().notNull().default(0),
   tokens: integer().notNull().default(0),
   unpricedTokens: integer().notNull().default(0),
-  /** It has been allowed a call that can change files. */
-  hasWritten: flag().default(false),
   onBoard: flag().default(true),
   boardRank: integer(),
   archived: flag().default(false),

@@ -89,6 +89,13 @@ export class TurnLog {
     return first?.type === 'message' && !responded ? first : { from: { type: 'hub' }, text: CONTINUE };
   }
 
+  /** The message that began a turn. */
+  promptOf(turnId: string): string {
+    const turn = this.row(turnId);
+    const [first] = turn ? this.core.transcripts.range(turn.sessionId, turn.firstItem, turn.firstItem + 1) : [];
+    return first?.type === 'message' ? first.text : '';
+  }
+
   /** Undefined while the message waits or its turn runs. */
   resultOf(messageId: string): MessageResult | undefined {
     const { mailbox, records, transcripts } = this.core;

@@ -1,3 +1,4 @@
+import type { TurnChanges } from '../changes/index.ts';
 import type { ApprovalOutcome } from '../contract/index.ts';
 import type { Agent } from '../providers/index.ts';
 import type { RunningTurn } from './queue/schedule.ts';
@@ -18,4 +19,8 @@ export interface Turn extends RunningTurn {
   /** The step at which the user last renewed the step budget. */
   stepsCleared: number;
   stepQuestion?: Promise<ApprovalOutcome>;
+  /** Set by its first tool call. */
+  changes?: Promise<TurnChanges>;
+  /** The file that it waits for, and who holds it. */
+  fileWait?: string;
 }

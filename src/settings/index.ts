@@ -2,7 +2,14 @@ import type { Handlers, Settings } from '../contract/index.ts';
 import type { Store } from '../store/index.ts';
 import { settings } from './tables.ts';
 
-const defaults: Settings = { parallel: true, idleMinutes: 10, streamWarning: 6 };
+const defaults: Settings = {
+  parallel: true,
+  idleMinutes: 10,
+  streamWarning: 6,
+  fileWaitSeconds: 90,
+  keepDays: 30,
+  keepMegabytes: 1024,
+};
 
 export function createSettings(store: Store) {
   const read = (): Settings => {

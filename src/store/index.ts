@@ -3,4 +3,5 @@ export { unlessInUse } from './constraints.ts';
 export { newId, newSecret } from './ids.ts';
 export { lockDataDir } from './lock.ts';
 export { reportFault } from './report.ts';
+export { createSerial } from './serial.ts';
 export { type LoggedEvent, Store } from './store.ts';

@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { Argument, type Command } from 'commander';
 import type { Call, Input } from '../../contract/index.ts';
 import { onHub, type Result } from '../action.ts';
 import { findFolder } from '../agent-flags.ts';
@@ -59,6 +59,11 @@ export function addFolderCommands(program: Command): void {
     .command('distrust <folder>')
     .description("keep the folder's own agent settings off")
     .action(onHub((call, _, typed: string) => update(call, typed, { trust: 'declined' })));
+  folder
+    .command('auto-commit <folder>')
+    .description("commit each completed turn's changes, or stop doing so")
+    .addArgument(new Argument('<switch>').choices(['on', 'off']))
+    .action(onHub((call, _, typed: string, value: string) => update(call, typed, { autoCommit: value === 'on' })));
   folder
     .command('remove <folder>')
     .description('forget a folder that has no sessions; its files stay')

@@ -30,6 +30,9 @@ export function addSettingsCommands(program: Command): void {
     .addOption(new Option('--parallel <switch>', 'off runs one turn at a time per folder').choices(['on', 'off']))
     .option('--idle-minutes <minutes>', "close an idle session's process after this long", wholeNumber)
     .option('--stream-warning <count>', 'warn from this many turns at once', wholeNumber)
+    .option('--file-wait-seconds <seconds>', 'how long a turn waits for a file that another holds', wholeNumber)
+    .option('--keep-days <days>', 'keep ChangeSets and recovery points this long', wholeNumber)
+    .option('--keep-megabytes <size>', 'and within this size', wholeNumber)
     .action(
       onHub(
         async (

@@ -61,7 +61,7 @@ export async function contentOf(path: string): Promise<string | null> {
 }
 
 function editOf({ name, input }: ToolUse, path: string, before: string | null): FileEdit {
-  if (name === 'Write') return describeEdit(path, before, text(input.content));
+  if (name === 'Write') return { ...describeEdit(path, before, text(input.content)), whole: true };
   if (name === 'NotebookEdit') {
     const edit = describeEdit(path, cellOf(before, input), input.edit_mode === 'delete' ? '' : text(input.new_source));
     return { ...edit, op: 'update' };

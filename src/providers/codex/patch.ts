@@ -65,7 +65,7 @@ export function previewPatch(patch: string, cwd: string): Promise<FileEdit[]> {
     if (verb === 'Delete File') return { ...describeEdit(path, text ?? '', null), ...moved };
     if (verb === 'Add File') {
       const added = body.filter((line) => line.startsWith('+')).map((line) => `${line.slice(1)}\n`);
-      return { ...describeEdit(path, text, added.join('')), ...moved };
+      return { ...describeEdit(path, text, added.join('')), ...moved, whole: true };
     }
     const chunks = chunksOf(body.slice(0, body.findLastIndex(Boolean) + 1));
     const changed = text === null ? undefined : applyChunks(text, chunks);

@@ -118,7 +118,7 @@ export class ScriptedAgent implements Agent {
 
   private async call(step: ToolStep, signal: AbortSignal): Promise<TurnOutcome | undefined> {
     const { port } = this;
-    const { perform, ...request } = await prepareCall(step, this.workshop);
+    const { perform, ...request } = await prepareCall(step, this.workshop, port);
     const { tool: name, title, action } = request;
     const id = `call-${++this.ids}`;
     const edits = action.kind === 'write' ? action.edits : [];

@@ -12,6 +12,8 @@ const step = z.union([
   z.strictObject({ edit: z.string(), from: z.string(), to: z.string() }),
   z.strictObject({ run: z.string(), reason: z.string().optional(), patienceMs: count.optional() }),
   z.strictObject({ tool: z.string(), input: z.string().default(''), result: z.string().default('') }),
+  /** One of Crewdeck's own tools. */
+  z.strictObject({ call: z.string(), input: z.unknown().optional() }),
   z.strictObject({ ask: z.string(), options: z.array(z.string()).default([]), multiple: z.boolean().default(false) }),
   z.strictObject({ plan: z.string() }),
   z.strictObject({

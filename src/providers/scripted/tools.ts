@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
-import type { ToolRequest } from '../driver.ts';
+import { type AgentPort, MCP_SERVER, type ToolRequest } from '../driver.ts';
 import { describeEdit } from '../edits.ts';
 import type { Processes } from '../processes.ts';
 import type { Step } from './script.ts';
@@ -19,7 +19,7 @@ interface PreparedCall extends Omit<ToolRequest, 'callId'> {
 
 export type ToolStep = Extract<
   Step,
-  { read: string } | { write: string } | { edit: string } | { run: string } | { tool: string }
+  { read: string } | { write: string } | { edit: string } | { run: string } | { tool: string } | { call: string }
 >;
 
 async function prepareWrite(tool: string, title: string, path: string, change: (before: string | null) => string) {
@@ -28,7 +28,7 @@ async function prepareWrite(tool: string, title: string, path: string, change: (
   return {
     tool,
     title,
-    action: { kind: 'write', edits: [describeEdit(path, before, change(before))] },
+    action: { kind: 'write', edits: [{ ...describeEdit(path, before, change(before)), whole: tool === 'Write' }] },
     async perform() {
       await mkdir(dirname(path), { recursive: true });
       await writeFile(path, change(await read()));
@@ -36,7 +36,11 @@ async function prepareWrite(tool: string, title: string, path: string, change: (
   } satisfies PreparedCall;
 }
 
-export async function prepareCall(step: ToolStep, { cwd, env, processes }: Workshop): Promise<PreparedCall> {
+export async function prepareCall(
+  step: ToolStep,
+  { cwd, env, processes }: Workshop,
+  port: AgentPort,
+): Promise<PreparedCall> {
   if ('read' in step) {
     const path = resolve(cwd, step.read);
     const perform: PreparedCall['perform'] = async (print) => print(await readFile(path, 'utf8'));
@@ -48,6 +52,19 @@ export async function prepareCall(step: ToolStep, { cwd, env, processes }: Works
       if (!before?.includes(step.from)) throw new Error(`${step.edit} does not contain the text to replace.`);
       return before.replace(step.from, () => step.to);
     });
+  }
+  if ('call' in step) {
+    const input = JSON.stringify(step.input ?? {});
+    return {
+      tool: `mcp__${MCP_SERVER}__${step.call}`,
+      title: input,
+      action: { kind: 'other', input, effect: 'unknown' },
+      async perform(print) {
+        const { text, isError } = await port.callTool(step.call, step.input);
+        if (isError) throw new Error(text);
+        print(text);
+      },
+    };
   }
   if ('tool' in step) {
     const action = { kind: 'other', input: step.input, effect: 'unknown' } as const;

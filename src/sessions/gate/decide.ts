@@ -24,6 +24,8 @@ export type Inspection =
       kind: 'command';
       sandbox: Action<'command'>['sandbox'];
       parts: InspectedPart[];
+      /** The files whose text it prints. */
+      shownFiles: string[];
       runsOutside: boolean;
       namesData: boolean;
       /** It rewrites the whole tree while others have uncommitted work there. */

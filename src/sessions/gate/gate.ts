@@ -1,13 +1,11 @@
-import { and, eq, ne } from 'drizzle-orm';
 import { type ApprovalOutcome, type ApprovalRequest, messageOf, oneLine, type Question } from '../../contract/index.ts';
-import { folders, overlaps, readGit } from '../../folders/index.ts';
-import type { AgentPort, Denial, ToolRequest, Verdict } from '../../providers/index.ts';
+import { type AgentPort, type Denial, MCP_SERVER, type ToolRequest, type Verdict } from '../../providers/index.ts';
 import { reportFault, within } from '../../store/index.ts';
 import type { Core } from '../core.ts';
-import { sessions } from '../tables.ts';
 import { capEdits } from '../transcript/cap.ts';
 import type { Turn } from '../turn.ts';
 import { type Decision, decide, type Inspection } from './decide.ts';
+import { changesOf, effectOf, waitingOf } from './file-watch.ts';
 
 const ALLOW = { type: 'allow' } as const;
 export const NO_TURN: Denial = { type: 'deny', reason: 'The turn has ended.' };
@@ -80,6 +78,9 @@ export class Gate {
   private async judge(turn: Turn, request: ToolRequest): Promise<Verdict> {
     const { records, rules } = this.core;
     const { sessionId } = turn;
+    const changes = await changesOf(this.core, turn);
+    // A call that comes back has not run, or has run as far as it could, and holds nothing while the user is asked.
+    await changes.settle(request.callId, 'failed');
     const stepped = await this.countStep(turn, request);
     if (stepped.type === 'deny') return stepped;
     const call = await this.inspect(turn, request);
@@ -99,32 +100,25 @@ export class Gate {
       : decision.type === 'ask'
         ? await this.askUser(turn, request, decision, decideNow)
         : decision;
-    const writes =
-      call.kind === 'write' || (call.kind === 'command' && call.parts.some((part) => part.effect === 'unknown'));
-    if (writes && verdict.type !== 'deny' && !records.row(sessionId).hasWritten)
-      records.update(sessionId, { hasWritten: true });
-    return verdict;
+    if (verdict.type === 'deny' || turn.signal.aborted) return verdict;
+    const refusal = await changes.admit(
+      request.callId,
+      effectOf(request, call, turn.folderPath),
+      waitingOf(this.core, turn, request),
+    );
+    return refusal ? { type: 'deny', reason: refusal } : verdict;
   }
 
-  private async inspect(turn: Turn, { tool, action }: ToolRequest): Promise<Inspection> {
-    const { store, dataDir, attachments } = this.core;
-    const root = turn.folderPath;
-    const othersHaveWork = async () => {
-      const writers = store.db
-        .selectDistinct({ path: folders.path })
-        .from(sessions)
-        .innerJoin(folders, eq(folders.id, sessions.folderId))
-        .where(and(eq(sessions.hasWritten, true), ne(sessions.id, turn.sessionId)));
-      if (!writers.all().some(({ path }) => overlaps(path, root))) return false;
-      return readGit(root, 'status', '--porcelain', '-z').then(Boolean, () => true);
-    };
+  private async inspect({ sessionId, folderPath: root }: Turn, { tool, action }: ToolRequest): Promise<Inspection> {
+    const { dataDir, attachments, changes, tools, records } = this.core;
+    // Each of Crewdeck's own tools asks for itself where it must.
+    const isOwn =
+      action.kind === 'other' &&
+      tools.list(records.row(sessionId).kind).some(({ name }) => tool === `mcp__${MCP_SERVER}__${name}`);
+    if (isOwn) return { kind: 'other', tool, effect: 'none' };
     const { inspect } = await import('./inspect.ts');
-    return inspect(tool, action, {
-      root,
-      dataDir,
-      attachments: attachments.directoryOf(turn.sessionId),
-      othersHaveWork,
-    });
+    const othersHaveWork = () => changes.othersHaveWork(sessionId, root);
+    return inspect(tool, action, { root, dataDir, attachments: attachments.directoryOf(sessionId), othersHaveWork });
   }
 
   /** A call beyond the step budget waits until the user has extended it. Refusing to ends the turn. */

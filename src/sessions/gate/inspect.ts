@@ -16,6 +16,7 @@ export interface Surroundings {
 }
 
 const GUARDED = new Set(['.git', '.claude', '.claude.json', '.codex', '.gemini', '.mcp.json']);
+const PRINTERS = new Set(['cat', 'nl', 'sed', 'head', 'tail']);
 const GLOB = /[*?[]/;
 const MAX_DIRECTORIES = 16;
 
@@ -90,6 +91,7 @@ async function inspectCommand(
   let directories = [cwd];
   let namesData = action.command.includes(around.dataDir + sep);
   const parts: InspectedPart[] = [];
+  const shownFiles: string[] = [];
   for (const part of parseShell(action.command)) {
     const [program, target] = part.words.map((word) => word.value);
     const places = await placesOf(part, directories, around);
@@ -99,6 +101,9 @@ async function inspectCommand(
       directories.length <= MAX_DIRECTORIES &&
       !(program === 'git' && directories.some((directory) => mayBeBareRepository(directory, around.root)));
     parts.push({ ...part, effect: !readOnly ? 'unknown' : places.has('outside') ? 'reads_outside' : 'reads_folder' });
+    if (readOnly && PRINTERS.has(program ?? '')) {
+      shownFiles.push(...part.words.slice(1).map(({ value }) => fromDirectory(directories.at(-1) ?? cwd, value)));
+    }
     if (program === 'cd' && target && directories.length <= MAX_DIRECTORIES) {
       const entered = directories.map((directory) => resolve(directory, expandHome(target))).filter(existsSync);
       directories = [...new Set([...directories, ...(await Promise.all(entered.map((path) => resolvePath(path))))])];
@@ -106,7 +111,7 @@ async function inspectCommand(
   }
   const endangersOthers = parts.some(rewritesTree) && (await around.othersHaveWork());
   const runsOutside = !isInside(around.root, cwd);
-  return { kind: 'command', sandbox: action.sandbox, parts, runsOutside, namesData, endangersOthers };
+  return { kind: 'command', sandbox: action.sandbox, parts, shownFiles, runsOutside, namesData, endangersOthers };
 }
 
 /** Gathers the facts that `decide` needs. */

@@ -43,6 +43,7 @@ export function sessionHandlers(core: Core) {
         records.remove(id);
         store.forget(sessionTopic(id));
         core.rules.changed();
+        core.changes.forgetSession(id);
       });
       return null;
     },
@@ -87,6 +88,13 @@ export function sessionHandlers(core: Core) {
       return commands.catch((error: unknown) => {
         throw new Refusal('conflict', `The agent did not list its commands: ${messageOf(error)}`);
       });
+    },
+    'changes.comment': (input) => {
+      const { sessionId } = input;
+      return {
+        sessionId,
+        messageId: mailbox.post(sessionId, { from: USER, text: core.changes.describeComments(input) }),
+      };
     },
     'board.arrange': ({ sessionIds }) => {
       const ranked = store.db.select({ id: sessions.id }).from(sessions).where(isNotNull(sessions.boardRank)).all();

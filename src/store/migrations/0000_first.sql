@@ -1,8 +1,107 @@
+CREATE TABLE `blobs` (
+	`hash` text PRIMARY KEY NOT NULL,
+	`data` blob NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `change_notes` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`session_id` text NOT NULL,
+	`text` text NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `change_notes_session` ON `change_notes` (`session_id`);--> statement-breakpoint
+CREATE TABLE `change_sets` (
+	`position` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`id` text NOT NULL,
+	`turn_id` text NOT NULL,
+	`session_id` text NOT NULL,
+	`folder_id` text NOT NULL,
+	`author` text NOT NULL,
+	`provider_id` text NOT NULL,
+	`prompt` text NOT NULL,
+	`open` integer DEFAULT false NOT NULL,
+	`listed` integer DEFAULT false NOT NULL,
+	`checkpoint` text,
+	`command_tree` text,
+	`counts` text NOT NULL,
+	`added` integer DEFAULT 0 NOT NULL,
+	`removed` integer DEFAULT 0 NOT NULL,
+	`problems` text DEFAULT '[]' NOT NULL,
+	`created_at` integer NOT NULL,
+	FOREIGN KEY (`folder_id`) REFERENCES `folders`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `change_sets_id_unique` ON `change_sets` (`id`);--> statement-breakpoint
+CREATE UNIQUE INDEX `change_sets_turnId_unique` ON `change_sets` (`turn_id`);--> statement-breakpoint
+CREATE INDEX `change_sets_session` ON `change_sets` (`session_id`,`listed`);--> statement-breakpoint
+CREATE INDEX `change_sets_open` ON `change_sets` (`open`);--> statement-breakpoint
+CREATE TABLE `file_changes` (
+	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`change_set_id` text NOT NULL,
+	`path` text NOT NULL,
+	`follows` integer,
+	`before_hash` text,
+	`before_mode` integer,
+	`after_hash` text,
+	`after_mode` integer,
+	`attribution` text NOT NULL,
+	`contest` text,
+	`partner_id` integer,
+	`collided` integer DEFAULT false NOT NULL,
+	`binary` integer DEFAULT false NOT NULL,
+	`added` integer NOT NULL,
+	`removed` integer NOT NULL,
+	`revert_id` text,
+	`commit` text,
+	`viewed` integer DEFAULT false NOT NULL,
+	FOREIGN KEY (`change_set_id`) REFERENCES `change_sets`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `file_changes_set` ON `file_changes` (`change_set_id`);--> statement-breakpoint
+CREATE INDEX `file_changes_path` ON `file_changes` (`path`);--> statement-breakpoint
+CREATE INDEX `file_changes_contest` ON `file_changes` (`contest`);--> statement-breakpoint
+CREATE TABLE `open_commits` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`repository` text NOT NULL,
+	`parent` text,
+	`author_email` text NOT NULL,
+	`file_ids` text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `open_writes` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`change_set_id` text NOT NULL,
+	`path` text NOT NULL,
+	`before_hash` text,
+	`before_mode` integer,
+	FOREIGN KEY (`change_set_id`) REFERENCES `change_sets`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE TABLE `revert_files` (
+	`revert_id` text NOT NULL,
+	`path` text NOT NULL,
+	`before_hash` text,
+	`before_mode` integer,
+	`after_hash` text,
+	`after_mode` integer,
+	FOREIGN KEY (`revert_id`) REFERENCES `reverts`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `revert_files_revert` ON `revert_files` (`revert_id`);--> statement-breakpoint
+CREATE TABLE `reverts` (
+	`id` text PRIMARY KEY NOT NULL,
+	`folder_id` text NOT NULL,
+	`state` text NOT NULL,
+	`created_at` integer NOT NULL,
+	FOREIGN KEY (`folder_id`) REFERENCES `folders`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
 CREATE TABLE `folders` (
 	`id` text PRIMARY KEY NOT NULL,
 	`name` text NOT NULL,
 	`path` text NOT NULL,
-	`trust` text DEFAULT 'unasked' NOT NULL
+	`trust` text DEFAULT 'unasked' NOT NULL,
+	`auto_commit` integer DEFAULT false NOT NULL
 );
 --> statement-breakpoint
 CREATE UNIQUE INDEX `folders_name_unique` ON `folders` (`name`);--> statement-breakpoint
@@ -119,7 +218,6 @@ CREATE TABLE `sessions` (
 	`cost_usd` real DEFAULT 0 NOT NULL,
 	`tokens` integer DEFAULT 0 NOT NULL,
 	`unpriced_tokens` integer DEFAULT 0 NOT NULL,
-	`has_written` integer DEFAULT false NOT NULL,
 	`on_board` integer DEFAULT true NOT NULL,
 	`board_rank` integer,
 	`archived` integer DEFAULT false NOT NULL,

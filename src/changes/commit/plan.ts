@@ -1,0 +1,106 @@
+import { dirname } from 'node:path';
+import type { Conflict, Skipped } from '../../contract/index.ts';
+import { isInside } from '../../folders/index.ts';
+import { type Clashed, clashed, mergeVersions, readWithinLimit, same, type Version } from '../content.ts';
+import type { Context } from '../context.ts';
+import { groupBy, type Selection } from '../selection.ts';
+import { type FileRow, shownPath } from '../views.ts';
+import { Repository, repositoryAround } from './repository.ts';
+
+export interface Share {
+  repository: Repository;
+  rows: FileRow[];
+}
+
+export interface CommitPlan extends Share {
+  parent: string | null;
+  /** What the commit changes, by name. Empty where the branch has it all already. */
+  versions: Map<string, Version>;
+  conflicts: Conflict[];
+}
+
+/** Sorts uncommitted changes by the repository that each is in, the innermost first. */
+export async function shareOut(
+  { host }: Context,
+  { folder, rows }: Pick<Selection, 'folder' | 'rows'>,
+): Promise<{ shares: Share[]; skipped: Skipped[] }> {
+  const root = folder.path;
+  const own = await repositoryAround(host, root);
+  const tops = new Map<string, string | undefined>([[root, own]]);
+  async function topOf(directory: string): Promise<string | undefined> {
+    if (!isInside(root, directory)) return own && isInside(own, directory) ? own : undefined;
+    if (!tops.has(directory)) {
+      const nested = await host.stat(`${directory}/.git`);
+      tops.set(directory, nested ? await repositoryAround(host, directory) : await topOf(dirname(directory)));
+    }
+    return tops.get(directory);
+  }
+
+  const placed: { row: FileRow; top: string }[] = [];
+  const skipped: Skipped[] = [];
+  const skip = ({ path }: FileRow, reason: string) => skipped.push({ path: shownPath(root, path), reason });
+  for (const row of rows.filter(({ commit }) => commit === null)) {
+    const top = await topOf(dirname(row.path));
+    if (!top) skip(row, isInside(root, row.path) ? 'it is not in a git repository' : 'it is outside the repository');
+    else if (/(^|[\\/])\.git([\\/]|$)/i.test(row.path.slice(top.length))) skip(row, "it is one of git's own files");
+    else placed.push({ row, top });
+  }
+  const shares: Share[] = [];
+  for (const [top, group] of [...groupBy(placed, (one) => one.top)].sort(([a], [b]) => b.length - a.length)) {
+    const repository = new Repository(host, top);
+    const ignored = await repository.ignored(group.map(({ row }) => repository.nameOf(row.path)));
+    const kept: FileRow[] = [];
+    for (const { row } of group) {
+      if (ignored.has(repository.nameOf(row.path))) skip(row, 'git ignores it');
+      else kept.push(row);
+    }
+    if (kept.length > 0) shares.push({ repository, rows: kept });
+  }
+  return { shares, skipped };
+}
+
+/** Applies the changes, and only those, to the branch's own versions of their files. It changes nothing. */
+export async function planCommit({ host, blobs }: Context, root: string, share: Share): Promise<CommitPlan> {
+  const { repository } = share;
+  const byPath = groupBy(share.rows, (row) => row.path);
+  const names = [...byPath.keys()].map((path) => repository.nameOf(path));
+  const parent = await repository.head();
+  const [committed, staged, clean] = await Promise.all([
+    repository.versions(names, parent),
+    repository.versions(names),
+    repository.cleaner(names),
+  ]);
+  const plan: CommitPlan = { ...share, parent, versions: new Map(), conflicts: [] };
+
+  for (const [path, rows] of byPath) {
+    const name = repository.nameOf(path);
+    const stored = committed.get(name) ?? null;
+    const onDisk = await readWithinLimit(host, path);
+    const guide = onDisk === 'too_large' ? null : await clean(name, onDisk, stored);
+    let version: Version | Clashed = stored;
+    for (const { before, after } of rows.map((row) => blobs.load(row))) {
+      if (clashed(version)) break;
+      const change = { base: await clean(name, before, stored), theirs: await clean(name, after, stored) };
+      version = mergeVersions({ ...change, ours: version, guide }, { ours: 'branch', theirs: 'agent' });
+    }
+    const conflict = ({ excerpt }: Clashed, reason: string) =>
+      plan.conflicts.push({ path: shownPath(root, path), reason, excerpt });
+    if (clashed(version)) {
+      conflict(
+        version,
+        stored
+          ? 'it builds on changes that are not committed, or the branch has changed the same lines'
+          : 'the file itself is not committed yet',
+      );
+    } else if (!same(version, stored)) {
+      const index = mergeVersions(
+        { base: stored, ours: staged.get(name) ?? null, theirs: version, guide },
+        { ours: 'staged', theirs: 'agent' },
+      );
+      if (clashed(index))
+        conflict(index, 'you have staged other changes to the same lines; commit or unstage them first');
+      plan.versions.set(name, version);
+    }
+  }
+  return plan;
+}

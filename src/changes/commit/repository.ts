@@ -1,0 +1,141 @@
+import { dirname, relative, resolve, sep } from 'node:path';
+import { Refusal } from '../../contract/index.ts';
+import type { Content, Host } from '../../folders/index.ts';
+import { gitMode, type Version } from '../content.ts';
+import { type Entry, Git, zeroSeparated, zeroTerminated } from '../git.ts';
+
+const OPERATIONS = [
+  ['MERGE_HEAD', 'A merge'],
+  ['rebase-merge', 'A rebase'],
+  ['rebase-apply', 'A rebase'],
+  ['CHERRY_PICK_HEAD', 'A cherry-pick'],
+  ['REVERT_HEAD', 'A git revert'],
+] as const;
+const CONVERTING_ATTRIBUTES = ['filter', 'ident', 'working-tree-encoding'];
+
+/** The root of the repository that a directory is in. The directory itself may be gone. */
+export async function repositoryAround(host: Host, directory: string): Promise<string | undefined> {
+  if ((await host.stat(directory))?.kind !== 'directory') {
+    return dirname(directory) === directory ? undefined : repositoryAround(host, dirname(directory));
+  }
+  const top = await new Git(host, directory).ask('rev-parse', '--show-toplevel');
+  return top ? resolve(top) : undefined;
+}
+
+/** One of the user's repositories. Names are paths as git has them. */
+export class Repository extends Git {
+  nameOf(path: string): string {
+    return relative(this.cwd, path).split(sep).join('/');
+  }
+
+  async head(): Promise<string | null> {
+    return (await this.ask('rev-parse', '--verify', '--quiet', 'HEAD')) ?? null;
+  }
+
+  async branch(): Promise<string | null> {
+    return (await this.ask('symbolic-ref', '--quiet', '--short', 'HEAD')) ?? null;
+  }
+
+  async ownPaths(...names: string[]): Promise<string[]> {
+    const paths = await this.text(['rev-parse', ...names.flatMap((name) => ['--git-path', name])]);
+    return paths.split('\n').map((path) => resolve(this.cwd, path));
+  }
+
+  async assertReady(): Promise<void> {
+    const [lock = '', ...markers] = await this.ownPaths('index.lock', ...OPERATIONS.map(([marker]) => marker));
+    for (const [index, marker] of markers.entries()) {
+      if (await this.host.stat(marker)) {
+        throw new Refusal(
+          'conflict',
+          `${OPERATIONS[index]?.[1]} is in progress in ${this.cwd}. Finish or abort it, then commit.`,
+        );
+      }
+    }
+    if (!(await this.whenUnlocked(async () => !(await this.host.stat(lock))))) {
+      throw new Refusal('conflict', `${lock} exists. If no git command is running there, delete it, then commit.`);
+    }
+  }
+
+  /** Editors refresh the index all the time, and hold its lock for a moment. Says whether `attempt` came to succeed. */
+  async whenUnlocked(attempt: () => Promise<boolean>): Promise<boolean> {
+    for (const ms of [20, 80, 300, 600]) {
+      if (await attempt()) return true;
+      await new Promise((done) => setTimeout(done, ms));
+    }
+    return attempt();
+  }
+
+  /** The names that differ between the branch, the index and the working tree. */
+  async dirty(): Promise<Set<string>> {
+    const status = await this.list(['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all']);
+    return new Set(status.map((line) => line.slice(3)));
+  }
+
+  /** The untracked ones among `names` that git ignores. */
+  async ignored(names: string[]): Promise<Set<string>> {
+    // This command refuses literal pathspecs; a leading "./" keeps a name from being read as magic.
+    const options = { input: zeroTerminated(names.map((name) => `./${name}`)), env: { GIT_LITERAL_PATHSPECS: '0' } };
+    const { stdout } = await this.run(['check-ignore', '--stdin', '-z'], options);
+    return new Set(zeroSeparated(stdout.toString()).map((name) => name.slice(2)));
+  }
+
+  /** The files among `names` in a commit or, without one, in the index. */
+  async entries(names: string[], commit?: string | null): Promise<Map<string, Entry>> {
+    const wanted = new Set(names);
+    const entries = new Map<string, Entry>();
+    if (commit === null || names.length === 0) return entries;
+    // A long list would not fit on a command line.
+    const paths = names.join('').length < 8000 ? names : [];
+    const lines = await this.list(
+      commit ? ['ls-tree', '-r', '-z', commit, '--', ...paths] : ['ls-files', '--stage', '-z', '--', ...paths],
+    );
+    for (const line of lines) {
+      const name = line.slice(line.indexOf('\t') + 1);
+      if (!wanted.has(name)) continue;
+      const [mode = '', second = '', third = ''] = line.slice(0, line.indexOf('\t')).split(' ');
+      if (mode !== '160000') entries.set(name, { mode: Number.parseInt(mode, 8), object: commit ? third : second });
+    }
+    return entries;
+  }
+
+  async versions(names: string[], commit?: string | null): Promise<Map<string, Content>> {
+    const entries = await this.entries(names, commit);
+    const blobs = await this.blobs([...entries.values()].map(({ object }) => object));
+    return new Map([...entries].map(([name, { mode, object }]) => [name, { mode, data: blobs.get(object) as Buffer }]));
+  }
+
+  /** Gives the function that turns a file from the disk into what git would store: line endings, filters and encodings. */
+  async cleaner(names: string[]): Promise<(name: string, version: Version, stored: Version) => Promise<Version>> {
+    const fields = await this.list(['check-attr', '--stdin', '-z', ...CONVERTING_ATTRIBUTES], {
+      input: zeroTerminated(names),
+    });
+    const converted = new Set(
+      fields.filter((_, index) => index % 3 === 0 && !['unspecified', 'unset'].includes(fields[index + 2] ?? '')),
+    );
+    return async (name, version, stored) => {
+      if (!version || gitMode(version.mode) === 0o120000) return version;
+      // Git leaves the line endings of a file alone once it has been stored with CRLF.
+      if (!converted.has(name) && (!version.data.includes('\r\n') || stored?.data.includes('\r\n'))) return version;
+      const object = await this.text(['-c', 'core.safecrlf=false', 'hash-object', '-w', '--stdin', `--path=${name}`], {
+        input: version.data,
+      });
+      return { mode: version.mode, data: (await this.blobs([object])).get(object) as Buffer };
+    };
+  }
+
+  /** Stores the versions, and gives the input with which `update-index --index-info` puts them in an index. */
+  async indexInfo(versions: Map<string, Version>): Promise<string> {
+    const present = [...versions].flatMap(([name, version]) => (version ? { name, ...version } : []));
+    const stream = present.flatMap(({ data }) => [
+      Buffer.from(`blob\nmark :1\ndata ${data.length}\n`),
+      data,
+      Buffer.from('\nget-mark :1\n'),
+    ]);
+    const objects = (await this.text(['fast-import', '--quiet'], { input: Buffer.concat(stream) })).split('\n');
+    const none = '0'.repeat((await this.text(['rev-parse', '--show-object-format'])) === 'sha256' ? 64 : 40);
+    return zeroTerminated([
+      ...[...versions].flatMap(([name, version]) => (version ? [] : `0 ${none}\t${name}`)),
+      ...present.map(({ name, mode }, index) => `${gitMode(mode).toString(8)} ${objects[index]}\t${name}`),
+    ]);
+  }
+}

@@ -1,0 +1,116 @@
+import { and, eq } from 'drizzle-orm';
+import { messageOf, type ParsedInput, Refusal } from '../contract/index.ts';
+import { reportFault } from '../store/index.ts';
+import { closeOpenChangeSets } from './attribution/recover.ts';
+import { TurnChanges, type TurnFacts } from './attribution/turn.ts';
+import { commit, finishOpenCommits } from './commit/commit.ts';
+import { createContext, type Dependencies } from './context.ts';
+import { changeHandlers } from './handlers.ts';
+import { othersHaveWork, watchOutsideCommits } from './outside.ts';
+import { applyRetention } from './retention.ts';
+import { finishOpenReverts } from './revert/revert.ts';
+import { describeComments } from './review.ts';
+import { pathsOf } from './selection.ts';
+import { changeNotes, fileChanges } from './tables.ts';
+import { among } from './views.ts';
+
+export type { Waiting } from './attribution/guard.ts';
+export type { Effect, TurnChanges } from './attribution/turn.ts';
+export type Changes = ReturnType<typeof createChanges>;
+
+const RETENTION_MS = 60 * 60_000;
+const TOLD_FILES = 50;
+
+export function createChanges(dependencies: Dependencies) {
+  const context = createContext(dependencies);
+  const { store, clock, folders, views, journal } = context;
+  const background = new Set<Promise<unknown>>();
+  const track = (work: Promise<void>): Promise<void> => {
+    const tracked = work.catch(reportFault).finally(() => background.delete(tracked));
+    background.add(tracked);
+    return tracked;
+  };
+
+  const recovered = track(
+    (async () => {
+      await finishOpenReverts(context);
+      await finishOpenCommits(context);
+      await closeOpenChangeSets(context);
+    })(),
+  );
+  const noticeCommits = watchOutsideCommits(context);
+
+  let retainedAt = Number.NEGATIVE_INFINITY;
+  function retain(): void {
+    retainedAt = clock.now();
+    void track(context.serially('retention', () => applyRetention(context)));
+  }
+  let kept = dependencies.settings();
+  store.listen((_, event) => {
+    if (event.type !== 'settings.changed') return;
+    if (event.settings.keepDays < kept.keepDays || event.settings.keepMegabytes < kept.keepMegabytes) retain();
+    kept = event.settings;
+  });
+
+  async function commitUnasked(id: string): Promise<void> {
+    const why = await commit(context, { id }, true).then(
+      (result) => {
+        if (result.status === 'conflict')
+          return result.conflicts.map(({ path, reason }) => `${path}: ${reason}.`).join('\n');
+        return result.status === 'failed' ? result.output : undefined;
+      },
+      (error: unknown) => (error instanceof Refusal && error.code === 'not_found' ? undefined : messageOf(error)),
+    );
+    if (why) store.transaction(() => journal.report(id, { type: 'commit_failed', text: why }));
+  }
+
+  async function endTurn(turn: TurnChanges, completed: boolean): Promise<void> {
+    await turn.close();
+    const { id, folderId, counts } = views.set(turn.id);
+    const folder = folders.get(folderId);
+    if (counts.uncertain > 0) {
+      const paths = pathsOf(
+        folder,
+        views.files(and(eq(fileChanges.changeSetId, id), eq(fileChanges.attribution, 'uncertain'))),
+      );
+      const text = `These files changed while both your command and another agent's were running: ${paths.slice(0, TOLD_FILES).join(', ')}. If you know which were your command's doing, say so with the changes_claim tool.`;
+      journal.note(turn.sessionId, text);
+    }
+    if (completed && folder.autoCommit && counts.pending > 0) await commitUnasked(id);
+    if (clock.now() - retainedAt >= RETENTION_MS) retain();
+  }
+
+  return {
+    handlers: changeHandlers(context, recovered, () => recovered.then(noticeCommits)),
+    latest: () => views.latestOfEachSession(),
+    /** Takes the turn's recovery point in the background. */
+    beginTurn: (facts: TurnFacts) => recovered.then(() => new TurnChanges(context, facts)),
+    /** Closes the ChangeSet once every call has settled, and commits it if the folder asks for that. Never rejects. */
+    endTurn: (turn: TurnChanges, completed: boolean) => track(endTurn(turn, completed)),
+    /** What a session has not been told yet. */
+    notesFor: (sessionId: string) =>
+      store.db.select().from(changeNotes).where(eq(changeNotes.sessionId, sessionId)).all(),
+    dropNotes(notes: { id: number }[]): void {
+      if (notes.length > 0)
+        store.db
+          .delete(changeNotes)
+          .where(
+            among(
+              changeNotes.id,
+              notes.map(({ id }) => id),
+            ),
+          )
+          .run();
+    },
+    /** Its ChangeSets stay, to be kept or reverted. */
+    forgetSession(sessionId: string): void {
+      context.seen.forget(sessionId);
+      store.db.delete(changeNotes).where(eq(changeNotes.sessionId, sessionId)).run();
+    },
+    othersHaveWork: (sessionId: string, root: string) => othersHaveWork(context, sessionId, root),
+    describeComments: (input: ParsedInput<'changes.comment'>) => describeComments(context, input),
+    async close(): Promise<void> {
+      while (background.size > 0) await Promise.all(background);
+    },
+  };
+}

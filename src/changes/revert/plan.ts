@@ -1,0 +1,62 @@
+import { dirname } from 'node:path';
+import type { Conflict } from '../../contract/index.ts';
+import { type Host, isInside } from '../../folders/index.ts';
+import {
+  type Clashed,
+  clashed,
+  mergeVersions,
+  readWithinLimit,
+  same,
+  TOO_LARGE,
+  type Transition,
+  type Version,
+} from '../content.ts';
+import { groupBy } from '../selection.ts';
+import { shownPath } from '../views.ts';
+
+const LABELS = { ours: 'now', theirs: 'wanted' };
+
+/** Why a file cannot be put at `path` once `removed` are gone. */
+async function obstacleAt(host: Host, path: string, removed: Set<string>): Promise<string | undefined> {
+  const kind = (await host.stat(path))?.kind;
+  if (kind === 'other') return 'something that is not a file is in its place';
+  // A directory goes with its last file; if it has others, the write fails and everything is put back.
+  if (kind === 'directory' && ![...removed].some((gone) => isInside(path, gone))) return 'a directory is in its place';
+  for (let above = dirname(path); above !== dirname(above) && !removed.has(above); above = dirname(above)) {
+    const parent = (await host.stat(above))?.kind;
+    if (parent && parent !== 'directory') return `${above} is no longer a directory`;
+  }
+  return undefined;
+}
+
+/** A file behind a symlink is not the one that was recorded. */
+async function currentVersion(host: Host, path: string) {
+  const parent = dirname(path);
+  return (await host.resolve(parent)) === parent ? readWithinLimit(host, path) : null;
+}
+
+/** Works out what the disk would hold with each of `wanted` applied to it in order, and writes nothing. */
+export async function planWrites(
+  host: Host,
+  root: string,
+  wanted: Transition[],
+): Promise<{ writes: Transition[]; conflicts: Conflict[] }> {
+  const writes: Transition[] = [];
+  const conflicts: Conflict[] = [];
+  for (const [path, steps] of groupBy(wanted, (step) => step.path)) {
+    const before = await currentVersion(host, path);
+    let after: Version | Clashed = before === 'too_large' ? { reason: `${TOO_LARGE} now`, excerpt: '' } : before;
+    for (const step of steps)
+      if (!clashed(after)) after = mergeVersions({ base: step.before, ours: after, theirs: step.after }, LABELS);
+    if (clashed(after)) conflicts.push({ path: shownPath(root, path), ...after });
+    else if (before !== 'too_large' && !same(before, after)) writes.push({ path, before, after });
+  }
+  const removed = new Set(writes.flatMap(({ path, after }) => (after ? [] : path)));
+  for (const { path, before } of writes) {
+    const reason = !before && (await obstacleAt(host, path, removed));
+    if (reason) conflicts.push({ path: shownPath(root, path), reason, excerpt: '' });
+  }
+  return { writes, conflicts };
+}
+
+export const reversed = ({ path, before, after }: Transition): Transition => ({ path, before: after, after: before });

@@ -1,0 +1,63 @@
+import { dirname } from 'node:path';
+import { messageOf, Refusal } from '../../contract/index.ts';
+import { isInside } from '../../folders/index.ts';
+import { reportFault } from '../../store/index.ts';
+import { same, type Transition } from '../content.ts';
+import type { Context } from '../context.ts';
+import { shownPath } from '../views.ts';
+import { reversed } from './plan.ts';
+
+async function writeOne({ host, timeline }: Context, root: string, { path, before, after }: Transition): Promise<void> {
+  // An editor takes no lock.
+  if (!same(await host.read(path), before)) throw new Error('it was changed at this very moment');
+  const announceEnd = timeline.announce(path, before);
+  try {
+    await (after ? host.write(path, after) : host.remove(path));
+    announceEnd(after);
+  } catch (error) {
+    announceEnd(before);
+    throw error;
+  }
+  for (
+    let above = dirname(path);
+    !after && above !== root && isInside(root, above) && (await host.removeDirectory(above));
+  ) {
+    above = dirname(above);
+  }
+}
+
+/** Writes all of the files or, by putting back what it has written, none. */
+export async function writeAll(context: Context, root: string, writes: Transition[]): Promise<void> {
+  const done: Transition[] = [];
+  // Removals go first, since a file may take a directory's place or the other way round.
+  for (const write of writes.toSorted((a, b) => Number(!!a.after) - Number(!!b.after))) {
+    try {
+      await writeOne(context, root, write);
+      done.push(write);
+    } catch (error) {
+      for (const undone of done.reverse()) await writeOne(context, root, reversed(undone)).catch(reportFault);
+      throw new Refusal(
+        'conflict',
+        `${shownPath(root, write.path)} could not be written, so nothing was changed: ${messageOf(error)}`,
+      );
+    }
+  }
+}
+
+/** Runs `work` with the files' locks. An agent that wants one meanwhile waits. */
+export async function holding<T>(
+  { locks, lockNames }: Context,
+  root: string,
+  paths: string[],
+  work: () => Promise<T>,
+): Promise<T> {
+  const keys = paths.map(await lockNames(root));
+  const owner = { name: 'Crewdeck' };
+  const obstacle = locks.obstacleTo(owner, keys);
+  if (obstacle) {
+    const file = shownPath(root, paths[keys.indexOf(obstacle.key)] ?? '');
+    throw new Refusal('conflict', `${file} is held by "${obstacle.holder.name}". Let that turn end, or stop it.`);
+  }
+  await locks.acquire(owner, keys);
+  return work().finally(() => locks.release(owner, keys));
+}

@@ -1,0 +1,65 @@
+import type { Check } from '../contract/index.ts';
+
+export interface FileFacts {
+  kind: 'file' | 'link' | 'directory' | 'other';
+  /** As `lstat` gives it, with the type bits. */
+  mode: number;
+  size: number;
+  mtimeMs: number;
+  ctimeMs: number;
+}
+
+/** A file, or a symlink, whose data is its target. */
+export interface Content {
+  mode: number;
+  data: Buffer;
+}
+
+export interface Ran {
+  /** Null: it was killed. */
+  code: number | null;
+  stdout: Buffer;
+  stderr: string;
+}
+
+export interface RunOptions {
+  cwd: string;
+  /** On top of the user's environment. */
+  env?: Record<string, string>;
+  input?: string | Buffer;
+}
+
+export interface Sandbox {
+  /** Tries it afresh. */
+  check(): Promise<Omit<Check, 'subject' | 'topic'>>;
+  /** Gives `work` the words to put before a command so that it can write only to `writable`; none where there is no sandbox. */
+  around<T>(writable: string[], work: (launcher: string[]) => Promise<T>): Promise<T>;
+}
+
+/** Where a folder lives: its files, and programs that run beside them. Paths are absolute, and no call follows a final symlink. */
+export interface Host {
+  /** A directory there that is Crewdeck's own. */
+  privateDir: string;
+  sandbox: Sandbox;
+  stat(path: string): Promise<FileFacts | undefined>;
+  read(path: string): Promise<Content | null>;
+  /** All at once, making the directories above. */
+  write(path: string, content: Content): Promise<void>;
+  /** A file or a whole tree; fine if it is absent. */
+  remove(path: string): Promise<void>;
+  /** Only if it is empty. Says whether it did. */
+  removeDirectory(path: string): Promise<boolean>;
+  /** Keeps the modification time. */
+  copy(from: string, to: string): Promise<void>;
+  /** Where a write to `path` would land. */
+  resolve(path: string): Promise<string>;
+  /** Whether names in this directory match whatever their letter case. */
+  ignoresCase(directory: string): Promise<boolean>;
+  /** Rejects only if the program cannot be started. */
+  run(program: string, args: string[], options: RunOptions): Promise<Ran>;
+}
+
+const TYPE_BITS = 0o170000;
+const LINK = 0o120000;
+
+export const isLink = (mode: number): boolean => (mode & TYPE_BITS) === LINK;

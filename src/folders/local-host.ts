@@ -1,0 +1,87 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import * as fs from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { buffer, text } from 'node:stream/consumers';
+import { createSandbox } from './confine.ts';
+import { type FileFacts, type Host, isLink } from './host.ts';
+import { resolvePath } from './paths.ts';
+
+/** A hub that was started from a git hook would otherwise aim every git command at that hook's repository. */
+const REPOSITORY_VARIABLE =
+  /^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|COMMON_DIR|PREFIX|AUTHOR_\w+)$/;
+
+const lstat = (path: string) =>
+  fs.lstat(path).catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== 'ENOENT' && error.code !== 'ENOTDIR') throw error;
+  });
+
+async function stat(path: string): Promise<FileFacts | undefined> {
+  const stats = await lstat(path);
+  if (!stats) return undefined;
+  const kind = stats.isFile() ? 'file' : stats.isSymbolicLink() ? 'link' : stats.isDirectory() ? 'directory' : 'other';
+  return { kind, mode: stats.mode, size: stats.size, mtimeMs: stats.mtimeMs, ctimeMs: stats.ctimeMs };
+}
+
+const swapCase = (name: string) =>
+  name.replace(/[a-z]/gi, (letter) => (letter < 'a' ? letter.toLowerCase() : letter.toUpperCase()));
+
+async function ignoresCase(directory: string): Promise<boolean> {
+  const name = (await fs.readdir(directory)).find((entry) => swapCase(entry) !== entry);
+  const path = name ? join(directory, name) : directory;
+  const swapped = join(dirname(path), swapCase(basename(path)));
+  const [own, other] = await Promise.all([lstat(path), lstat(swapped)]);
+  return swapped !== path && !!own && own.ino === other?.ino;
+}
+
+/** This machine. Programs get `env`. */
+export function localHost(privateDir: string, env: Record<string, string>): Host {
+  const inherited = Object.fromEntries(Object.entries(env).filter(([name]) => !REPOSITORY_VARIABLE.test(name)));
+  const host: Omit<Host, 'sandbox'> = {
+    privateDir,
+    stat,
+    ignoresCase,
+    resolve: (path) => resolvePath(path),
+    async read(path) {
+      const facts = await stat(path);
+      if (facts?.kind === 'link') return { mode: facts.mode, data: await fs.readlink(path, 'buffer') };
+      return facts?.kind === 'file' ? { mode: facts.mode, data: await fs.readFile(path) } : null;
+    },
+    async write(path, { mode, data }) {
+      // One name per file, so that what a crash leaves is replaced by the write that is done again.
+      const draft = join(dirname(path), `.${basename(path).slice(0, 50)}.crewdeck-draft`);
+      await fs.mkdir(dirname(path), { recursive: true });
+      await fs.rm(draft, { force: true });
+      try {
+        if (isLink(mode)) await fs.symlink(data, draft);
+        else {
+          await fs.writeFile(draft, data, { mode: 0o600, flag: 'wx', flush: true });
+          await fs.chmod(draft, mode & 0o7777);
+        }
+        await fs.rename(draft, path);
+      } catch (error) {
+        await fs.rm(draft, { force: true });
+        throw error;
+      }
+    },
+    remove: (path) => fs.rm(path, { recursive: true, force: true }),
+    removeDirectory: (path) =>
+      fs.rmdir(path).then(
+        () => true,
+        () => false,
+      ),
+    copy: (from, to) => fs.cp(from, to, { preserveTimestamps: true }),
+    async run(program, args, { cwd, env: more, input }) {
+      const child = spawn(program, args, { cwd, env: { ...inherited, ...more }, windowsHide: true });
+      // A program may end without reading its input; its exit code says why.
+      child.stdin.on('error', () => {}).end(input);
+      const [[code], stdout, stderr] = await Promise.all([
+        once(child, 'close'),
+        buffer(child.stdout),
+        text(child.stderr),
+      ]);
+      return { code, stdout, stderr };
+    },
+  };
+  return { ...host, sandbox: createSandbox(host, inherited) };
+}

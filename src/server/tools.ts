@@ -1,0 +1,37 @@
+import * as z from 'zod';
+import { type Operation, operations, type SessionKind } from '../contract/index.ts';
+import type { ToolResult, ToolSpec } from '../providers/index.ts';
+import { type Dispatch, mayCall } from './dispatch.ts';
+import { refusalOf } from './http.ts';
+
+/** The operations that sessions may call, as tools for their agents. */
+export function createTools(dispatch: () => Dispatch) {
+  const specs = new Map<SessionKind, ToolSpec[]>();
+  return {
+    list(kind: SessionKind): ToolSpec[] {
+      const own =
+        specs.get(kind) ??
+        Object.entries<Operation>(operations)
+          .filter(([, operation]) => mayCall({ type: 'session', id: '', kind }, operation))
+          .map(([name, { summary, input }]) => {
+            const { $schema: _, ...schema } = z.toJSONSchema(input, { io: 'input' });
+            return { name, description: summary, inputSchema: { ...schema, type: 'object' as const } };
+          });
+      specs.set(kind, own);
+      return own;
+    },
+    async call(
+      session: { id: string; kind: SessionKind },
+      name: string,
+      input: unknown,
+      signal: AbortSignal,
+    ): Promise<ToolResult> {
+      const body = async () => JSON.stringify(input ?? {});
+      const caller = { type: 'session', id: session.id, kind: session.kind } as const;
+      return dispatch()({ name, caller, body, signal, idempotencyKey: undefined }).then(
+        (text) => ({ text, isError: false }),
+        (error: unknown) => ({ text: refusalOf(error).message, isError: true }),
+      );
+    },
+  };
+}

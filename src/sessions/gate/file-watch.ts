@@ -1,0 +1,69 @@
+import type { Effect, TurnChanges, Waiting } from '../../changes/index.ts';
+import { oneLine } from '../../contract/index.ts';
+import { fromDirectory } from '../../folders/index.ts';
+import type { ToolRequest } from '../../providers/index.ts';
+import type { Core } from '../core.ts';
+import type { Turn } from '../turn.ts';
+import type { Inspection } from './decide.ts';
+
+const PROMPT_CHARS = 300;
+/** These show at most a few lines of a file, which is not seeing it. */
+const SEARCHES = new Set(['Grep', 'Glob']);
+
+/** A turn's ChangeSet begins with its first tool call, so a turn that only talks costs no checkpoint. */
+export function changesOf({ changes, records, folders, turnLog }: Core, turn: Turn): Promise<TurnChanges> {
+  const { id: turnId, sessionId, providerId, startedAt } = turn;
+  if (!turn.changes) {
+    const { title, folderId } = records.get(sessionId);
+    const prompt = oneLine(turnLog.promptOf(turnId), PROMPT_CHARS);
+    turn.changes = changes.beginTurn({
+      turnId,
+      sessionId,
+      providerId,
+      startedAt,
+      prompt,
+      author: title,
+      folder: folders.get(folderId),
+    });
+  }
+  return turn.changes;
+}
+
+export function effectOf({ tool, action }: ToolRequest, call: Inspection, root: string): Effect {
+  const at = (path: string) => fromDirectory(root, path);
+  if (action.kind === 'write') {
+    const writes = action.edits.flatMap(({ path, op, whole, movedTo }) => [
+      { path: at(path), whole: !!whole || op !== 'update' },
+      ...(movedTo ? [{ path: at(movedTo), whole: true, movedFrom: at(path) }] : []),
+    ]);
+    return { reads: [], writes, undeclared: false };
+  }
+  if (call.kind === 'command') {
+    const undeclared = call.sandbox !== 'read-only' && call.parts.some((part) => part.effect === 'unknown');
+    return { reads: call.shownFiles, writes: [], undeclared };
+  }
+  const reads = action.kind === 'read' && !SEARCHES.has(tool) ? action.paths.map(at) : [];
+  return { reads, writes: [], undeclared: call.kind === 'other' && call.effect === 'unknown' };
+}
+
+export function waitingOf(
+  { runner, records, mailbox }: Core,
+  turn: Turn,
+  { patienceMs, signal }: ToolRequest,
+): Waiting {
+  const { sessionId } = turn;
+  return {
+    patienceMs,
+    signal: AbortSignal.any([turn.signal, ...(signal ? [signal] : [])]),
+    away: (result) => runner.away(turn, result),
+    show(text) {
+      turn.fileWait = text;
+      records.touch(sessionId);
+    },
+    tellLater(text) {
+      const session = records.find(sessionId);
+      if (session && !session.archived && session.lastTurn !== 'stopped')
+        mailbox.post(sessionId, { from: { type: 'hub' }, text });
+    },
+  };
+}

@@ -1,0 +1,3 @@
+export { applyEdits, lineEdits, splitLines } from './edits.ts';
+export { formatHunks, groupEdits, hunksOf } from './hunks.ts';
+export { type Clash, mergeText } from './merge.ts';
