@@ -60,6 +60,7 @@ export async function createWorld() {
     DISABLE_TELEMETRY: '1',
     DISABLE_AUTOUPDATER: '1',
     DISABLE_ERROR_REPORTING: '1',
+    npm_config_update_notifier: 'false',
     CODEX_HOME: join(home, '.codex'),
     FAKE_OPENAI_KEY: 'dummy-openai-key',
   };
