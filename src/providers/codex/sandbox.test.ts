@@ -6,6 +6,7 @@ import { delimiter, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { openCodex } from '../../../tests/support/codex.ts';
 import { worldForTest } from '../../../tests/support/deck.ts';
+import { isAlive } from '../../../tests/support/processes.ts';
 import { writeFiles } from '../../../tests/support/world.ts';
 import { limits } from '../../contract/index.ts';
 
@@ -73,24 +74,30 @@ test('no command sees the data folder or a key, and no secret is in argv', async
   expect(argv.split('\n').filter((line) => /app-server/.test(line) && /Bearer/.test(line))).toEqual([]);
 });
 
-test.runIf(process.platform === 'linux')('where the sandbox does not work, commands ask even in instant', async () => {
-  const world = await worldForTest();
-  const help = execFileSync('bwrap', ['--help'], { encoding: 'utf8' });
-  const script = `#!/bin/sh\n[ "$1" = --help ] && exec cat "$0.help"\necho 'bwrap: no permission to create a namespace' >&2\nexit 1`;
-  writeFiles(world.base, { 'bin/bwrap': script, 'bin/bwrap.help': help });
-  chmodSync(join(world.base, 'bin/bwrap'), 0o755);
-  world.env.PATH = join(world.base, 'bin') + delimiter + world.env.PATH;
-  const { deck, play, answer } = await openCodex({ approval: 'instant' }, world);
-  const turn = play({ calls: [{ run: 'touch x' }] });
-  expect(await answer('allow')).toMatchObject({ action: { sandbox: 'none' } });
-  await turn;
-  expect(existsSync(world.path('x'))).toBe(true);
-  const checks = await deck.call('doctor.run', {});
-  expect(checks.find(({ subject, topic }) => subject === 'codex' && topic === 'sandbox')).toMatchObject({
-    status: 'warning',
-    fix: { command: expect.stringContaining('bubblewrap') },
-  });
-});
+test.runIf(process.platform === 'linux')(
+  'where the sandbox does not work, commands ask and stop ends daemons',
+  async () => {
+    const world = await worldForTest();
+    const help = execFileSync('bwrap', ['--help'], { encoding: 'utf8' });
+    const script = `#!/bin/sh\n[ "$1" = --help ] && exec cat "$0.help"\necho 'bwrap: no permission to create a namespace' >&2\nexit 1`;
+    writeFiles(world.base, { 'bin/bwrap': script, 'bin/bwrap.help': help });
+    chmodSync(join(world.base, 'bin/bwrap'), 0o755);
+    world.env.PATH = join(world.base, 'bin') + delimiter + world.env.PATH;
+    const { deck, id, play, answer } = await openCodex({ approval: 'instant' }, world);
+    const turn = play({ calls: [{ run: 'setsid sleep 604 >/dev/null 2>&1 & echo $! > pid; sleep 0.2' }] });
+    expect(await answer('allow')).toMatchObject({ action: { sandbox: 'none' } });
+    await turn;
+    const daemon = Number(world.read('pid'));
+    expect(isAlive(daemon)).toBe(true);
+    await deck.call('session.stop', { id });
+    await expect.poll(() => isAlive(daemon), { timeout: 30_000 }).toBe(false);
+    const checks = await deck.call('doctor.run', {});
+    expect(checks.find(({ subject, topic }) => subject === 'codex' && topic === 'sandbox')).toMatchObject({
+      status: 'warning',
+      fix: { command: expect.stringContaining('bubblewrap') },
+    });
+  },
+);
 
 test("the MCP endpoint takes only a session's token, which is good for nothing else, and the hook fails closed", async () => {
   const world = await worldForTest();
