@@ -64,7 +64,7 @@ export function createChanges(dependencies: Dependencies) {
     if (why) store.transaction(() => journal.report(id, { type: 'commit_failed', text: why }));
   }
 
-  async function endTurn(turn: TurnChanges, completed: boolean): Promise<void> {
+  async function endTurn(turn: TurnChanges, mayCommit: boolean): Promise<void> {
     await turn.close();
     const { id, folderId, counts } = views.set(turn.id);
     const folder = folders.get(folderId);
@@ -76,7 +76,7 @@ export function createChanges(dependencies: Dependencies) {
       const text = `These files changed while both your command and another agent's were running: ${paths.slice(0, TOLD_FILES).join(', ')}. If you know which were your command's doing, say so with the changes_claim tool.`;
       journal.note(turn.sessionId, text);
     }
-    if (completed && folder.autoCommit && counts.pending > 0) await commitUnasked(id);
+    if (mayCommit && folder.autoCommit && counts.pending > 0) await commitUnasked(id);
     if (clock.now() - retainedAt >= RETENTION_MS) retain();
   }
 
@@ -86,7 +86,7 @@ export function createChanges(dependencies: Dependencies) {
     /** Takes the turn's recovery point in the background. */
     beginTurn: (facts: TurnFacts) => recovered.then(() => new TurnChanges(context, facts)),
     /** Closes the ChangeSet once every call has settled, and commits it if the folder asks for that. Never rejects. */
-    endTurn: (turn: TurnChanges, completed: boolean) => track(endTurn(turn, completed)),
+    endTurn: (turn: TurnChanges, mayCommit: boolean) => track(endTurn(turn, mayCommit)),
     /** What a session has not been told yet. */
     notesFor: (sessionId: string) =>
       store.db.select().from(changeNotes).where(eq(changeNotes.sessionId, sessionId)).all(),

@@ -39,6 +39,8 @@ export function describeInFull(request: ApprovalRequest): string {
         .join('\n');
     case 'plan':
       return `A plan:\n${indent(request.plan)}`;
+    case 'confirm':
+      return visible(`${request.title}\n${indent(request.detail)}`);
     case 'steps':
       return describeRequest(request);
   }

@@ -43,6 +43,17 @@ export interface Question {
   multiple: boolean;
 }
 
+/** A yes or no that Crewdeck itself asks for. */
+export interface Confirmation {
+  type: 'confirm';
+  title: string;
+  /** Plain text. */
+  detail: string;
+  /** The words on the two buttons. */
+  yes: string;
+  no: string;
+}
+
 export type ApprovalRequest =
   | {
       type: 'tool';
@@ -59,7 +70,8 @@ export type ApprovalRequest =
     }
   | { type: 'question'; questions: Question[] }
   | { type: 'plan'; plan: string }
-  | { type: 'steps'; used: number; more: number };
+  | { type: 'steps'; used: number; more: number }
+  | Confirmation;
 
 export type ApprovalOutcome =
   /** `answers`: for each question, the chosen labels or the user's own words. */
@@ -96,6 +108,8 @@ export function describeRequest(request: ApprovalRequest): string {
       return request.questions[0]?.text ?? 'A question';
     case 'plan':
       return 'A plan is ready';
+    case 'confirm':
+      return request.title;
     case 'steps':
       return `Used ${request.used} steps. Go on for ${request.more} more?`;
   }

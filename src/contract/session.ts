@@ -15,7 +15,7 @@ export interface Hold {
 }
 
 export interface Failure {
-  cause: 'auth' | 'billing' | 'program' | 'folder' | 'model';
+  cause: 'auth' | 'billing' | 'program' | 'folder' | 'model' | 'hub';
   /** What happened and how to mend it. */
   message: string;
 }

@@ -91,7 +91,7 @@ export type TurnOutcome =
   /** After `interrupt`. */
   | { type: 'stopped' }
   /** The program died. */
-  | { type: 'interrupted'; message: string }
+  | { type: 'interrupted'; message: string; cause?: 'hub' }
   | { type: 'failed'; failure: Failure }
   /** The hub parks the turn and runs it again later. Null: the provider did not say for how long. */
   | { type: 'rate_limited'; retryInMs: number | null };

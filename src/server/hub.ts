@@ -112,6 +112,8 @@ export async function startHub(options: HubOptions): Promise<Hub> {
     };
     const dispatch: Dispatch = createDispatch(store, clock, handlers);
 
+    sessions.reconcile();
+
     let live: Promise<Live> | undefined;
     const loadLive = () => {
       live ??= import('./live.ts').then(({ createLive }) => createLive(store, sessions, board));

@@ -1,4 +1,4 @@
-import { eq, isNull, sql } from 'drizzle-orm';
+import { and, eq, isNull, sql } from 'drizzle-orm';
 import {
   type Approval,
   type ApprovalOutcome,
@@ -11,21 +11,26 @@ import type { Core } from './core.ts';
 import { approvals } from './tables.ts';
 
 interface Waiter {
-  sessionId: string;
   /** Runs inside the transaction that settles the approval. */
   apply(outcome: ApprovalOutcome): void;
   resolve(outcome: ApprovalOutcome): void;
 }
 
+interface Standing {
+  topic: string;
+  subject: string;
+}
+
 /** Everything that waits for the user. An approval settles exactly once. */
 export class Approvals {
   private readonly waiters = new Map<string, Waiter>();
+  private readonly topics = new Map<string, (subject: string, outcome: ApprovalOutcome) => void>();
   private readonly openSessions;
 
   constructor(private readonly core: Core) {
     const { db } = core.store;
     this.openSessions = db
-      .select({ id: approvals.id })
+      .select({ id: approvals.id, topic: approvals.topic })
       .from(approvals)
       .where(sql`${approvals.sessionId} = ${sql.placeholder('sessionId')} and ${approvals.outcome} is null`)
       .prepare();
@@ -40,21 +45,30 @@ export class Approvals {
     return open.orderBy(createdAt, sql`rowid`).all();
   }
 
-  awaitedBy(sessionId: string): boolean {
-    return this.waiters.size > 0 && this.openSessions.get({ sessionId }) !== undefined;
+  /** A standing approval holds no turn up, so it shows as the session's state only while none runs. */
+  awaitedBy(sessionId: string, inTurn: boolean): boolean {
+    return this.openSessions.all({ sessionId }).some(({ topic }) => !topic || !inTurn);
+  }
+
+  define(topic: string, onOutcome: (subject: string, outcome: ApprovalOutcome) => void): void {
+    this.topics.set(topic, onOutcome);
+  }
+
+  openStanding(sessionId: string, standing: Standing, request: ApprovalRequest): void {
+    this.insert({ id: newId('a'), sessionId, request, createdAt: this.core.clock.now() }, standing);
+  }
+
+  withdrawStanding({ topic, subject }: Standing): void {
+    const open = and(isNull(approvals.outcome), eq(approvals.topic, topic), eq(approvals.subject, subject));
+    for (const { id } of this.core.store.db.select().from(approvals).where(open).all()) this.settle(id, { type: 'withdrawn' });
   }
 
   open(sessionId: string, request: ApprovalRequest, apply: Waiter['apply']) {
-    const { store, records, clock } = this.core;
-    const approval = { id: newId('a'), sessionId, request, createdAt: clock.now() };
+    const approval = { id: newId('a'), sessionId, request, createdAt: this.core.clock.now() };
     const outcome = new Promise<ApprovalOutcome>((resolve) =>
-      this.waiters.set(approval.id, { sessionId, apply, resolve }),
+      this.waiters.set(approval.id, { apply, resolve }),
     );
-    store.transaction(() => {
-      store.db.insert(approvals).values(approval).run();
-      store.emit('board', { type: 'approval.opened', approval });
-      records.touch(sessionId);
-    });
+    this.insert(approval);
     return { id: approval.id, outcome };
   }
 
@@ -65,8 +79,10 @@ export class Approvals {
     return () => signal.removeEventListener('abort', withdraw);
   }
 
-  withdrawAll(sessionId: string): void {
-    for (const { id } of this.openSessions.all({ sessionId })) this.settle(id, { type: 'withdrawn' });
+  withdrawAll(sessionId: string, standing?: 'standing too'): void {
+    for (const { id, topic } of this.openSessions.all({ sessionId })) {
+      if (!topic || standing) this.settle(id, { type: 'withdrawn' });
+    }
   }
 
   /** Does nothing to an approval that has been settled. */
@@ -77,11 +93,12 @@ export class Approvals {
         .update(approvals)
         .set({ outcome })
         .where(sql`${approvals.id} = ${id} and ${approvals.outcome} is null`)
-        .returning({ sessionId: approvals.sessionId })
+        .returning({ sessionId: approvals.sessionId, topic: approvals.topic, subject: approvals.subject })
         .get();
       if (!settled) return;
       const waiter = this.waiters.get(id);
       waiter?.apply(outcome);
+      if (settled.topic) this.topics.get(settled.topic)?.(settled.subject ?? '', outcome);
       store.emit('board', { type: 'approval.closed', approvalId: id, outcome });
       records.touch(settled.sessionId);
       store.afterCommit(() => {
@@ -115,6 +132,15 @@ export class Approvals {
     const outcome = { type: 'denied', reason: reason || null } as const;
     this.settle(id, outcome);
     return outcome;
+  }
+
+  private insert(approval: Approval, standing?: Standing): void {
+    const { store, records } = this.core;
+    store.transaction(() => {
+      store.db.insert(approvals).values({ ...approval, ...standing }).run();
+      store.emit('board', { type: 'approval.opened', approval });
+      records.touch(approval.sessionId);
+    });
   }
 
   private stillOpen(id: string): Approval {

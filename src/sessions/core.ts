@@ -6,6 +6,7 @@ import type { Clock, Store } from '../store/index.ts';
 import { Approvals } from './approvals.ts';
 import { Attachments } from './attachments.ts';
 import { Gate } from './gate/gate.ts';
+import { createHooks, type Hooks } from './hooks.ts';
 import { Mailbox } from './mailbox.ts';
 import { Pool } from './pool.ts';
 import { RunQueue } from './queue/run-queue.ts';
@@ -41,6 +42,7 @@ export interface Dependencies {
 
 /** The parts of this feature. They call each other, so each is handed the whole, and looks its peers up when it acts. */
 export interface Core extends Dependencies {
+  hooks: Hooks;
   records: SessionRecords;
   transcripts: Transcripts;
   streams: Streams;
@@ -65,11 +67,12 @@ export function createCore(dependencies: Dependencies): Core {
     return {
       turn,
       hold: turn?.fileWait ? { gate: 'file', text: turn.fileWait } : core.queue.holdOf(sessionId),
-      awaitingApproval: core.approvals.awaitedBy(sessionId),
+      awaitingApproval: core.approvals.awaitedBy(sessionId, !!turn),
       hasProcess: core.pool.has(sessionId),
     };
   });
   const parts: Omit<Core, keyof Dependencies> = {
+    hooks: createHooks(),
     records,
     transcripts: new Transcripts(store, clock),
     streams: new Streams(store),

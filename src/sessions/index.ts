@@ -1,9 +1,12 @@
 import type { Delta, Tails, Transcript } from '../contract/index.ts';
 import { createCore, type Dependencies } from './core.ts';
+import { createDirectory } from './directory.ts';
 import { approvalHandlers } from './handlers/approvals.ts';
 import { messageHandlers } from './handlers/messages.ts';
 import { sessionHandlers } from './handlers/sessions.ts';
 
+export type { Directory } from './directory.ts';
+export type { EndedTurn } from './hooks.ts';
 export type { TokenHolder } from './pool.ts';
 
 const SNAPSHOT_ITEMS = 100;
@@ -13,7 +16,7 @@ export type Sessions = ReturnType<typeof createSessions>;
 export function createSessions(dependencies: Dependencies) {
   const core = createCore(dependencies);
   const { store, records, queue, pool, spare, runner } = core;
-  store.transaction(() => core.turnLog.reconcile());
+  const directory = createDirectory(core);
 
   store.listen((_, event) => {
     const resource = event.type === 'list.changed' && event.resource;
@@ -28,8 +31,9 @@ export function createSessions(dependencies: Dependencies) {
   });
 
   return {
-    handlers: { ...sessionHandlers(core), ...messageHandlers(core), ...approvalHandlers(core) },
-    board: () => ({ sessions: records.list(false), approvals: core.approvals.list(), totals: core.ledger.totals() }),
+    directory,
+    handlers: { ...sessionHandlers(core, directory), ...messageHandlers(core), ...approvalHandlers(core) },
+    board: () => ({ sessions: records.list(false, true), approvals: core.approvals.list(), totals: core.ledger.totals() }),
     transcript(sessionId: string): Transcript | undefined {
       if (!records.find(sessionId)) return undefined;
       return { items: core.transcripts.page(sessionId, SNAPSHOT_ITEMS), mailbox: core.mailbox.list(sessionId) };
@@ -39,6 +43,8 @@ export function createSessions(dependencies: Dependencies) {
     onStream: (listener: (frame: Delta | Tails) => void) => core.streams.listen(listener),
     holderOf: (token: string) => pool.holderOf(token),
     wantSpare: (wanted: boolean) => spare.want(wanted),
+    /** Call these once every feature has added its hooks: the first before any request, the second when agents can reach the hub. */
+    reconcile: () => store.transaction(() => core.turnLog.reconcile()),
     start: (options: { backlog: boolean }) => queue.start(options),
     async close(): Promise<void> {
       queue.close();

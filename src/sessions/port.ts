@@ -101,6 +101,7 @@ export function createPort(core: Core, sessionId: string, current: () => boolean
   return {
     emit(event) {
       const turn = ownTurn();
+      if (turn) turn.heardAt = core.clock.now();
       try {
         if (event.type === 'exited') {
           if (current()) void pool.park(sessionId);

@@ -1,4 +1,4 @@
-import { desc, eq, sql } from 'drizzle-orm';
+import { and, desc, eq, ne, sql } from 'drizzle-orm';
 import type { SQLiteUpdateSetSource } from 'drizzle-orm/sqlite-core';
 import { type Hold, Refusal, type Session, type SessionState } from '../contract/index.ts';
 import type { Store } from '../store/index.ts';
@@ -58,9 +58,9 @@ export class SessionRecords {
     return this.view(this.row(id));
   }
 
-  list(archived: boolean): Session[] {
+  list(archived: boolean, workers: boolean): Session[] {
     const { db } = this.store;
-    const rows = db.select().from(sessions).where(eq(sessions.archived, archived)).orderBy(desc(sessions.activityAt));
+    const rows = db.select().from(sessions).where(and(eq(sessions.archived, archived), workers ? undefined : ne(sessions.kind, 'worker'))).orderBy(desc(sessions.activityAt));
     return rows.all().map((row) => this.view(row));
   }
 

@@ -67,6 +67,7 @@ export class Runner {
           signal: abort.signal,
           outcome,
           phase: 'thinking',
+          heardAt: this.core.clock.now(),
           slot: 'held',
           waits: 0,
           onSlot: [],
@@ -112,6 +113,7 @@ export class Runner {
     const turn = this.running.get(sessionId);
     if (!turn) return;
     turn.slot = 'held';
+    turn.heardAt = this.core.clock.now();
     for (const resume of turn.onSlot.splice(0)) resume();
   }
 
@@ -146,11 +148,11 @@ export class Runner {
       mailbox.pause(sessionId);
       approvals.withdrawAll(sessionId);
     });
-    await this.halt(sessionId, { type: 'stopped' });
+    await Promise.all([this.halt(sessionId, { type: 'stopped' }), ...this.core.hooks.stopping.map((hook) => hook(sessionId))]);
   }
 
   async close(): Promise<void> {
-    const outcome = { type: 'interrupted', message: 'Crewdeck was shut down during this turn.' } as const;
+    const outcome = { type: 'interrupted', cause: 'hub', message: 'Crewdeck was shut down during this turn.' } as const;
     await Promise.all([...this.running.keys()].map((sessionId) => this.halt(sessionId, outcome)));
   }
 
@@ -182,7 +184,7 @@ export class Runner {
       if (!nativeId && !pool.has(sessionId) && folders.get(folderId).trust === 'unasked')
         await this.mentionUntrusted(turn);
       const notes = changes.notesFor(sessionId);
-      const input = await this.inputOf(message, [...modeNotes(mode, toldMode), ...notes.map(({ text }) => text)]);
+      const input = await this.inputOf(message, [...modeNotes(mode, toldMode), ...notes.map(({ text }) => text), ...this.core.hooks.notes.flatMap((hook) => hook(records.get(sessionId)))]);
       if (mode !== toldMode) records.update(sessionId, { toldMode: mode });
       if (turn.signal.aborted) return { type: 'stopped' };
       return await pool.use(sessionId, async (agent) => {
@@ -220,8 +222,9 @@ export class Runner {
   private async closeChanges(turn: Running, { type }: TurnOutcome): Promise<void> {
     if (!turn.changes) return;
     this.release(turn);
+    const mayCommit = type === 'completed' && !this.core.hooks.commitsElsewhere.some((hook) => hook(turn.sessionId));
     turn.closingChanges ??= turn.changes.then(
-      (changes) => this.core.changes.endTurn(changes, type === 'completed'),
+      (changes) => this.core.changes.endTurn(changes, mayCommit),
       reportFault,
     );
     return turn.closingChanges;

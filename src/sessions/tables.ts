@@ -134,6 +134,9 @@ export const approvals = sqliteTable(
     /** Null while it is open. */
     outcome: json<ApprovalOutcome>(),
     createdAt: integer().notNull(),
+    /** Set on one that belongs to no turn: the feature that opened it, and what on. */
+    topic: text(),
+    subject: text(),
     request: json<ApprovalRequest>().notNull(),
   },
   (table) => [

@@ -34,6 +34,8 @@ export class TurnLog {
     if (message.turnId) mailbox.remove(message, turn.id);
     else this.deliver(message, turn.id, false);
     records.update(sessionId, { failure: null, lastTurn: null, unseen: false, activityAt: now });
+    const byUser = message.from.type === 'user';
+    if (!message.turnId) for (const hook of this.core.hooks.turnBegan) hook({ sessionId, turnId: turn.id, byUser });
     return turn;
   }
 
@@ -49,7 +51,7 @@ export class TurnLog {
     this.core.transcripts.settle(turn.sessionId, turn.firstItem);
     if (outcome.type === 'rate_limited') this.park(turn, outcome.retryInMs);
     else if (outcome.type === 'interrupted')
-      this.end(turn, 'interrupted', { cause: 'program', message: outcome.message });
+      this.end(turn, 'interrupted', { cause: outcome.cause ?? 'program', message: outcome.message });
     else this.end(turn, outcome.type, outcome.type === 'failed' ? outcome.failure : null);
   }
 
@@ -64,9 +66,9 @@ export class TurnLog {
   /** After a crash: no turn has a process, and no approval has a turn. */
   reconcile(): void {
     const { store, approvals } = this.core;
-    for (const { id } of approvals.list()) approvals.settle(id, { type: 'withdrawn' });
+    for (const { sessionId } of approvals.list()) approvals.withdrawAll(sessionId);
     for (const { id } of store.db.select().from(turns).where(eq(turns.status, 'running')).all()) {
-      this.finish(id, { type: 'interrupted', message: 'Crewdeck stopped unexpectedly during this turn.' });
+      this.finish(id, { type: 'interrupted', cause: 'hub', message: 'Crewdeck stopped unexpectedly during this turn.' });
     }
   }
 
@@ -155,5 +157,7 @@ export class TurnLog {
     records.update(sessionId, { lastTurn: status, failure, unseen: status !== 'stopped', activityAt: now });
     // With a bad key, each of the waiting messages would fail in the same way.
     if (status === 'failed') mailbox.pause(sessionId);
+    const ended = { sessionId, turnId: id, status, failure, reply: () => transcripts.reply(sessionId, turn) };
+    for (const hook of this.core.hooks.turnEnded) hook(ended);
   }
 }

@@ -14,6 +14,8 @@ export interface Turn extends RunningTurn {
   /** Set once the program has been given the message. */
   agent?: Agent;
   phase: 'thinking' | 'streaming' | 'tool';
+  /** When the program last said anything. */
+  heardAt: number;
   /** The ids of the calls that have come to the gate. */
   steps: Set<string>;
   /** The step at which the user last renewed the step budget. */

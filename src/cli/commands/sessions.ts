@@ -99,9 +99,10 @@ export function addSessionCommands(program: Command): void {
     .command('list')
     .description('list sessions, latest activity first')
     .option('--archived', 'the archived ones')
+    .option('--workers', "also the projects' workers")
     .action(
-      onHub(async (call, { archived }: { archived?: boolean }) => {
-        const sessions = await call('session.list', { archived });
+      onHub(async (call, { archived, workers }: { archived?: boolean; workers?: boolean }) => {
+        const sessions = await call('session.list', { archived, workers });
         const rows = sessions.map((one) => ({
           id: one.id,
           state: one.state,

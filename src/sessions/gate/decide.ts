@@ -28,6 +28,7 @@ export type Inspection =
       shownFiles: string[];
       runsOutside: boolean;
       namesData: boolean;
+      movesBranch: boolean;
       /** It rewrites the whole tree while others have uncommitted work there. */
       endangersOthers: boolean;
     }
@@ -38,6 +39,8 @@ export interface Policy {
   approval: ApprovalSetting;
   grants: Grant[];
   programRules: ToolRequest['programRules'];
+  /** Crewdeck commits this session's work once it has been verified. */
+  commitsElsewhere: boolean;
 }
 
 /** `grants`: the rules that would cover this call. Where there are none, no rule can. */
@@ -69,6 +72,9 @@ function decideFiles({ kind, targets }: Extract<Inspection, { targets: Target[] 
 function decideCommand(command: Extract<Inspection, { kind: 'command' }>, policy: Policy): Decision {
   const { sandbox, parts } = command;
   if (command.namesData) return DATA_REFUSAL;
+  if (command.movesBranch && policy.commitsElsewhere) {
+    return { type: 'deny', reason: 'Leave your changes uncommitted: Crewdeck verifies and commits them when the card is finished.' };
+  }
   const needy = parts.filter((part) => part.effect !== 'reads_folder');
   if (sandbox === 'read-only' || needy.length === 0) return ALLOW;
   const changes = needy.some((part) => part.effect === 'unknown');

@@ -1,4 +1,4 @@
-import { type ApprovalOutcome, type ApprovalRequest, messageOf, oneLine, type Question } from '../../contract/index.ts';
+import { type ApprovalOutcome, type ApprovalRequest, type Confirmation, messageOf, oneLine, type Question } from '../../contract/index.ts';
 import { type AgentPort, type Denial, MCP_SERVER, type ToolRequest, type Verdict } from '../../providers/index.ts';
 import { reportFault, within } from '../../store/index.ts';
 import type { Core } from '../core.ts';
@@ -59,6 +59,11 @@ export class Gate {
       : denial(outcome, 'declined to answer');
   }
 
+  async confirm(turn: Turn, request: Confirmation): Promise<typeof ALLOW | Denial> {
+    const outcome = await this.consult(turn, request);
+    return outcome.type === 'allowed' ? ALLOW : denial(outcome, 'did not allow this');
+  }
+
   async proposePlan(turn: Turn, plan: string, signal?: AbortSignal): ReturnType<AgentPort['proposePlan']> {
     const { records, store } = this.core;
     const request = { type: 'plan', plan } as const;
@@ -91,6 +96,7 @@ export class Gate {
         approval,
         grants: rules.grantsFor(folderId, sessionId),
         programRules: request.programRules,
+        commitsElsewhere: this.core.hooks.commitsElsewhere.some((hook) => hook(sessionId)),
       });
     };
     const decision = decideNow();

@@ -4,7 +4,7 @@ import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import type { ToolAction } from '../../contract/index.ts';
 import { expandHome, fromDirectory, isInside, isRepositoryRoot, resolvePath } from '../../folders/index.ts';
 import type { InspectedPart, Inspection, Place, Target } from './decide.ts';
-import { isReadOnly, rewritesTree, takesPaths } from './programs.ts';
+import { isReadOnly, movesBranch, rewritesTree, takesPaths } from './programs.ts';
 import { parseShell, type ShellPart, type ShellWord } from './shell.ts';
 
 export interface Surroundings {
@@ -111,7 +111,7 @@ async function inspectCommand(
   }
   const endangersOthers = parts.some(rewritesTree) && (await around.othersHaveWork());
   const runsOutside = !isInside(around.root, cwd);
-  return { kind: 'command', sandbox: action.sandbox, parts, shownFiles, runsOutside, namesData, endangersOthers };
+  return { kind: 'command', sandbox: action.sandbox, parts, shownFiles, runsOutside, namesData, movesBranch: parts.some(movesBranch), endangersOthers };
 }
 
 /** Gathers the facts that `decide` needs. */

@@ -77,23 +77,22 @@ const TREE_REWRITERS = new Map<string, Accepts>([
 ]);
 const GIT_OPTIONS_WITH_VALUE = new Set(['-C', '-c', '--git-dir', '--work-tree', '--namespace']);
 const SHELLS = new Set(['sh', 'bash', 'zsh', 'dash', 'eval']);
-const MENTIONS_REWRITE = /\bgit\s[^\n;|&]{0,200}?\b(stash|reset|switch|clean|checkout|restore)\b/;
+const BRANCH_MOVERS = new Map('commit merge rebase cherry-pick revert am pull push'.split(' ').map((name) => [name, any]));
 
-/** Whether a part runs a git command that rewrites the whole working tree, also through `env`, `sudo` or a shell. */
-export function rewritesTree({ words, extras }: ShellPart): boolean {
-  if (extras.some((extra) => MENTIONS_REWRITE.test(extra))) return true;
+/** Whether a part runs one of these git subcommands, also through `env`, `sudo` or a shell. */
+function runsGit(subcommands: Map<string, Accepts>, { words, extras }: ShellPart): boolean {
+  const mention = new RegExp(`\\bgit\\s+(?:-\\S+\\s+(?:\\S+\\s+)?){0,5}(${[...subcommands.keys()].join('|')})(?![\\w-])`);
+  if (extras.some((extra) => mention.test(extra))) return true;
   const values = words.map((word) => word.value);
   const shell = values.findIndex((value) => SHELLS.has(basename(value)));
-  if (
-    shell >= 0 &&
-    values
-      .slice(shell + 1)
-      .flatMap(parseShell)
-      .some(rewritesTree)
-  )
-    return true;
+  const inner = shell < 0 ? [] : values.slice(shell + 1).flatMap(parseShell);
+  if (inner.some((part) => runsGit(subcommands, part))) return true;
   let at = values.findIndex((value) => basename(value) === 'git') + 1;
   if (at === 0) return false;
   while (values[at]?.startsWith('-')) at += GIT_OPTIONS_WITH_VALUE.has(values[at] ?? '') ? 2 : 1;
-  return TREE_REWRITERS.get(values[at] ?? '')?.(values.slice(at + 1)) ?? false;
+  return subcommands.get(values[at] ?? '')?.(values.slice(at + 1)) ?? false;
 }
+
+export const rewritesTree = (part: ShellPart): boolean => runsGit(TREE_REWRITERS, part);
+
+export const movesBranch = (part: ShellPart): boolean => runsGit(BRANCH_MOVERS, part);

@@ -1,22 +1,19 @@
 import { isNotNull } from 'drizzle-orm';
-import { type Handlers, messageOf, Refusal, sessionTopic } from '../../contract/index.ts';
-import { newId } from '../../store/index.ts';
+import { type Handlers, messageOf, Refusal } from '../../contract/index.ts';
 import type { Core } from '../core.ts';
+import type { Directory } from '../directory.ts';
 import { sessions } from '../tables.ts';
 
 const USER = { type: 'user' } as const;
 
-export function sessionHandlers(core: Core) {
-  const { store, records, mailbox, runner, attachments, folders, providers, clock } = core;
+export function sessionHandlers(core: Core, directory: Directory) {
+  const { store, records, mailbox, runner, attachments, folders, providers } = core;
 
   return {
-    'session.list': ({ archived }) => records.list(archived ?? false),
+    'session.list': ({ archived, workers }) => records.list(archived ?? false, workers ?? false),
     'session.get': ({ id }) => records.get(id),
     'session.create': ({ folder, provider, prompt, ...settings }) => {
-      const id = newId('s');
-      const now = clock.now();
-      const place = { folderId: folders.get(folder).id, providerId: providers.get(provider).id };
-      records.insert({ id, ...place, ...settings, activityAt: now, createdAt: now });
+      const id = directory.create({ folderId: folders.get(folder).id, providerId: providers.get(provider).id, ...settings });
       if (prompt?.trim()) mailbox.post(id, { from: USER, text: prompt });
       return records.get(id);
     },
@@ -34,19 +31,7 @@ export function sessionHandlers(core: Core) {
       if (changes.mode || changes.approval) store.afterCommit(() => core.gate.review());
       return changes.archived ? runner.stop(id).then(() => records.get(id)) : records.get(id);
     },
-    'session.delete': async ({ id }) => {
-      records.row(id);
-      // Archived, it takes no new message while it stops.
-      records.update(id, { archived: true });
-      await runner.stop(id);
-      store.transaction(() => {
-        records.remove(id);
-        store.forget(sessionTopic(id));
-        core.rules.changed();
-        core.changes.forgetSession(id);
-      });
-      return null;
-    },
+    'session.delete': ({ id }) => directory.remove(records.row(id).id).then(() => null),
     'session.send': ({ id, text, attachmentIds, steer }) => {
       records.row(id);
       const files = attachmentIds.map((attachmentId) => attachments.describe(id, attachmentId));
@@ -56,7 +41,7 @@ export function sessionHandlers(core: Core) {
     },
     'session.broadcast': ({ sessionIds, preamble, text }) => {
       if (!text.trim()) throw new Refusal('invalid', 'text: the message is empty.', 'text');
-      const recipients = sessionIds ?? records.list(false).flatMap((session) => (session.onBoard ? session.id : []));
+      const recipients = sessionIds ?? records.list(false, true).flatMap((session) => (session.onBoard ? session.id : []));
       if (recipients.length === 0)
         throw new Refusal('invalid', 'sessionIds: there is no agent on the board.', 'sessionIds');
       const whole = preamble?.trim() ? `${preamble.trim()}\n\n${text}` : text;
@@ -71,11 +56,7 @@ export function sessionHandlers(core: Core) {
       return records.get(id);
     },
     'session.continue': ({ id }) => {
-      const { mailboxPaused, lastTurn, state } = records.get(id);
-      const unfinished = lastTurn !== null && lastTurn !== 'completed' && (state === 'idle' || state === 'error');
-      if (mailboxPaused) mailbox.unpause(id);
-      else if (unfinished) mailbox.post(id, core.turnLog.sequelOf(id));
-      else throw new Refusal('conflict', 'id: this session has nothing to continue.', 'id');
+      if (!directory.resume(id)) throw new Refusal('conflict', 'id: this session has nothing to continue.', 'id');
       return records.get(id);
     },
     'session.transcript': ({ id, limit, before }) => ({

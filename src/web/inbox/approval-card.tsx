@@ -10,7 +10,7 @@ import { Menu, MenuItem, MenuSeparator } from '../ui/menu.tsx';
 import { Ticks } from '../ui/ticks.tsx';
 import { type Answering, useAnswering } from './answering.ts';
 import { isTextField } from './keys.tsx';
-import { PlanPreview, ToolPreview } from './preview.tsx';
+import { ConfirmPreview, PlanPreview, ToolPreview } from './preview.tsx';
 import { answerOf, NO_REPLY, QuestionField, type Reply } from './questions.tsx';
 import { revealLine } from './reveal.ts';
 
@@ -77,7 +77,7 @@ export const ApprovalCard = memo(function ApprovalCard({ approval, place = 0, on
   const [replies, setReplies] = useState<Record<number, Reply>>({});
   const [denying, setDenying] = useState(false);
   const [reason, setReason] = useState('');
-  const words = wording[request.type];
+  const words = request.type === 'confirm' ? { ...wording.steps, ...request } : wording[request.type];
 
   const answers =
     request.type === 'question' ? request.questions.map((_, index) => answerOf(replies[index] ?? NO_REPLY)) : undefined;
@@ -125,6 +125,7 @@ export const ApprovalCard = memo(function ApprovalCard({ approval, place = 0, on
           {request.type === 'tool' && <ToolPreview request={request} folder={folder} />}
           {request.type === 'plan' && <PlanPreview plan={request.plan} />}
           {request.type === 'steps' && <p className="py-1 font-medium">{describeRequest(request)}</p>}
+          {request.type === 'confirm' && <ConfirmPreview request={request} />}
           {request.type === 'question' &&
             request.questions.map((question, index) => (
               <QuestionField

@@ -1,0 +1,95 @@
+import {
+  type ApprovalOutcome,
+  type Confirmation,
+  type Question,
+  Refusal,
+  type Sender,
+  type Session,
+  sessionTopic,
+} from '../contract/index.ts';
+import { newId } from '../store/index.ts';
+import type { Core } from './core.ts';
+import type { SessionRow } from './records.ts';
+
+export type NewSession = Pick<SessionRow, 'folderId' | 'providerId'> &
+  Partial<Pick<SessionRow, 'title' | 'kind' | 'model' | 'effort' | 'mode' | 'approval' | 'stepBudget' | 'onBoard'>>;
+
+export type Directory = ReturnType<typeof createDirectory>;
+
+/** What other features, and this one's own operations, do with sessions. */
+export function createDirectory(core: Core) {
+  const { store, records, mailbox, runner, approvals, gate, hooks, clock } = core;
+
+  function turnOf(sessionId: string) {
+    const turn = runner.turnOf(sessionId);
+    if (!turn || turn.signal.aborted) throw new Refusal('conflict', 'The turn has ended.');
+    return turn;
+  }
+
+  return {
+    hooks,
+    get: (id: string): Session => records.get(id),
+    find: (id: string): Session | undefined => records.find(id) && records.get(id),
+    create(settings: NewSession): string {
+      const id = newId('s');
+      records.insert({ id, ...settings, activityAt: clock.now(), createdAt: clock.now() });
+      return id;
+    },
+    /** The one way to make a session work. Gives the message's id. */
+    post: (id: string, from: Sender, text: string): string => mailbox.post(id, { from, text }),
+    /** Picks up an unfinished turn, or unpauses the mailbox. False if there is nothing to go on with. */
+    resume(id: string): boolean {
+      const { mailboxPaused, lastTurn, turn, waitingMessages } = records.get(id);
+      const unfinished = lastTurn !== null && lastTurn !== 'completed' && !turn && waitingMessages === 0;
+      if (mailboxPaused) mailbox.unpause(id);
+      else if (unfinished) mailbox.post(id, core.turnLog.sequelOf(id));
+      return mailboxPaused || unfinished;
+    },
+    stop: (id: string): Promise<void> => runner.stop(id),
+    /** Stops a session and puts it away. From the call on, it takes no message. */
+    archive(id: string): Promise<void> {
+      records.update(id, { archived: true, boardRank: null, unseen: false });
+      return new Promise((resolve) => store.afterCommit(() => resolve(runner.stop(id))));
+    },
+    restore: (id: string): void => records.update(id, { archived: false }),
+    async remove(id: string): Promise<void> {
+      await this.archive(id);
+      store.transaction(() => {
+        for (const hook of hooks.deleted) hook(id);
+        approvals.withdrawAll(id, 'standing too');
+        records.remove(id);
+        store.forget(sessionTopic(id));
+        core.rules.changed();
+        core.changes.forgetSession(id);
+      });
+    },
+    /** Since when the running turn has said nothing, unless it waits on a person, a file, a slot or a tool. */
+    silentSince(id: string): number | undefined {
+      const turn = runner.turnOf(id);
+      return turn?.slot === 'held' && turn.phase !== 'tool' && !turn.signal.aborted ? turn.heardAt : undefined;
+    },
+
+    /** For a tool: asks the user during the session's turn, and refuses the call with their reason unless they agree. */
+    async confirm(id: string, request: Omit<Confirmation, 'type'>): Promise<void> {
+      const verdict = await gate.confirm(turnOf(id), { type: 'confirm', ...request });
+      if (verdict.type === 'deny') throw new Refusal('forbidden', verdict.reason);
+    },
+    async ask(id: string, questions: Question[]): Promise<string[][]> {
+      const reply = await gate.ask(turnOf(id), questions);
+      if (reply.type === 'deny') throw new Refusal('forbidden', reply.reason);
+      return reply.answers;
+    },
+    /**
+     * Defines a kind of approval that belongs to no turn, and stays open across stops and restarts. `onOutcome` runs
+     * inside the transaction that settles one, with the `subject` that it was opened on.
+     */
+    standingApprovals(topic: string, onOutcome: (subject: string, outcome: ApprovalOutcome) => void) {
+      approvals.define(topic, onOutcome);
+      return {
+        open: (sessionId: string, subject: string, request: Omit<Confirmation, 'type'>) =>
+          approvals.openStanding(sessionId, { topic, subject }, { type: 'confirm', ...request }),
+        withdraw: (subject: string) => approvals.withdrawStanding({ topic, subject }),
+      };
+    },
+  };
+}

@@ -1,0 +1,28 @@
+import type { Failure, Session, TurnEnd } from '../contract/index.ts';
+
+export interface EndedTurn {
+  sessionId: string;
+  turnId: string;
+  status: TurnEnd;
+  /** An interrupted turn has one too: `hub` if the hub went down, `program` if the agent program did. */
+  failure: Failure | null;
+  /** The agent's last words. */
+  reply(): string;
+}
+
+/** How the features above this one take part in a session's life. They add themselves before the hub starts. */
+export interface Hooks {
+  /** These run inside the transaction that starts or ends a turn, after a crash too, so each acts exactly once. */
+  turnBegan: ((turn: { sessionId: string; turnId: string; byUser: boolean }) => void)[];
+  turnEnded: ((turn: EndedTurn) => void)[];
+  /** A session is being stopped, archived or deleted. The stop waits for what these return. */
+  stopping: ((sessionId: string) => Promise<unknown> | undefined)[];
+  /** Runs inside the transaction that deletes a session. */
+  deleted: ((sessionId: string) => void)[];
+  /** Context for the turn that is starting, to reach the model beside its message. */
+  notes: ((session: Session) => string[])[];
+  /** True where something else commits the session's work, so that neither it nor its folder may. */
+  commitsElsewhere: ((sessionId: string) => boolean)[];
+}
+
+export const createHooks = (): Hooks => ({ turnBegan: [], turnEnded: [], stopping: [], deleted: [], notes: [], commitsElsewhere: [] });
