@@ -109,7 +109,10 @@ export const operations = {
   'provider.remove': mutation<null>('Remove a provider that has no sessions')({ id }),
   'provider.models': query<Model[]>("List a provider's models")({ id }),
 
-  'session.list': query<Session[]>("List sessions, latest activity first; a project's workers only with `workers`")({ archived: flag, workers: flag }),
+  'session.list': query<Session[]>("List sessions, latest activity first; a project's workers only with `workers`")({
+    archived: flag,
+    workers: flag,
+  }),
   'session.get': query<Session>('Read a session')({ id }),
   'session.create': mutation<Session>('Start a session, with a first message if given')({
     folder: id,

@@ -60,14 +60,13 @@ export class Approvals {
 
   withdrawStanding({ topic, subject }: Standing): void {
     const open = and(isNull(approvals.outcome), eq(approvals.topic, topic), eq(approvals.subject, subject));
-    for (const { id } of this.core.store.db.select().from(approvals).where(open).all()) this.settle(id, { type: 'withdrawn' });
+    for (const { id } of this.core.store.db.select().from(approvals).where(open).all())
+      this.settle(id, { type: 'withdrawn' });
   }
 
   open(sessionId: string, request: ApprovalRequest, apply: Waiter['apply']) {
     const approval = { id: newId('a'), sessionId, request, createdAt: this.core.clock.now() };
-    const outcome = new Promise<ApprovalOutcome>((resolve) =>
-      this.waiters.set(approval.id, { apply, resolve }),
-    );
+    const outcome = new Promise<ApprovalOutcome>((resolve) => this.waiters.set(approval.id, { apply, resolve }));
     this.insert(approval);
     return { id: approval.id, outcome };
   }
@@ -137,7 +136,10 @@ export class Approvals {
   private insert(approval: Approval, standing?: Standing): void {
     const { store, records } = this.core;
     store.transaction(() => {
-      store.db.insert(approvals).values({ ...approval, ...standing }).run();
+      store.db
+        .insert(approvals)
+        .values({ ...approval, ...standing })
+        .run();
       store.emit('board', { type: 'approval.opened', approval });
       records.touch(approval.sessionId);
     });

@@ -25,4 +25,11 @@ export interface Hooks {
   commitsElsewhere: ((sessionId: string) => boolean)[];
 }
 
-export const createHooks = (): Hooks => ({ turnBegan: [], turnEnded: [], stopping: [], deleted: [], notes: [], commitsElsewhere: [] });
+export const createHooks = (): Hooks => ({
+  turnBegan: [],
+  turnEnded: [],
+  stopping: [],
+  deleted: [],
+  notes: [],
+  commitsElsewhere: [],
+});

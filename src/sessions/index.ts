@@ -33,7 +33,11 @@ export function createSessions(dependencies: Dependencies) {
   return {
     directory,
     handlers: { ...sessionHandlers(core, directory), ...messageHandlers(core), ...approvalHandlers(core) },
-    board: () => ({ sessions: records.list(false, true), approvals: core.approvals.list(), totals: core.ledger.totals() }),
+    board: () => ({
+      sessions: records.list(false, true),
+      approvals: core.approvals.list(),
+      totals: core.ledger.totals(),
+    }),
     transcript(sessionId: string): Transcript | undefined {
       if (!records.find(sessionId)) return undefined;
       return { items: core.transcripts.page(sessionId, SNAPSHOT_ITEMS), mailbox: core.mailbox.list(sessionId) };

@@ -60,7 +60,11 @@ export class SessionRecords {
 
   list(archived: boolean, workers: boolean): Session[] {
     const { db } = this.store;
-    const rows = db.select().from(sessions).where(and(eq(sessions.archived, archived), workers ? undefined : ne(sessions.kind, 'worker'))).orderBy(desc(sessions.activityAt));
+    const rows = db
+      .select()
+      .from(sessions)
+      .where(and(eq(sessions.archived, archived), workers ? undefined : ne(sessions.kind, 'worker')))
+      .orderBy(desc(sessions.activityAt));
     return rows.all().map((row) => this.view(row));
   }
 

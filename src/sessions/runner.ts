@@ -148,7 +148,10 @@ export class Runner {
       mailbox.pause(sessionId);
       approvals.withdrawAll(sessionId);
     });
-    await Promise.all([this.halt(sessionId, { type: 'stopped' }), ...this.core.hooks.stopping.map((hook) => hook(sessionId))]);
+    await Promise.all([
+      this.halt(sessionId, { type: 'stopped' }),
+      ...this.core.hooks.stopping.map((hook) => hook(sessionId)),
+    ]);
   }
 
   async close(): Promise<void> {
@@ -184,7 +187,11 @@ export class Runner {
       if (!nativeId && !pool.has(sessionId) && folders.get(folderId).trust === 'unasked')
         await this.mentionUntrusted(turn);
       const notes = changes.notesFor(sessionId);
-      const input = await this.inputOf(message, [...modeNotes(mode, toldMode), ...notes.map(({ text }) => text), ...this.core.hooks.notes.flatMap((hook) => hook(records.get(sessionId)))]);
+      const input = await this.inputOf(message, [
+        ...modeNotes(mode, toldMode),
+        ...notes.map(({ text }) => text),
+        ...this.core.hooks.notes.flatMap((hook) => hook(records.get(sessionId))),
+      ]);
       if (mode !== toldMode) records.update(sessionId, { toldMode: mode });
       if (turn.signal.aborted) return { type: 'stopped' };
       return await pool.use(sessionId, async (agent) => {
@@ -223,10 +230,7 @@ export class Runner {
     if (!turn.changes) return;
     this.release(turn);
     const mayCommit = type === 'completed' && !this.core.hooks.commitsElsewhere.some((hook) => hook(turn.sessionId));
-    turn.closingChanges ??= turn.changes.then(
-      (changes) => this.core.changes.endTurn(changes, mayCommit),
-      reportFault,
-    );
+    turn.closingChanges ??= turn.changes.then((changes) => this.core.changes.endTurn(changes, mayCommit), reportFault);
     return turn.closingChanges;
   }
 

@@ -68,7 +68,11 @@ export class TurnLog {
     const { store, approvals } = this.core;
     for (const { sessionId } of approvals.list()) approvals.withdrawAll(sessionId);
     for (const { id } of store.db.select().from(turns).where(eq(turns.status, 'running')).all()) {
-      this.finish(id, { type: 'interrupted', cause: 'hub', message: 'Crewdeck stopped unexpectedly during this turn.' });
+      this.finish(id, {
+        type: 'interrupted',
+        cause: 'hub',
+        message: 'Crewdeck stopped unexpectedly during this turn.',
+      });
     }
   }
 

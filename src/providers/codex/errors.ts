@@ -2,7 +2,7 @@ import { type Failure, oneLine } from '../../contract/index.ts';
 import type { TurnOutcome } from '../driver.ts';
 import type { TurnError } from './protocol.ts';
 
-const MENDS: Record<Exclude<Failure['cause'], 'folder' | 'program'>, string> = {
+const MENDS: Record<Exclude<Failure['cause'], 'folder' | 'program' | 'hub'>, string> = {
   auth: "Run `codex login`, or correct the API key in this provider's environment, then continue.",
   billing: 'Add credit or raise the spending limit of the account, then continue.',
   model: 'Continue to try again, or choose another model.',

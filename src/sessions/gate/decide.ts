@@ -73,7 +73,10 @@ function decideCommand(command: Extract<Inspection, { kind: 'command' }>, policy
   const { sandbox, parts } = command;
   if (command.namesData) return DATA_REFUSAL;
   if (command.movesBranch && policy.commitsElsewhere) {
-    return { type: 'deny', reason: 'Leave your changes uncommitted: Crewdeck verifies and commits them when the card is finished.' };
+    return {
+      type: 'deny',
+      reason: 'Leave your changes uncommitted: Crewdeck verifies and commits them when the card is finished.',
+    };
   }
   const needy = parts.filter((part) => part.effect !== 'reads_folder');
   if (sandbox === 'read-only' || needy.length === 0) return ALLOW;

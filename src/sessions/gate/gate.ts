@@ -1,4 +1,11 @@
-import { type ApprovalOutcome, type ApprovalRequest, type Confirmation, messageOf, oneLine, type Question } from '../../contract/index.ts';
+import {
+  type ApprovalOutcome,
+  type ApprovalRequest,
+  type Confirmation,
+  messageOf,
+  oneLine,
+  type Question,
+} from '../../contract/index.ts';
 import { type AgentPort, type Denial, MCP_SERVER, type ToolRequest, type Verdict } from '../../providers/index.ts';
 import { reportFault, within } from '../../store/index.ts';
 import type { Core } from '../core.ts';

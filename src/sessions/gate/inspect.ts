@@ -111,7 +111,16 @@ async function inspectCommand(
   }
   const endangersOthers = parts.some(rewritesTree) && (await around.othersHaveWork());
   const runsOutside = !isInside(around.root, cwd);
-  return { kind: 'command', sandbox: action.sandbox, parts, shownFiles, runsOutside, namesData, movesBranch: parts.some(movesBranch), endangersOthers };
+  return {
+    kind: 'command',
+    sandbox: action.sandbox,
+    parts,
+    shownFiles,
+    runsOutside,
+    namesData,
+    movesBranch: parts.some(movesBranch),
+    endangersOthers,
+  };
 }
 
 /** Gathers the facts that `decide` needs. */

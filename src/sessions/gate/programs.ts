@@ -77,11 +77,15 @@ const TREE_REWRITERS = new Map<string, Accepts>([
 ]);
 const GIT_OPTIONS_WITH_VALUE = new Set(['-C', '-c', '--git-dir', '--work-tree', '--namespace']);
 const SHELLS = new Set(['sh', 'bash', 'zsh', 'dash', 'eval']);
-const BRANCH_MOVERS = new Map('commit merge rebase cherry-pick revert am pull push'.split(' ').map((name) => [name, any]));
+const BRANCH_MOVERS = new Map(
+  'commit merge rebase cherry-pick revert am pull push'.split(' ').map((name) => [name, any]),
+);
 
 /** Whether a part runs one of these git subcommands, also through `env`, `sudo` or a shell. */
 function runsGit(subcommands: Map<string, Accepts>, { words, extras }: ShellPart): boolean {
-  const mention = new RegExp(`\\bgit\\s+(?:-\\S+\\s+(?:\\S+\\s+)?){0,5}(${[...subcommands.keys()].join('|')})(?![\\w-])`);
+  const mention = new RegExp(
+    `\\bgit\\s+(?:-\\S+\\s+(?:\\S+\\s+)?){0,5}(${[...subcommands.keys()].join('|')})(?![\\w-])`,
+  );
   if (extras.some((extra) => mention.test(extra))) return true;
   const values = words.map((word) => word.value);
   const shell = values.findIndex((value) => SHELLS.has(basename(value)));

@@ -13,7 +13,11 @@ export function sessionHandlers(core: Core, directory: Directory) {
     'session.list': ({ archived, workers }) => records.list(archived ?? false, workers ?? false),
     'session.get': ({ id }) => records.get(id),
     'session.create': ({ folder, provider, prompt, ...settings }) => {
-      const id = directory.create({ folderId: folders.get(folder).id, providerId: providers.get(provider).id, ...settings });
+      const id = directory.create({
+        folderId: folders.get(folder).id,
+        providerId: providers.get(provider).id,
+        ...settings,
+      });
       if (prompt?.trim()) mailbox.post(id, { from: USER, text: prompt });
       return records.get(id);
     },
@@ -41,7 +45,8 @@ export function sessionHandlers(core: Core, directory: Directory) {
     },
     'session.broadcast': ({ sessionIds, preamble, text }) => {
       if (!text.trim()) throw new Refusal('invalid', 'text: the message is empty.', 'text');
-      const recipients = sessionIds ?? records.list(false, true).flatMap((session) => (session.onBoard ? session.id : []));
+      const recipients =
+        sessionIds ?? records.list(false, true).flatMap((session) => (session.onBoard ? session.id : []));
       if (recipients.length === 0)
         throw new Refusal('invalid', 'sessionIds: there is no agent on the board.', 'sessionIds');
       const whole = preamble?.trim() ? `${preamble.trim()}\n\n${text}` : text;

@@ -138,6 +138,8 @@ CREATE TABLE `approvals` (
 	`session_id` text NOT NULL,
 	`outcome` text,
 	`created_at` integer NOT NULL,
+	`topic` text,
+	`subject` text,
 	`request` text NOT NULL,
 	FOREIGN KEY (`session_id`) REFERENCES `sessions`(`id`) ON UPDATE no action ON DELETE cascade
 );

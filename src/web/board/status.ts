@@ -1,6 +1,7 @@
 import type { Failure, Session } from '../../contract/index.ts';
 
 const causes: Record<Failure['cause'], string> = {
+  hub: 'Interrupted',
   auth: 'Login refused',
   billing: 'Billing problem',
   program: 'Agent program failed',

@@ -1,6 +1,13 @@
 import { ChevronRight } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { type ApprovalRequest, type Confirmation, type FileEdit, type Folder, oneLine, type ToolAction } from '../../contract/index.ts';
+import {
+  type ApprovalRequest,
+  type Confirmation,
+  type FileEdit,
+  type Folder,
+  oneLine,
+  type ToolAction,
+} from '../../contract/index.ts';
 import { relativeTo } from '../transcript/patch.ts';
 import { cx } from '../ui/classes.ts';
 import { onDemand } from '../ui/on-demand.tsx';
@@ -160,7 +167,9 @@ export function ConfirmPreview({ request: { title, detail } }: { request: Confir
   return (
     <>
       <p className="wrap-anywhere pt-1 font-medium">{revealLine(title)}</p>
-      <p className="wrap-anywhere whitespace-pre-wrap text-muted">{reveal(whole || rest === 0 ? detail : `${start}…`)}</p>
+      <p className="wrap-anywhere whitespace-pre-wrap text-muted">
+        {reveal(whole || rest === 0 ? detail : `${start}…`)}
+      </p>
       {rest > 0 && (
         <div>
           <Accordion open={whole} onToggle={() => setWhole(!whole)}>

@@ -30,7 +30,9 @@ export function DecisionView({ item, ...toggle }: Toggle & { item: Extract<Item,
   const exchanges =
     request.type === 'steps'
       ? [[`Paused after ${request.used} steps`, verdict(`Allowed ${request.more} more`, 'Ended here')]]
-      : request.type === 'confirm' ? [[request.title, verdict('Allowed', 'Denied')]] : request.questions.map(({ text }, index) => [text, verdict(answers[index]?.join(', ') ?? '', 'Declined')]);
+      : request.type === 'confirm'
+        ? [[request.title, verdict('Allowed', 'Denied')]]
+        : request.questions.map(({ text }, index) => [text, verdict(answers[index]?.join(', ') ?? '', 'Declined')]);
   return (
     <div className="flex gap-2 py-1 text-sm">
       <Icon size={14} aria-hidden className="mt-[3px] text-muted" />
