@@ -132,7 +132,7 @@ test('huge prompts and outputs work', async () => {
   expect(await deck.turn(id, beyond)).toMatchObject({ status: 'completed' });
   const path = /Read the whole of it in (\S+)\]/.exec(model.requests.at(-1).raw)[1];
   expect(readFileSync(path, 'utf8') === beyond).toBe(true);
-  await play({ calls: [{ run: 'yes 0123456789 | head -c 100000000; echo the end' }] });
+  await play({ calls: [{ run: 'yes 0123456789 2>/dev/null | head -c 100000000; echo the end' }] });
   const [{ status, output }] = await tools();
   expect([status, output.length < 70_000, output.slice(-8)]).toEqual(['done', true, 'the end\n']);
 });

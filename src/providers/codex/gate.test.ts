@@ -168,7 +168,9 @@ test("the user's MCP servers work through the gate, and their questions reach th
   const { play, answer, tools, model } = await openCodex({}, world);
   const order = { calls: [{ tool: 'mcp__shop.order', input: {} }] };
   const turn = play({ calls: [{ tool: 'mcp__shop.stock', input: {} }] }, order, order, {
-    calls: [{ tool: 'exec', input: 'text("ours: " + ALL_TOOLS.filter((tool) => /crewdeck/.test(tool.name)).length)' }],
+    calls: [
+      { tool: 'exec', input: 'text("ours: " + ALL_TOOLS.filter((tool) => /crewdeck__hook/.test(tool.name)).length)' },
+    ],
   });
   expect(await answer('allow')).toMatchObject({ tool: 'mcp__shop__order' });
   expect(await answer('allow', { answers: [['3']] })).toMatchObject({ questions: [{ text: 'How many? (count)' }] });
@@ -199,4 +201,10 @@ test.each([
     { text: 'Touched.' },
   ]);
   expect((await deck.call('session.get', { id })).tokens).toBe(110 * world.model.requests.length);
+});
+
+test("Crewdeck's own tools run unasked", async () => {
+  const { play, tools } = await openCodex();
+  await play({ calls: [{ tool: 'mcp__crewdeck.changes_claim', input: {} }] });
+  expect(await tools()).toMatchObject([{ name: 'mcp__crewdeck__changes_claim', status: 'done' }]);
 });

@@ -13,7 +13,7 @@ test('a preview names every file, and shows what an added one overwrites', async
     '*** Update File: twice\n*** Move to: ../moved\n@@ b\n-x\n+y',
   ];
   expect(await previewPatch(`${wrap(body.join('\n'))}\n`, world.folder)).toEqual([
-    { path: world.path('old'), op: 'update', patch: '@@ -1,1 +1,1 @@\n-kept\n+new\n' },
+    { path: world.path('old'), op: 'update', patch: '@@ -1,1 +1,1 @@\n-kept\n+new\n', whole: true },
     { path: world.path('gone'), op: 'delete', patch: '@@ -1,1 +0,0 @@\n-bye\n' },
     {
       path: world.path('twice'),

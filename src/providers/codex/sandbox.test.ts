@@ -119,7 +119,8 @@ test("the MCP endpoint takes only a session's token, which is good for nothing e
         accept: 'application/json, text/event-stream',
       },
     });
-  expect(await (await post('/mcp', token)).json()).toMatchObject({ result: { tools: [] } });
+  const { result } = await (await post('/mcp', token)).json();
+  expect(result.tools.map(({ name }) => name)).not.toContain('hook');
   const refused = [post('/mcp', deck.hub.token), post('/mcp', ''), post('/api/board.get', token, '{}')];
   expect((await Promise.all(refused)).map(({ status }) => status)).toEqual([401, 401, 401]);
   expect((await post('/mcp', token, '{')).status).toBe(400);
