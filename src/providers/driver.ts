@@ -15,6 +15,7 @@ import type { Processes } from './processes.ts';
 
 /** The name under which agent programs know the hub's MCP endpoint. */
 export const MCP_SERVER = 'crewdeck';
+export const OWN_TOOL_PREFIX = `mcp__${MCP_SERVER}__`;
 export const HOOK_TOOL = 'hook';
 
 /** A provider's stored configuration, and what its driver needs of the hub. */

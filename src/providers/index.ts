@@ -3,3 +3,6 @@ export { Processes } from './processes.ts';
 export { createProviders, type DriverLease, type Providers } from './registry.ts';
 export type { Scenes } from './scripted/script.ts';
 export { providers } from './tables.ts';
+
+/** The MCP library is slow to load. */
+export const loadToolServer = () => import('./tool-server.ts');

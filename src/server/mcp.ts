@@ -1,9 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
-import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { Refusal } from '../contract/index.ts';
-import { HOOK_TOOL, MCP_SERVER } from '../providers/index.ts';
+import { HOOK_TOOL, loadToolServer } from '../providers/index.ts';
 import type { TokenHolder } from '../sessions/index.ts';
 
 function parse(body: string): unknown {
@@ -17,16 +15,12 @@ function parse(body: string): unknown {
 /** Answers one MCP request of a session's agent program. The hook's tool is not listed, so no model is offered it. */
 export async function serveMcp(holder: TokenHolder, body: string, request: IncomingMessage, response: ServerResponse) {
   const message = parse(body);
-  const server = new Server({ name: MCP_SERVER, version: '1' }, { capabilities: { tools: {} } });
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: holder.tools }));
-  server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal }) => {
+  const { createToolServer } = await loadToolServer();
+  const server = createToolServer(holder.tools, async (params, signal) => {
     const agent = await holder.agent;
-    if (params.name !== HOOK_TOOL || !agent.hook) {
-      const { text, isError } = await holder.port.callTool(params.name, params.arguments);
-      return { content: [{ type: 'text', text }], isError };
-    }
+    if (params.name !== HOOK_TOOL || !agent.hook) return holder.port.callTool(params.name, params.arguments);
     const answer = await agent.hook({ ...params.arguments, ...params._meta }, signal);
-    return { content: [{ type: 'text', text: JSON.stringify(answer) }] };
+    return { text: JSON.stringify(answer), isError: false };
   });
   const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined, enableJsonResponse: true });
   response.once('close', () => void server.close());

@@ -28,6 +28,7 @@ function toolUses(call: FakeCall, raw: string): [name: string, input: unknown][]
       ['TodoWrite', { todos: call.todos.map(({ text, status }) => ({ content: text, activeForm: text, status })) }],
     ];
   }
+  if ('crewdeck' in call) return [[`mcp__crewdeck__${call.crewdeck}`, call.input]];
   return [[call.tool, call.input]];
 }
 

@@ -13,6 +13,8 @@ export type FakeCall =
   | { ask: string; options: string[] }
   | { plan: string }
   | { todos: { text: string; status: 'pending' | 'in_progress' | 'completed' }[] }
+  /** One of Crewdeck's own tools. */
+  | { crewdeck: string; input: unknown }
   /** Any tool by the program's own name. */
   | { tool: string; input: unknown };
 

@@ -23,6 +23,7 @@ function toolOf(call: Exclude<FakeCall, { plan: string }>): { tool: string; inpu
   if ('todos' in call) {
     return { tool: 'update_plan', input: { plan: call.todos.map(({ text, status }) => ({ step: text, status })) } };
   }
+  if ('crewdeck' in call) return { tool: `mcp__crewdeck.${call.crewdeck}`, input: call.input };
   return call;
 }
 

@@ -9,6 +9,7 @@ import { configDirectory, ownServers, SkippedInstructions } from './folder.ts';
 import type { Launcher } from './launcher.ts';
 import { Meter } from './meter.ts';
 import { Narrator } from './narrator.ts';
+import { toolServer } from './options.ts';
 import { type Program, settingsOf } from './program.ts';
 import { composeMessage } from './prompt.ts';
 import { Turn } from './turn.ts';
@@ -129,7 +130,9 @@ export class ClaudeAgent implements Agent {
       const query = await launcher.start({ ...spec, resume, model, callbacks: this.checkpoint, adopt });
       const meter = new Meter(query, port);
       const servers = spec.trusted ? {} : ownServers(spec.cwd, env);
-      if (Object.keys(servers).length > 0) await query.setMcpServers(servers);
+      // A server that this call leaves out is dropped.
+      if (Object.keys(servers).length > 0)
+        await query.setMcpServers({ ...servers, ...toolServer(spec.tools, port.callTool) });
       if (resume) await meter.resume();
       else meter.restart();
       const live = { query, meter, controls: new Controls(query, env, resume && !model ? undefined : model) };

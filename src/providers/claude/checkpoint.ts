@@ -12,7 +12,7 @@ import type {
   PreToolUseHookSpecificOutput,
   Settings,
 } from '@anthropic-ai/claude-agent-sdk/core';
-import type { AgentPort, ToolRequest, Verdict } from '../driver.ts';
+import { type AgentPort, OWN_TOOL_PREFIX, type ToolRequest, type Verdict } from '../driver.ts';
 import type { Calls } from './calls.ts';
 import { elicit } from './elicitation.ts';
 import type { SkippedInstructions } from './folder.ts';
@@ -88,6 +88,8 @@ export class Checkpoint implements Callbacks {
 
   readonly onElicitation: OnElicitation = (request, { signal }) => elicit(this.around.port, request, signal);
 
+  readonly callTool: AgentPort['callTool'] = (name, input) => this.around.port.callTool(name, input);
+
   /** The program does not say when the commands in a skill's text have run, only what it does next. */
   endSkillCommands(): void {
     for (const id of this.skillCommands) this.around.calls.end(id, true, '');
@@ -146,7 +148,9 @@ export class Checkpoint implements Callbacks {
     const ruleAsks = why === 'rule' || !!question.matchedAskRule;
     // One of the user's hooks may have rewritten the call.
     const earlier = passage && isDeepStrictEqual(passage.input, use.input) ? passage.verdict : undefined;
-    if (earlier?.type === 'allow' && (earlier.asked || (why === 'sandboxOverride' && !ruleAsks))) return earlier;
+    // In plan mode the program asks about every MCP tool, Crewdeck's too.
+    const routine = why === 'sandboxOverride' || use.name.startsWith(OWN_TOOL_PREFIX);
+    if (earlier?.type === 'allow' && (earlier.asked || (routine && !ruleAsks))) return earlier;
     const request = await this.present(id, use, passage?.cwd ?? this.around.root, question.agentID);
     return this.gate({ ...request, programRules: ruleAsks || earlier?.type === 'allow' ? 'ask' : undefined, signal });
   }

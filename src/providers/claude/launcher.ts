@@ -25,7 +25,8 @@ interface Spare {
   callbacks?: Callbacks;
 }
 
-const keyOf = ({ trusted, instructions }: Kind) => JSON.stringify([trusted, instructions]);
+const keyOf = ({ trusted, instructions, tools }: Kind) =>
+  JSON.stringify([trusted, instructions, tools.map(({ name }) => name)]);
 
 /**
  * Starts the programs of conversations. The spare is parked outside any folder: it reads CLAUDE.md and runs the
@@ -122,6 +123,7 @@ export class Launcher {
       hook: async (...args) => spare.callbacks?.hook(...args) ?? { continue: false },
       canUseTool: async (...args) => spare.callbacks?.canUseTool(...args) ?? { behavior: 'deny', message: 'No turn.' },
       onElicitation: async (...args) => spare.callbacks?.onElicitation(...args) ?? { action: 'decline' },
+      callTool: async (...args) => spare.callbacks?.callTool(...args) ?? { text: 'No turn.', isError: true },
     };
     const parked = conversationOptions(this, wanted, callbacks)
       .then((common) => prewarm({ options: { ...program.launch, ...common } }))

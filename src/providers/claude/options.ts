@@ -1,7 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { CanUseTool, HookCallback, OnElicitation, Options, Settings } from '@anthropic-ai/claude-agent-sdk/core';
-import type { DriverOptions, Workplace } from '../driver.ts';
+import { type AgentPort, type DriverOptions, MCP_SERVER, type ToolSpec, type Workplace } from '../driver.ts';
+import { createToolServer } from '../tool-server.ts';
 import { pathInRule } from './rules.ts';
 import { type Sandbox, SECRET_VARIABLES } from './sandbox.ts';
 
@@ -41,9 +42,16 @@ export interface Callbacks {
   hook: HookCallback;
   canUseTool: CanUseTool;
   onElicitation: OnElicitation;
+  callTool: AgentPort['callTool'];
 }
 
-export type Kind = Pick<Workplace, 'trusted' | 'instructions'>;
+export type Kind = Pick<Workplace, 'trusted' | 'instructions' | 'tools'>;
+
+/** Crewdeck's own tools, served from this process. Some wait for the user. */
+export function toolServer(tools: ToolSpec[], callTool: Callbacks['callTool']) {
+  const instance = createToolServer(tools, (call) => callTool(call.name, call.arguments));
+  return { [MCP_SERVER]: { type: 'sdk', name: MCP_SERVER, instance, timeout: HOOK_SECONDS * 1000 } as const };
+}
 
 /** Writes the script that the program runs before each command, and gives its path. */
 export function writeShellPreamble({ id, dataDir, env }: DriverOptions): string {
@@ -66,8 +74,8 @@ export function permissionsWith(dataDir: string, rules: Settings['permissions'] 
 /** What every conversation's program starts with. None of it depends on the folder, so that a spare fits any. */
 export async function conversationOptions(
   { driver, sandbox, preamble }: { driver: DriverOptions; sandbox: Sandbox; preamble: string },
-  { trusted, instructions }: Kind,
-  { hook, canUseTool, onElicitation }: Callbacks,
+  { trusted, instructions, tools }: Kind,
+  { hook, canUseTool, onElicitation, callTool }: Callbacks,
 ): Promise<Options> {
   const blocking = [{ hooks: [hook], timeout: HOOK_SECONDS, onFailure: 'block' as const }];
   const watching = [{ hooks: [hook] }];
@@ -89,6 +97,7 @@ export async function conversationOptions(
     },
     systemPrompt: { type: 'preset', preset: 'claude_code', append: instructions },
     permissionMode: 'default',
+    mcpServers: toolServer(tools, callTool),
     disallowedTools: UNSEEN_TOOLS,
     includePartialMessages: true,
     forwardSubagentText: true,

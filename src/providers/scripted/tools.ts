@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
-import { type AgentPort, MCP_SERVER, type ToolRequest } from '../driver.ts';
+import { type AgentPort, OWN_TOOL_PREFIX, type ToolRequest } from '../driver.ts';
 import { describeEdit } from '../edits.ts';
 import type { Processes } from '../processes.ts';
 import type { Step } from './script.ts';
@@ -56,7 +56,7 @@ export async function prepareCall(
   if ('call' in step) {
     const input = JSON.stringify(step.input ?? {});
     return {
-      tool: `mcp__${MCP_SERVER}__${step.call}`,
+      tool: `${OWN_TOOL_PREFIX}${step.call}`,
       title: input,
       action: { kind: 'other', input, effect: 'unknown' },
       async perform(print) {

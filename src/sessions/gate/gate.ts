@@ -6,7 +6,7 @@ import {
   oneLine,
   type Question,
 } from '../../contract/index.ts';
-import { type AgentPort, type Denial, MCP_SERVER, type ToolRequest, type Verdict } from '../../providers/index.ts';
+import { type AgentPort, type Denial, OWN_TOOL_PREFIX, type ToolRequest, type Verdict } from '../../providers/index.ts';
 import { reportFault, within } from '../../store/index.ts';
 import type { Core } from '../core.ts';
 import { capEdits } from '../transcript/cap.ts';
@@ -127,7 +127,7 @@ export class Gate {
     // Each of Crewdeck's own tools asks for itself where it must.
     const isOwn =
       action.kind === 'other' &&
-      tools.list(records.row(sessionId).kind).some(({ name }) => tool === `mcp__${MCP_SERVER}__${name}`);
+      tools.list(records.row(sessionId).kind).some(({ name }) => tool === OWN_TOOL_PREFIX + name);
     if (isOwn) return { kind: 'other', tool, effect: 'none' };
     const { inspect } = await import('./inspect.ts');
     const othersHaveWork = () => changes.othersHaveWork(sessionId, root);

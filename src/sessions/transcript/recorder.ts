@@ -1,6 +1,7 @@
 import { type Item, type ItemBody, limits, oneLine, type ToolCall } from '../../contract/index.ts';
 import type { AgentEvent } from '../../providers/index.ts';
 import { CappedText, capEdits, capText } from './cap.ts';
+import { labelOf } from './own-tools.ts';
 import type { Streams, TextItem } from './streams.ts';
 import type { Transcripts } from './transcripts.ts';
 
@@ -76,11 +77,12 @@ export class Recorder {
     return item;
   }
 
-  startCall({ id, name, kind, parentId, ...event }: Event<'tool_started'>): void {
+  startCall({ id, kind, parentId, ...event }: Event<'tool_started'>): void {
+    const { name, title } = labelOf(event);
     const facts = {
       name,
       kind,
-      title: oneLine(event.title, TITLE_CHARS),
+      title: oneLine(title, TITLE_CHARS),
       input: capText(event.input),
       edits: capEdits(event.edits ?? []),
     };

@@ -1,0 +1,17 @@
+import { OWN_TOOL_PREFIX } from '../../providers/index.ts';
+
+function wordsOf(value: unknown): string {
+  if (Array.isArray(value)) return value.map(wordsOf).join(', ');
+  if (!(value instanceof Object)) return String(value ?? '');
+  return Object.entries(value)
+    .flatMap(([field, inner]) => (wordsOf(inner) ? `${field}: ${wordsOf(inner)}` : []))
+    .join('; ');
+}
+
+/** Words a call of one of Crewdeck's own tools for a reader, alike for every provider. Its `input` is JSON. */
+export function labelOf({ name, title, input }: { name: string; title: string; input: string }) {
+  if (!name.startsWith(OWN_TOOL_PREFIX)) return { name, title };
+  const tool = name.slice(OWN_TOOL_PREFIX.length).replaceAll('_', ' ');
+  const details = wordsOf(JSON.parse(input));
+  return { name: 'Crewdeck', title: details ? `${tool} (${details})` : tool };
+}
