@@ -4,9 +4,10 @@ import { dirname, join } from 'node:path';
 import { type Check, oneLine } from '../contract/index.ts';
 import { newId } from '../store/index.ts';
 import type { Host, Sandbox } from './host.ts';
+import { isInside } from './paths.ts';
 import { type Allowance, askPackageManagers } from './sandbox.ts';
 
-const CREDENTIAL = /^(ANTHROPIC|OPENAI|CODEX|CLAUDE_CODE)_.*(KEY|TOKEN)$/;
+export const MODEL_KEY = /^(ANTHROPIC|OPENAI|CODEX|CLAUDE_CODE)_.*(KEY|TOKEN)$/;
 
 /** The sandbox for commands that the hub runs for an agent. It allows what the agent programs' own sandboxes do. */
 export function createSandbox(
@@ -17,22 +18,28 @@ export function createSandbox(
   let allowance: Promise<Allowance> | undefined;
 
   async function prepare<T>(
-    writable: string[],
+    { writable, readable = [] }: Parameters<Sandbox['around']>[0],
     registries: string[],
     work: (launcher: string[]) => Promise<T>,
   ): Promise<T> {
     const runtime = dirname(createRequire(import.meta.url).resolve('@anthropic-ai/sandbox-runtime'));
     const hasRipgrep = await host.run('rg', ['--version'], { cwd: tmpdir() }).then(Boolean, () => false);
     const temporary = env.TMPDIR ?? tmpdir();
+    const inData = writable.filter((path) => isInside(host.privateDir, path));
     const settings = {
       network: { allowedDomains: registries, deniedDomains: [], allowLocalBinding: true },
-      filesystem: { allowWrite: [...writable, temporary], denyRead: [host.privateDir], denyWrite: [host.privateDir] },
+      filesystem: {
+        allowWrite: [...writable, temporary],
+        denyRead: [host.privateDir],
+        allowRead: [...readable, ...inData],
+        denyWrite: inData.length > 0 ? [] : [host.privateDir],
+      },
       // It is only used to find git hooks and settings in subdirectories, which are then guarded like those at the top.
       ripgrep: { command: hasRipgrep ? 'rg' : 'true' },
     };
     const file = join(host.privateDir, 'run', `${newId('sandbox')}.json`);
     await host.write(file, { mode: 0o100600, data: Buffer.from(JSON.stringify(settings)) });
-    const hidden = Object.keys(env).flatMap((name) => (CREDENTIAL.test(name) ? ['-u', name] : []));
+    const hidden = Object.keys(env).flatMap((name) => (MODEL_KEY.test(name) ? ['-u', name] : []));
     const launcher = [
       'env',
       ...hidden,
@@ -47,7 +54,9 @@ export function createSandbox(
   }
 
   async function probe(): Promise<Omit<Check, 'subject' | 'topic'>> {
-    const tried = prepare([], [], ([program = '', ...args]) => host.run(program, [...args, 'true'], { cwd: tmpdir() }));
+    const tried = prepare({ writable: [] }, [], ([program = '', ...args]) =>
+      host.run(program, [...args, 'true'], { cwd: tmpdir() }),
+    );
     const { code, stderr } = await tried.catch((error: Error) => ({ code: 1, stderr: error.message }));
     if (code === 0) return { status: 'ok', detail: 'What Crewdeck runs for an agent runs in a sandbox' };
     const command = process.platform === 'linux' ? 'sudo apt-get install bubblewrap socat' : undefined;
@@ -63,12 +72,12 @@ export function createSandbox(
       finding = probe();
       return finding;
     },
-    async around(writable, work) {
+    async around(access, work) {
       finding ??= probe();
       if ((await finding).status !== 'ok') return work([]);
       allowance ??= askPackageManagers(env);
       const { caches, registries } = await allowance;
-      return prepare([...writable, ...caches], registries, work);
+      return prepare({ ...access, writable: [...access.writable, ...caches] }, registries, work);
     },
   };
 }

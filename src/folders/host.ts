@@ -29,11 +29,23 @@ export interface RunOptions {
   input?: string | Buffer;
 }
 
+export interface ShellOptions {
+  cwd: string;
+  /** From `Sandbox.around`. */
+  launcher: string[];
+  env?: Record<string, string>;
+  /** Kills it. */
+  signal: AbortSignal;
+  /** Standard output and error, as they come. */
+  onOutput(text: string): void;
+}
+
 export interface Sandbox {
   /** Tries it afresh. */
   check(): Promise<Omit<Check, 'subject' | 'topic'>>;
-  /** Gives `work` the words to put before a command so that it can write only to `writable`; none where there is no sandbox. */
-  around<T>(writable: string[], work: (launcher: string[]) => Promise<T>): Promise<T>;
+  /** Gives `work` the words to put before a command so that it can write only to `writable`, and of the data folder read only
+   * what is named; none where there is no sandbox. */
+  around<T>(access: { writable: string[]; readable?: string[] }, work: (launcher: string[]) => Promise<T>): Promise<T>;
 }
 
 /** Where a folder lives: its files, and programs that run beside them. Paths are absolute, and no call follows a final symlink. */
@@ -57,6 +69,10 @@ export interface Host {
   ignoresCase(directory: string): Promise<boolean>;
   /** Rejects only if the program cannot be started. */
   run(program: string, args: string[], options: RunOptions): Promise<Ran>;
+  /** Runs a command line without the model keys, and leaves none of its process group behind. Gives the exit code, or null if it was killed. */
+  shell(command: string, options: ShellOptions): Promise<number | null>;
+  /** Calls `onChange` when an entry of the directory changes, until the result is called. */
+  watch(directory: string, onChange: () => void): () => void;
 }
 
 const TYPE_BITS = 0o170000;

@@ -1,11 +1,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { watch } from 'node:fs';
 import * as fs from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { buffer, text } from 'node:stream/consumers';
-import { createSandbox } from './confine.ts';
+import { createSandbox, MODEL_KEY } from './confine.ts';
 import { type FileFacts, type Host, isLink } from './host.ts';
 import { resolvePath } from './paths.ts';
+import { runShell } from './shell.ts';
 
 /** A hub that was started from a git hook would otherwise aim every git command at that hook's repository. */
 const REPOSITORY_VARIABLE =
@@ -37,6 +39,7 @@ async function ignoresCase(directory: string): Promise<boolean> {
 /** This machine. Programs get `env`. */
 export function localHost(privateDir: string, env: Record<string, string>): Host {
   const inherited = Object.fromEntries(Object.entries(env).filter(([name]) => !REPOSITORY_VARIABLE.test(name)));
+  const keyless = Object.fromEntries(Object.entries(inherited).filter(([name]) => !MODEL_KEY.test(name)));
   const host: Omit<Host, 'sandbox'> = {
     privateDir,
     stat,
@@ -81,6 +84,11 @@ export function localHost(privateDir: string, env: Record<string, string>): Host
         text(child.stderr),
       ]);
       return { code, stdout, stderr };
+    },
+    shell: (command, options) => runShell(command, { ...options, env: { ...keyless, ...options.env } }),
+    watch(directory, onChange) {
+      const watcher = watch(directory, { persistent: false }, onChange).on('error', onChange);
+      return () => watcher.close();
     },
   };
   return { ...host, sandbox: createSandbox(host, inherited) };

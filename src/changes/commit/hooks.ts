@@ -29,7 +29,7 @@ export async function withSandboxedHooks<T>(
   const run = () => commit(['-c', `core.hooksPath=${wrappers}`]);
   if (present.length === 0) return run();
 
-  return host.sandbox.around([repository.cwd, gitDir, objects], async (launcher) => {
+  return host.sandbox.around({ writable: [repository.cwd, gitDir, objects] }, async (launcher) => {
     for (const name of present) {
       // The hook's own git commands must not inherit the option above.
       const script = `#!/bin/sh\nunset GIT_CONFIG_PARAMETERS\nexec ${[...launcher, join(hooks, name)].map(quoted).join(' ')} "$@"\n`;
