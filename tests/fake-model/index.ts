@@ -87,3 +87,17 @@ export async function startFakeModel() {
 }
 
 export type FakeModel = Awaited<ReturnType<typeof startFakeModel>>;
+
+/** A reply that says `first`, and `rest` once it is released. */
+export function heldReply(first: string, rest = '') {
+  let release: () => void;
+  const released = new Promise<void>((resolve) => {
+    release = resolve;
+  });
+  async function* say() {
+    yield first;
+    await released;
+    yield rest;
+  }
+  return { say: say(), release };
+}

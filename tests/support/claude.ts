@@ -76,17 +76,3 @@ export async function watchStarts(deck: Deck) {
   return () =>
     [...readFileSync(log, 'utf8').matchAll(/^(\d+) (.*)$/gm)].map(([, pid, args]) => ({ pid: Number(pid), args }));
 }
-
-/** A reply that says `first`, and `rest` once it is released. */
-export function heldReply(first: string, rest = '') {
-  let release: () => void;
-  const released = new Promise<void>((resolve) => {
-    release = resolve;
-  });
-  async function* say() {
-    yield first;
-    await released;
-    yield rest;
-  }
-  return { say: say(), release };
-}

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { heldReply, openClaude, writeUserSettings } from '../../../tests/support/claude.ts';
+import { heldReply } from '../../../tests/fake-model/index.ts';
+import { openClaude, writeUserSettings } from '../../../tests/support/claude.ts';
 import { writeFiles } from '../../../tests/support/world.ts';
 
 const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';

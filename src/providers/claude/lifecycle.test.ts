@@ -3,7 +3,8 @@ import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { claudeOn, heldReply, openClaude, watchStarts, writeUserSettings } from '../../../tests/support/claude.ts';
+import { heldReply } from '../../../tests/fake-model/index.ts';
+import { claudeOn, openClaude, watchStarts, writeUserSettings } from '../../../tests/support/claude.ts';
 import { fakeClock } from '../../../tests/support/clock.ts';
 import { isAlive } from '../../../tests/support/processes.ts';
 
