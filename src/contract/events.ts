@@ -1,6 +1,7 @@
 import type { Approval, ApprovalOutcome } from './approval.ts';
 import type { ChangeSetSummary } from './changes.ts';
 import type { Message, Session, Settings, Totals } from './session.ts';
+import type { TeamBoard, TeamEvent } from './team.ts';
 import type { Item } from './transcript.ts';
 
 export type SessionTopic = `session:${string}`;
@@ -12,6 +13,7 @@ export const sessionTopic = (sessionId: string): SessionTopic => `session:${sess
 export type Resource = 'folder' | 'provider' | 'rule' | 'layout' | 'changes';
 
 export type BoardEvent =
+  | TeamEvent
   | { type: 'hub.started' }
   | { type: 'session.changed'; session: Session }
   | { type: 'session.deleted'; sessionId: string }
@@ -28,7 +30,7 @@ export type TranscriptEvent =
   | { type: 'message.queued'; message: Message }
   | { type: 'message.left'; messageId: string };
 
-export interface Board {
+export interface Board extends TeamBoard {
   /** Every session that is not archived, on the board or stowed. */
   sessions: Session[];
   /** Oldest first. */

@@ -11,5 +11,6 @@ export * from './provider.ts';
 export * from './reduce.ts';
 export * from './refusal.ts';
 export * from './session.ts';
+export * from './team.ts';
 export * from './text.ts';
 export * from './transcript.ts';

@@ -18,5 +18,10 @@ export const limits = {
   commandBytes: 200 * MiB,
   /** Files that git does not ignore, beyond which a folder has no checkpoints. */
   folderFiles: 500_000,
+  /** One message from an agent to another, or one addition to a note. */
+  relayChars: 64 * KiB,
+  noteChars: 256 * KiB,
+  /** The end of a background task's output that is kept. */
+  taskLogChars: 256 * KiB,
   layoutChars: 256 * KiB,
 } as const;

@@ -15,6 +15,7 @@ import {
   type Session,
   type Settings,
 } from './session.ts';
+import { teamOperations } from './team-operations.ts';
 import type { TranscriptPage } from './transcript.ts';
 
 export interface Layout {
@@ -69,6 +70,13 @@ export const operations = {
     fileWaitSeconds: z.number().min(0).max(3600).optional(),
     keepDays: z.int().min(1).max(3650).optional(),
     keepMegabytes: z.int().min(1).max(1_000_000).optional(),
+    relayWindowMinutes: z.int().min(1).max(1440).optional(),
+    relaysOneWay: z.int().min(1).max(1000).optional(),
+    relaysPerPair: z.int().min(1).max(1000).optional(),
+    relaysPerSender: z.int().min(1).max(1000).optional(),
+    teamCreations: z.int().min(0).max(1000).optional(),
+    subagentsAtOnce: z.int().min(1).max(100).optional(),
+    subagentDepth: z.int().min(0).max(5).optional(),
   }),
 
   'layout.list': query<Layout[]>('List layouts')({}),
@@ -189,6 +197,7 @@ export const operations = {
   'rule.remove': mutation<null>('Remove a rule')({ id }),
 
   ...changeOperations,
+  ...teamOperations,
 };
 
 type Operations = typeof operations;

@@ -1,10 +1,14 @@
 import { type ChangeSetSummary, isEmpty } from './changes.ts';
 import type { Board, BoardEvent, Delta, Transcript, TranscriptEvent } from './events.ts';
+import { edgeKey, type NoteSummary } from './team.ts';
 
 function upsert<T>(list: T[], value: T, same: (other: T) => boolean): T[] {
   const index = list.findLastIndex(same);
   return index < 0 ? [...list, value] : list.with(index, value);
 }
+
+const isNote = (one: Pick<NoteSummary, 'folderId' | 'topic'>) => (other: NoteSummary) =>
+  one.folderId === other.folderId && one.topic === other.topic;
 
 export function reduceBoard(board: Board, event: BoardEvent): Board {
   const without = (id: string) => ({ ...board, sessions: board.sessions.filter((session) => session.id !== id) });
@@ -15,7 +19,21 @@ export function reduceBoard(board: Board, event: BoardEvent): Board {
       return { ...board, sessions: upsert(board.sessions, session, (other) => other.id === session.id) };
     }
     case 'session.deleted':
-      return without(event.sessionId);
+      return {
+        ...without(event.sessionId),
+        edges: board.edges.filter(({ from, to }) => from !== event.sessionId && to !== event.sessionId),
+        tasks: board.tasks.filter(({ sessionId }) => sessionId !== event.sessionId),
+      };
+    case 'edge.changed':
+      return { ...board, edges: upsert(board.edges, event.edge, (other) => edgeKey(other) === edgeKey(event.edge)) };
+    case 'task.changed':
+      return { ...board, tasks: upsert(board.tasks, event.task, ({ id }) => id === event.task.id) };
+    case 'task.removed':
+      return { ...board, tasks: board.tasks.filter(({ id }) => id !== event.taskId) };
+    case 'note.changed':
+      return { ...board, notes: upsert(board.notes, event.note, isNote(event.note)) };
+    case 'note.removed':
+      return { ...board, notes: board.notes.filter((note) => !isNote(event)(note)) };
     case 'approval.opened':
       return { ...board, approvals: [...board.approvals, event.approval] };
     case 'approval.closed':

@@ -1,3 +1,5 @@
+import type { RelayKind } from './team.ts';
+
 export const modes = ['chat', 'plan', 'act'] as const;
 export type Mode = (typeof modes)[number];
 
@@ -53,6 +55,14 @@ export interface Session extends Spend {
   id: string;
   title: string;
   kind: SessionKind;
+  /** A subagent's parent. */
+  parentId: string | null;
+  /** The id of its team's lead, which is its own for the lead. A subagent has none, and works in its parent's team. */
+  teamId: string | null;
+  /** The files or area that it is in charge of in its team. */
+  owns: string | null;
+  /** What its subagents have spent, at all levels. Its own spend leaves that out. */
+  subagentSpend: Spend;
   folderId: string;
   providerId: string;
   /** Null: the provider's default. */
@@ -103,7 +113,12 @@ export interface Attachment {
   bytes: number;
 }
 
-export type Sender = { type: 'user' } | { type: 'hub' };
+export type Sender =
+  | { type: 'user' }
+  /** `about`: the id of the session or task whose end it tells of. */
+  | { type: 'hub'; about?: string }
+  /** `title` is the sender's at the time; the session may be gone. */
+  | { type: 'agent'; sessionId: string; title: string; kind: Exclude<RelayKind, 'notice'> };
 
 /** A message that waits in a mailbox. */
 export interface Message {
@@ -142,4 +157,15 @@ export interface Settings {
   /** The oldest ChangeSets and recovery points go once they pass either of these. */
   keepDays: number;
   keepMegabytes: number;
+  /** The loop guard: within this window, at most so many relays from A to B, between the two, and from one sender. */
+  relayWindowMinutes: number;
+  relaysOneWay: number;
+  relaysPerPair: number;
+  relaysPerSender: number;
+  /** Teammates that a team's agents may create within the same window. */
+  teamCreations: number;
+  /** Unfinished subagents per parent. */
+  subagentsAtOnce: number;
+  /** Levels of subagents; 0 turns them off. */
+  subagentDepth: number;
 }

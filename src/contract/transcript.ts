@@ -11,6 +11,8 @@ export interface ToolCall {
   output: string;
   edits: FileEdit[];
   status: 'running' | 'done' | 'failed' | 'denied' | 'cancelled';
+  /** The call is one of the program's own subagents, named by `title` and at work while it is `running`. Its items have this one as `parent`. */
+  subagent?: true;
 }
 
 export type ItemBody =

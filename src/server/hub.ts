@@ -95,11 +95,14 @@ export async function startHub(options: HubOptions): Promise<Hub> {
     const auth = createAuth(store, clock, () => url);
     const board = (): Board => ({
       ...sessions.board(),
+      edges: [],
+      tasks: [],
+      notes: [],
       changeSets: changes.latest(),
       settings: settings.get(),
       demo: options.demo ?? false,
     });
-    const handlers: Handlers = {
+    const handlers = {
       ...auth.handlers,
       ...settings.handlers,
       ...layoutHandlers(store),
@@ -109,7 +112,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       ...sessions.handlers,
       'board.get': board,
       'doctor.run': () => runDoctor(providers, machine),
-    };
+    } as Handlers;
     const dispatch: Dispatch = createDispatch(store, clock, handlers);
 
     sessions.reconcile();

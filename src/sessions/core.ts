@@ -79,7 +79,12 @@ export function createCore(dependencies: Dependencies): Core {
     attachments: new Attachments(store),
     mailbox: new Mailbox(store, records, clock, () => core.queue.wake()),
     ledger: new Ledger(store, records, clock),
-    rules: new Rules(store, clock, () => core.gate.review()),
+    rules: new Rules(
+      store,
+      clock,
+      (sessionId) => records.rootOf(sessionId).id,
+      () => core.gate.review(),
+    ),
     approvals: new Approvals(core),
     gate: new Gate(core),
     pool: new Pool(core),

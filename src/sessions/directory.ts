@@ -10,6 +10,7 @@ import {
 import { newId } from '../store/index.ts';
 import type { Core } from './core.ts';
 import type { SessionRow } from './records.ts';
+import type { Rights } from './rights.ts';
 
 export type NewSession = Pick<SessionRow, 'folderId' | 'providerId'> &
   Partial<Pick<SessionRow, 'title' | 'kind' | 'model' | 'effort' | 'mode' | 'approval' | 'stepBudget' | 'onBoard'>>;
@@ -26,8 +27,19 @@ export function createDirectory(core: Core) {
     return turn;
   }
 
+  /** With an `id`, those of that session; without, those that a new one with these settings would have. */
+  function rightsOf({
+    id,
+    folderId,
+    mode,
+    approval,
+  }: Pick<Session, 'folderId' | 'mode' | 'approval'> & { id?: string }): Rights {
+    return { mode, approval, folder: core.folders.get(folderId), grants: core.rules.grantsFor(folderId, id) };
+  }
+
   return {
     hooks,
+    rightsOf,
     get: (id: string): Session => records.get(id),
     find: (id: string): Session | undefined => records.find(id) && records.get(id),
     create(settings: NewSession): string {

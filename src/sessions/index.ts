@@ -8,6 +8,7 @@ import { sessionHandlers } from './handlers/sessions.ts';
 export type { Directory } from './directory.ts';
 export type { EndedTurn } from './hooks.ts';
 export type { TokenHolder } from './pool.ts';
+export { type Rights, widerRights } from './rights.ts';
 
 const SNAPSHOT_ITEMS = 100;
 

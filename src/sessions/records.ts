@@ -58,6 +58,24 @@ export class SessionRecords {
     return this.view(this.row(id));
   }
 
+  /** The session, then its parent, and so on. */
+  lineOf(id: string): SessionRow[] {
+    const row = this.row(id);
+    return row.parentId ? [row, ...this.lineOf(row.parentId)] : [row];
+  }
+
+  /** The session itself, unless it is a subagent. */
+  rootOf(id: string): SessionRow {
+    const row = this.row(id);
+    return row.parentId ? this.rootOf(row.parentId) : row;
+  }
+
+  /** Oldest first, archived ones too. */
+  having(column: 'parentId' | 'teamId', id: string): Session[] {
+    const rows = this.store.db.select().from(sessions).where(eq(sessions[column], id)).orderBy(sql`rowid`);
+    return rows.all().map((row) => this.view(row));
+  }
+
   list(archived: boolean, workers: boolean): Session[] {
     const { db } = this.store;
     const rows = db
@@ -105,6 +123,7 @@ export class SessionRecords {
     return {
       ...shown,
       ...spendOf(row),
+      subagentSpend: spendOf(row.subagentSpend),
       title: row.title ?? 'New agent',
       state,
       hold: state === 'queued' ? (activity.hold ?? null) : null,

@@ -8,6 +8,8 @@ export class Rules {
   constructor(
     private readonly store: Store,
     private readonly clock: Clock,
+    /** A subagent has the rules of the session that it works for, and none of its own. */
+    private readonly holderOf: (sessionId: string) => string,
     private readonly onAdded: () => void,
   ) {}
 
@@ -15,8 +17,10 @@ export class Rules {
     return this.store.db.select().from(rules).orderBy(rules.createdAt).all();
   }
 
-  grantsFor(folderId: string, sessionId: string): Grant[] {
-    const applies = and(eq(rules.folderId, folderId), or(isNull(rules.sessionId), eq(rules.sessionId, sessionId)));
+  /** Without a session: what a new one in the folder would have. */
+  grantsFor(folderId: string, sessionId?: string): Grant[] {
+    const own = sessionId ? eq(rules.sessionId, this.holderOf(sessionId)) : undefined;
+    const applies = and(eq(rules.folderId, folderId), or(isNull(rules.sessionId), own));
     return this.store.db
       .select()
       .from(rules)
@@ -25,8 +29,9 @@ export class Rules {
       .map((rule) => rule.grant);
   }
 
-  add(folderId: string, sessionId: string | null, grant: Grant): Rule {
+  add(folderId: string, forSession: string | null, grant: Grant): Rule {
     const { db } = this.store;
+    const sessionId = forSession && this.holderOf(forSession);
     const scope = sessionId ? eq(rules.sessionId, sessionId) : isNull(rules.sessionId);
     const same = db
       .select()

@@ -17,50 +17,59 @@ import type {
 } from '../contract/index.ts';
 import { folders } from '../folders/index.ts';
 import { providers, type UsageCounter } from '../providers/index.ts';
+import type { Tally } from './usage/spend.ts';
 
 const flag = () => integer({ mode: 'boolean' }).notNull();
 const json = <T>() => text({ mode: 'json' }).$type<T>();
 const ofSession = () => text().references(() => sessions.id, { onDelete: 'cascade' });
 
-export const sessions = sqliteTable('sessions', {
-  id: text().primaryKey(),
-  /** Null until the user or the first message names it. */
-  title: text(),
-  kind: text().$type<SessionKind>().notNull().default('interactive'),
-  folderId: text()
-    .notNull()
-    .references(() => folders.id),
-  providerId: text()
-    .notNull()
-    .references(() => providers.id),
-  nativeId: text(),
-  model: text(),
-  reportedModel: text(),
-  effort: text(),
-  mode: text().$type<Mode>().notNull().default('act'),
-  approval: text().$type<ApprovalSetting>().notNull().default('review'),
-  /** The mode of the latest turn, so that the agent can be told of a change. */
-  toldMode: text().$type<Mode>().notNull().default('act'),
-  stepBudget: integer(),
-  lastTurn: text().$type<TurnEnd>(),
-  failure: json<Failure>(),
-  waitingMessages: integer().notNull().default(0),
-  mailboxPaused: flag().default(false),
-  recent: text().notNull().default(''),
-  todos: json<Todo[]>().notNull().default([]),
-  context: json<ContextUse>(),
-  /** The last usage report, which the next one is measured from. */
-  counters: json<UsageCounter[]>().notNull().default([]),
-  costUsd: real().notNull().default(0),
-  tokens: integer().notNull().default(0),
-  unpricedTokens: integer().notNull().default(0),
-  onBoard: flag().default(true),
-  boardRank: integer(),
-  archived: flag().default(false),
-  unseen: flag().default(false),
-  activityAt: integer().notNull(),
-  createdAt: integer().notNull(),
-});
+export const sessions = sqliteTable(
+  'sessions',
+  {
+    id: text().primaryKey(),
+    /** Null until the user or the first message names it. */
+    title: text(),
+    kind: text().$type<SessionKind>().notNull().default('interactive'),
+    parentId: text(),
+    teamId: text(),
+    owns: text(),
+    subagentSpend: json<Tally>().notNull().default({ costUsd: 0, tokens: 0, unpricedTokens: 0 }),
+    folderId: text()
+      .notNull()
+      .references(() => folders.id),
+    providerId: text()
+      .notNull()
+      .references(() => providers.id),
+    nativeId: text(),
+    model: text(),
+    reportedModel: text(),
+    effort: text(),
+    mode: text().$type<Mode>().notNull().default('act'),
+    approval: text().$type<ApprovalSetting>().notNull().default('review'),
+    /** The mode of the latest turn, so that the agent can be told of a change. */
+    toldMode: text().$type<Mode>().notNull().default('act'),
+    stepBudget: integer(),
+    lastTurn: text().$type<TurnEnd>(),
+    failure: json<Failure>(),
+    waitingMessages: integer().notNull().default(0),
+    mailboxPaused: flag().default(false),
+    recent: text().notNull().default(''),
+    todos: json<Todo[]>().notNull().default([]),
+    context: json<ContextUse>(),
+    /** The last usage report, which the next one is measured from. */
+    counters: json<UsageCounter[]>().notNull().default([]),
+    costUsd: real().notNull().default(0),
+    tokens: integer().notNull().default(0),
+    unpricedTokens: integer().notNull().default(0),
+    onBoard: flag().default(true),
+    boardRank: integer(),
+    archived: flag().default(false),
+    unseen: flag().default(false),
+    activityAt: integer().notNull(),
+    createdAt: integer().notNull(),
+  },
+  (table) => [index('sessions_parent').on(table.parentId), index('sessions_team').on(table.teamId)],
+);
 
 export const turns = sqliteTable(
   'turns',

@@ -9,6 +9,13 @@ const defaults: Settings = {
   fileWaitSeconds: 90,
   keepDays: 30,
   keepMegabytes: 1024,
+  relayWindowMinutes: 15,
+  relaysOneWay: 3,
+  relaysPerPair: 4,
+  relaysPerSender: 8,
+  teamCreations: 5,
+  subagentsAtOnce: 5,
+  subagentDepth: 2,
 };
 
 export function createSettings(store: Store) {

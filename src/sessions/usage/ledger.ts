@@ -73,6 +73,14 @@ export class Ledger {
       .run();
     if (turnId) db.update(turns).set(adding(turns, tally)).where(eq(turns.id, turnId)).run();
     this.records.update(session.id, adding(sessions, tally));
+    for (const { id, subagentSpend: before } of this.records.lineOf(session.id).slice(1)) {
+      const subagentSpend = {
+        costUsd: before.costUsd + tally.costUsd,
+        tokens: before.tokens + tally.tokens,
+        unpricedTokens: before.unpricedTokens + tally.unpricedTokens,
+      };
+      this.records.update(id, { subagentSpend });
+    }
     this.store.emitLatest('totals', () => ({ type: 'totals.changed', totals: this.totals() }));
   }
 }

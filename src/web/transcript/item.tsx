@@ -14,7 +14,9 @@ import { ToolCallView } from './tool-call.tsx';
 import { TurnEndView } from './turn-end.tsx';
 
 function MessageView({ item, terse }: { item: Extract<Item, { type: 'message' }>; terse?: boolean }) {
-  const note = item.from.type === 'hub' ? 'From Crewdeck' : item.steered && 'Sent during the turn';
+  const { from } = item;
+  const sender = from.type === 'agent' ? `the agent ${from.title}` : from.type === 'hub' && 'Crewdeck';
+  const note = sender ? `From ${sender}` : item.steered && 'Sent during the turn';
   return (
     <div className={terse ? 'py-1' : 'pt-3 pb-2'}>
       <div
