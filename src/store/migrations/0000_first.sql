@@ -199,6 +199,10 @@ CREATE TABLE `sessions` (
 	`id` text PRIMARY KEY NOT NULL,
 	`title` text,
 	`kind` text DEFAULT 'interactive' NOT NULL,
+	`parent_id` text,
+	`team_id` text,
+	`owns` text,
+	`subagent_spend` text DEFAULT '{"costUsd":0,"tokens":0,"unpricedTokens":0}' NOT NULL,
 	`folder_id` text NOT NULL,
 	`provider_id` text NOT NULL,
 	`native_id` text,
@@ -230,6 +234,8 @@ CREATE TABLE `sessions` (
 	FOREIGN KEY (`provider_id`) REFERENCES `providers`(`id`) ON UPDATE no action ON DELETE no action
 );
 --> statement-breakpoint
+CREATE INDEX `sessions_parent` ON `sessions` (`parent_id`);--> statement-breakpoint
+CREATE INDEX `sessions_team` ON `sessions` (`team_id`);--> statement-breakpoint
 CREATE TABLE `turns` (
 	`id` text PRIMARY KEY NOT NULL,
 	`session_id` text NOT NULL,
