@@ -102,7 +102,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       settings: settings.get(),
       demo: options.demo ?? false,
     });
-    const handlers = {
+    const handlers: Handlers = {
       ...auth.handlers,
       ...settings.handlers,
       ...layoutHandlers(store),
@@ -110,9 +110,13 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       ...providers.handlers,
       ...changes.handlers,
       ...sessions.handlers,
+      ...({} as Pick<
+        Handlers,
+        Extract<keyof Handlers, `${'team' | 'relay' | 'task' | 'note' | 'agent' | 'workspace' | 'spawn'}${string}`>
+      >),
       'board.get': board,
       'doctor.run': () => runDoctor(providers, machine),
-    } as Handlers;
+    };
     const dispatch: Dispatch = createDispatch(store, clock, handlers);
 
     sessions.reconcile();
