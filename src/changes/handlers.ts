@@ -9,7 +9,7 @@ import { listReverts, revert, undoRevert } from './revert/revert.ts';
 import { blame, hunksOfChange, recover, shownChange, unifiedDiff } from './review.ts';
 import { pathsOf } from './selection.ts';
 import { fileChanges } from './tables.ts';
-import { among } from './views.ts';
+import { among, summaryOf } from './views.ts';
 
 /** `recovered` settles once what a crash left open has been finished; `refresh` looks for commits that others made. */
 export function changeHandlers(context: Context, recovered: Promise<void>, refresh: () => Promise<void>) {
@@ -18,8 +18,9 @@ export function changeHandlers(context: Context, recovered: Promise<void>, refre
   return {
     'changes.list': async (filter) => {
       await refresh();
-      return views.list(filter);
+      return views.list(filter).map((row) => views.withFiles(row));
     },
+    'changes.summaries': (filter) => refresh().then(() => views.list(filter).map(summaryOf)),
     'changes.get': ({ id }) => views.withFiles(views.set(id)),
     'changes.hunks': ({ fileId }) => hunksOfChange(shownChange(context, views.file(fileId))),
     'changes.content': ({ fileId, side }) => ({

@@ -84,7 +84,7 @@ export class Views {
     return [first, ...rest];
   }
 
-  list(filter: { sessionId?: string; folder?: string; before?: string; limit: number }): ChangeSet[] {
+  list(filter: { sessionId?: string; folder?: string; before?: string; limit: number }): SetRow[] {
     const { sessionId, folder, before, limit } = filter;
     const wanted = and(
       eq(changeSets.listed, true),
@@ -93,7 +93,7 @@ export class Views {
       before ? lt(changeSets.position, this.set(before).position) : undefined,
     );
     const rows = this.store.db.select().from(changeSets).where(wanted).orderBy(desc(changeSets.position)).limit(limit);
-    return rows.all().map((row) => this.withFiles(row));
+    return rows.all();
   }
 
   latestOfEachSession(): ChangeSetSummary[] {

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type {
   Blame,
   ChangeSet,
+  ChangeSetSummary,
   ChangeStorage,
   CommitDraft,
   CommitResult,
@@ -16,14 +17,16 @@ const fileId = z.int().min(1);
 const prose = z.string().trim().max(100_000);
 /** `id` is a ChangeSet's, or a session's for all of its ChangeSets. `fileIds` narrows it. */
 const selection = { id, fileIds: z.array(fileId).min(1).max(100_000).optional() };
+const page = {
+  sessionId: id.optional(),
+  folder: id.optional(),
+  before: id.optional(),
+  limit: z.int().min(1).max(1000).default(100),
+};
 
 export const changeOperations = {
-  'changes.list': query<ChangeSet[]>('List ChangeSets, newest first, from before the one named in `before`')({
-    sessionId: id.optional(),
-    folder: id.optional(),
-    before: id.optional(),
-    limit: z.int().min(1).max(1000).default(100),
-  }),
+  'changes.list': query<ChangeSet[]>('List ChangeSets, newest first, from before the one named in `before`')(page),
+  'changes.summaries': query<ChangeSetSummary[]>('List ChangeSets as `changes.list` does, without their files')(page),
   'changes.get': query<ChangeSet>('Read a ChangeSet')({ id }),
   'changes.hunks': query<Hunk[]>("Read a file's diff; a renamed file is compared with the one it came from")({
     fileId,
