@@ -110,6 +110,36 @@ export const cast: Role[] = [
       say('`POST /orders` is in. The test run is above.'),
     ],
   },
+  {
+    title: 'docs',
+    approval: 'instant',
+    prompt: 'Describe the routes in the README.',
+    steps: [
+      { read: 'README.md' },
+      {
+        edit: 'README.md',
+        from: 'demo stops.\n',
+        to: 'demo stops.\n\n## Routes\n\n- `GET /products` lists the catalog.\n- `POST /orders` takes `lines` and answers with the total in cents.\n',
+      },
+      { usage: { input: 9400, output: 260, costUsd: 0.05 } },
+      say(
+        'The README now lists both routes. My turn holds that file until it ends, so the release agent, which wants it too, waits instead of writing over my work. Afterwards each of us has a ChangeSet of our own, and you can revert or commit either one without touching the lines of the other.\n\nDescribed the routes in the README.',
+        300,
+      ),
+    ],
+  },
+  {
+    title: 'release',
+    approval: 'instant',
+    prompt: 'Prepare version 1.0.0.',
+    steps: [
+      say('I will name the version in the README, and then let npm set it.', 120),
+      { edit: 'README.md', from: '# Shop\n', to: '# Shop 1.0.0\n' },
+      { run: 'npm pkg set version=1.0.0 --no-update-notifier', reason: 'Set the version in package.json' },
+      { usage: { input: 7800, output: 190, costUsd: 0.04 } },
+      say('Version 1.0.0 is set. A command changed `package.json`, so my ChangeSet marks that file as inferred.'),
+    ],
+  },
 ];
 
 export const scenes: Scenes = [
