@@ -2,6 +2,7 @@ import { Mail, Play } from 'lucide-react';
 import { memo, useRef } from 'react';
 import { flushSync } from 'react-dom';
 import { formatSpend, type Session } from '../../contract/index.ts';
+import { LatestChip } from '../changes/chip.tsx';
 import { act, useFolder } from '../data/api.ts';
 import { cx } from '../ui/classes.ts';
 import { onDemand } from '../ui/on-demand.tsx';
@@ -117,6 +118,7 @@ export const AgentCard = memo(function AgentCard({ session, compact, expanded, i
             <div className="flex min-w-0 flex-1 items-center gap-3 overflow-x-clip">
               <Activity session={session} alone />
               <Progress session={session} />
+              <LatestChip sessionId={id} className="@max-xl:hidden" />
               <span className="@xl:flex hidden min-w-10 justify-end">{cost}</span>
             </div>
           ) : (
@@ -132,6 +134,7 @@ export const AgentCard = memo(function AgentCard({ session, compact, expanded, i
               <span className={cx('min-w-0 flex-1 truncate', !recent && 'text-muted')}>
                 {recent || 'No activity yet'}
               </span>
+              <LatestChip sessionId={id} />
               {cost}
             </div>
             <div>

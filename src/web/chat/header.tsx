@@ -1,9 +1,10 @@
-import { Archive, Ellipsis, Folder, Footprints, ListMinus, ListPlus } from 'lucide-react';
+import { Archive, Ellipsis, FileDiff, Folder, Footprints, ListMinus, ListPlus } from 'lucide-react';
 import { useState } from 'react';
 import { formatSpend, formatTokens, type Session } from '../../contract/index.ts';
 import { isComposing } from '../composer/keys.ts';
 import { act, call, useFolder } from '../data/api.ts';
 import { setArchived } from '../sessions/actions.tsx';
+import { openView } from '../shell/navigation.ts';
 import { IconButton } from '../ui/button.tsx';
 import { cx, fieldClass } from '../ui/classes.ts';
 import { Field, FormDialog } from '../ui/form.tsx';
@@ -76,6 +77,9 @@ function Actions({ session }: { session: Session }) {
   return (
     <>
       <Menu trigger={<IconButton icon={Ellipsis} label="Session menu" />}>
+        <MenuItem icon={FileDiff} onClick={() => openView({ name: 'sessionChanges', id })}>
+          Review changes
+        </MenuItem>
         <MenuItem icon={Footprints} onClick={() => setBudgeting(true)}>
           Step budget…
           <span className="ml-auto pl-4 text-muted">{stepBudget}</span>

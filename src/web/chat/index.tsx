@@ -65,7 +65,7 @@ function Panel({ session }: { session: Session }) {
   const { id, archived } = session;
   const panel = useRef<HTMLDivElement>(null);
   const drop = useFileDrop(id);
-  const isActive = useStore(activeView, (view) => view.id === id);
+  const isActive = useStore(activeView, (view) => view.name === 'chat' && view.id === id);
   useMarkSeen(session, panel);
   useEffect(() => {
     // Not while the user types or steps through the tabs.

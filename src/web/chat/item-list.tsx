@@ -1,6 +1,8 @@
 import { elementScroll, measureElement, useVirtualizer } from '@tanstack/react-virtual';
 import { ArrowDown } from 'lucide-react';
 import { useCallback, useEffect, useMemo, useState } from 'react';
+import { ChangeChip } from '../changes/chip.tsx';
+import { useTurnChanges } from '../changes/summaries.ts';
 import { draftOf } from '../composer/draft.ts';
 import { useStore } from '../data/store.ts';
 import { ItemView } from '../transcript/item.tsx';
@@ -8,6 +10,7 @@ import { type Row, toRows } from '../transcript/rows.ts';
 import type { SharedTranscript } from '../transcript/store.ts';
 import { Button } from '../ui/button.tsx';
 import { useFollow } from './follow.ts';
+import { useSeek } from './seek.ts';
 
 /** Older items are fetched once the view is this many rows from the first. */
 const LOOKAHEAD_ROWS = 15;
@@ -45,6 +48,12 @@ export function ItemList({ sessionId, transcript, root }: Props) {
     scrollToFn: (...scroll) => follow.adjust(() => elementScroll(...scroll)),
   });
   const shown = virtualizer.getVirtualItems();
+  const changes = useTurnChanges(sessionId, items[0]?.at ?? 0);
+  const lastRows = useMemo(() => new Map(rows.map(({ item }, index) => [item.turnId, index])), [rows]);
+  const sought = useSeek(sessionId, transcript, rows, (index) => {
+    follow.release();
+    virtualizer.scrollToIndex(index, { align: 'start' });
+  });
 
   const first = items[0]?.n ?? 1;
   const nearTop = (away || rows.length < 3 * LOOKAHEAD_ROWS) && (shown[0]?.index ?? 0) < LOOKAHEAD_ROWS;
@@ -74,12 +83,14 @@ export function ItemList({ sessionId, transcript, root }: Props) {
         <div className="relative" style={{ height: virtualizer.getTotalSize() }}>
           {shown.map(({ index, key, start }) => {
             const { depth, ...row } = rows[index] as Row;
+            const set = lastRows.get(row.item.turnId) === index && changes.get(row.item.turnId);
             return (
               <div
                 key={key}
                 ref={virtualizer.measureElement}
                 data-index={index}
-                className={`absolute inset-x-0 ${columnClass}`}
+                aria-current={row.item.n === sought || undefined}
+                className={`absolute inset-x-0 rounded-lg aria-[current]:bg-accent-soft ${columnClass}`}
                 style={{ top: start }}
               >
                 <div
@@ -93,6 +104,7 @@ export function ItemList({ sessionId, transcript, root }: Props) {
                     continues={index === rows.length - 1 ? sessionId : undefined}
                   />
                 </div>
+                {set && <ChangeChip set={set} className="my-1 h-6" />}
               </div>
             );
           })}
@@ -104,7 +116,7 @@ export function ItemList({ sessionId, transcript, root }: Props) {
           className="absolute inset-x-0 top-0 flex items-center gap-2 border-b bg-danger-soft px-3 py-1"
         >
           <span className="mr-auto text-danger">Earlier messages did not load. {olderError}</span>
-          <Button onClick={transcript.loadOlder}>Try again</Button>
+          <Button onClick={() => transcript.loadOlder()}>Try again</Button>
         </div>
       )}
       {away && (

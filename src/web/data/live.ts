@@ -1,4 +1,5 @@
 import { type Board, type BoardEvent, LiveClient, reduceBoard, type Session } from '../../contract/index.ts';
+import { announce, forgetAnnounced } from '../changes/live.ts';
 import { call, queryClient } from './api.ts';
 import { batched, createStore, useStore } from './store.ts';
 
@@ -37,15 +38,17 @@ export function connect(token: string): void {
     if (frame.type === 'tails') return tails.set({ ...tails.get(), ...frame.tails });
     if (frame.type === 'snapshot') {
       if (!board.get()) return board.set(frame.board);
-      void queryClient.invalidateQueries();
+      void forgetAnnounced(queryClient.invalidateQueries());
       return change(() => frame.board);
     }
     const { event } = frame;
     if (event.type === 'list.changed') {
-      void queryClient.invalidateQueries({
+      const refetched = queryClient.invalidateQueries({
         predicate: ({ queryKey }) => String(queryKey[0]).startsWith(`${event.resource}.`),
       });
+      if (event.resource === 'changes') void forgetAnnounced(refetched);
     }
+    if (event.type === 'changeset.changed') announce(event.changeSet);
     if (event.type === 'list.changed' && event.resource === 'provider') {
       void queryClient.invalidateQueries({ queryKey: ['doctor.run'] });
     }

@@ -1,4 +1,5 @@
 import { useState } from 'react';
+import type { Settings } from '../../contract/index.ts';
 import { act, call } from '../data/api.ts';
 import { useBoard } from '../data/live.ts';
 import { useStore } from '../data/store.ts';
@@ -9,7 +10,15 @@ import { Segmented } from '../ui/segmented.tsx';
 import { Row, Rows, Section } from './section.tsx';
 
 /** Saved on Enter, or on leaving the field. */
-function NumberRow({ name, title, detail }: { name: 'idleMinutes' | 'streamWarning'; title: string; detail: string }) {
+export function NumberRow({
+  name,
+  title,
+  detail,
+}: {
+  name: Exclude<keyof Settings, 'parallel'>;
+  title: string;
+  detail: string;
+}) {
   const saved = useBoard(({ settings }) => settings[name]);
   const [draft, setDraft] = useState<{ text: string; over: number }>();
   if (draft && draft.over !== saved) setDraft(undefined);
@@ -39,10 +48,24 @@ function NumberRow({ name, title, detail }: { name: 'idleMinutes' | 'streamWarni
   );
 }
 
-const parallelChoices = [
+const switchChoices = [
   { value: 'on', name: 'On' },
   { value: 'off', name: 'Off' },
 ];
+
+export function SwitchRow(props: { title: string; detail: string; on: boolean; onChange(on: boolean): unknown }) {
+  return (
+    <Row title={props.title} detail={props.detail}>
+      <Segmented
+        label={props.title}
+        value={props.on ? 'on' : 'off'}
+        options={switchChoices}
+        onChange={(value) => props.onChange(value === 'on')}
+      />
+    </Row>
+  );
+}
+
 const themes = [
   { value: 'system', name: 'System' },
   { value: 'light', name: 'Light' },
@@ -54,14 +77,12 @@ export function General() {
   return (
     <Section title="General">
       <Rows>
-        <Row title="Parallel" detail="When off, each folder runs one turn at a time.">
-          <Segmented
-            label="Parallel"
-            value={parallel ? 'on' : 'off'}
-            options={parallelChoices}
-            onChange={(value) => act('settings.update', { parallel: value === 'on' })}
-          />
-        </Row>
+        <SwitchRow
+          title="Parallel"
+          detail="When off, each folder runs one turn at a time."
+          on={parallel}
+          onChange={(on) => act('settings.update', { parallel: on })}
+        />
         <NumberRow
           name="idleMinutes"
           title="Minutes until an idle agent is parked"

@@ -1,3 +1,4 @@
+import { ChangeSettings } from '../changes/settings.tsx';
 import { CheckAgain, Checks } from './checks.tsx';
 import { Folders } from './folders.tsx';
 import { General } from './general.tsx';
@@ -13,6 +14,7 @@ export default function SettingsView() {
         <Providers />
         <Rules />
         <General />
+        <ChangeSettings />
         <Section title="Checks" about="What works on this machine, and how to mend the rest." action={<CheckAgain />}>
           <Checks />
         </Section>

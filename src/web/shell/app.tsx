@@ -1,5 +1,6 @@
 import { LoaderCircle } from 'lucide-react';
 import { useEffect } from 'react';
+import { ChangeDialogs } from '../changes/dialog-host.tsx';
 import { token } from '../data/api.ts';
 import { board, connected } from '../data/live.ts';
 import { useStore } from '../data/store.ts';
@@ -39,6 +40,7 @@ function Shell() {
         </Boundary>
       </main>
       <InboxWatch />
+      <ChangeDialogs />
       {creating && (
         <Boundary className="fixed inset-0 z-40">
           <NewAgent />

@@ -1,4 +1,4 @@
-import { LayoutList, type LucideIcon, MessageSquare, MessagesSquare, Settings } from 'lucide-react';
+import { FileDiff, LayoutList, type LucideIcon, MessageSquare, MessagesSquare, Settings } from 'lucide-react';
 import type { ComponentType } from 'react';
 import type { Board } from '../../contract/index.ts';
 import BoardView from '../board/index.tsx';
@@ -34,6 +34,31 @@ const table = {
     title: 'Session',
     icon: MessageSquare,
     Content: onDemand(() => import('../chat/index.tsx')),
+  },
+  changes: {
+    path: '/changes',
+    title: 'Changes',
+    icon: FileDiff,
+    Content: onDemand(() => import('../changes/index.tsx')),
+    sidebar: { key: 'c' },
+  },
+  changeSet: {
+    path: '/changes/:id',
+    title: 'ChangeSet',
+    icon: FileDiff,
+    Content: onDemand(() => import('../changes/turn-view.tsx')),
+  },
+  sessionChanges: {
+    path: '/changes/session/:id',
+    title: 'Session changes',
+    icon: FileDiff,
+    Content: onDemand(() => import('../changes/session-view.tsx')),
+  },
+  folderChanges: {
+    path: '/changes/folder/:id',
+    title: 'Folder changes',
+    icon: FileDiff,
+    Content: onDemand(() => import('../changes/folder-view.tsx')),
   },
   settings: {
     path: '/settings',

@@ -5,16 +5,12 @@ import { act, useOperation } from '../data/api.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { cx } from '../ui/classes.ts';
 import { Dialog } from '../ui/dialog.tsx';
+import { saveFile } from '../ui/download.ts';
 import { formatBytes } from './format.ts';
 
-/** As bytes of no type: a browser must never show an attachment as a page with this origin's credential. */
 async function download(id: string) {
   const file = await act('attachment.read', { id });
-  if (!file) return;
-  const bytes = Uint8Array.from(atob(file.base64), (char) => char.charCodeAt(0));
-  const href = URL.createObjectURL(new Blob([bytes], { type: 'application/octet-stream' }));
-  Object.assign(document.createElement('a'), { href, download: file.name }).click();
-  URL.revokeObjectURL(href);
+  if (file) saveFile(file.name, file.base64);
 }
 
 /** The hub gives an image type only to PNG, JPEG, GIF and WebP, by their content. */

@@ -13,7 +13,7 @@ interface TranscriptState extends Transcript {
 }
 
 export interface SharedTranscript extends Store<TranscriptState> {
-  loadOlder(): Promise<void>;
+  loadOlder(limit?: number): Promise<void>;
   /** Follows the session until every holder has called the result. */
   hold(): () => void;
 }
@@ -61,12 +61,12 @@ function createTranscript(id: string): SharedTranscript {
         if (--holders === 0) unsubscribe();
       };
     },
-    async loadOlder() {
+    async loadOlder(limit = PAGE_ITEMS) {
       const before = store.get().items[0]?.n ?? 1;
       if (before === 1 || overtaken) return;
       const newer = new Map<number, Item>();
       overtaken = newer;
-      const page = await call('session.transcript', { id, before, limit: PAGE_ITEMS }).catch(messageOf);
+      const page = await call('session.transcript', { id, before, limit }).catch(messageOf);
       overtaken = undefined;
       const state = store.get();
       if (typeof page === 'string') return store.set({ ...state, olderError: page });

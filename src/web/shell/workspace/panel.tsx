@@ -1,5 +1,6 @@
 import { Activity, Suspense, useEffect, useEffectEvent } from 'react';
 import { Refusal } from '../../../contract/index.ts';
+import { useChangesTitle } from '../../changes/title.ts';
 import { useOperation } from '../../data/api.ts';
 import { useSession } from '../../data/live.ts';
 import { StateDot } from '../../ui/state-dot.tsx';
@@ -37,9 +38,10 @@ export function useHeading(view: View, onGone: () => void) {
     leave();
   }, [gone]);
 
+  const ofChanges = useChangesTitle(view);
   const { title, icon: Icon } = views[view.name];
   return {
-    title: (live ?? stored.data)?.title ?? title,
+    title: (live ?? stored.data)?.title ?? ofChanges ?? title,
     mark: live ? <StateDot state={live.state} /> : <Icon size={14} aria-hidden />,
     unseen: live?.unseen,
   };

@@ -1,0 +1,140 @@
+import { MessageSquarePlus, Undo2 } from 'lucide-react';
+import { type ReactNode, useMemo } from 'react';
+import type { ChangeSet, FileChange, Hunk } from '../../contract/index.ts';
+import { useStore } from '../data/store.ts';
+import { languageOf } from '../transcript/code/languages.ts';
+import { DiffLine, useTokens } from '../transcript/diff-line.tsx';
+import { pairLines } from '../transcript/diff-words.ts';
+import type { PatchLine } from '../transcript/patch.ts';
+import { beginComment, CommentBox, drafts, isOn } from './comments.tsx';
+import { type DiffRow, linesOf, splitRows } from './diff-rows.ts';
+import { revert } from './revert.tsx';
+import { BLOCK_ROWS, inBlocks, stepFocus, useRows } from './rows.ts';
+
+const LINE_PX = 20;
+
+type TokensOf = ReturnType<typeof useTokens>;
+
+function Block({ rows, path, children }: { rows: DiffRow[]; path: string; children(tokensOf: TokensOf): ReactNode }) {
+  const lines = [...new Set(rows.flat())].filter((line) => !!line);
+  return children(useTokens(lines, languageOf(path)));
+}
+
+const focusLine = (from: HTMLElement) =>
+  from.closest('[data-index]')?.querySelector<HTMLElement>('[data-stop]')?.focus();
+
+interface Props {
+  set: ChangeSet;
+  file: FileChange;
+  hunks: Hunk[];
+  split: boolean;
+  revertible: boolean;
+}
+
+export function FileDiff({ set: { id, sessionId }, file, hunks, split, revertible }: Props) {
+  const lines = useMemo(() => linesOf(hunks), [hunks]);
+  const partners = useMemo(() => pairLines(lines), [lines]);
+  const headings = useMemo(() => lines.filter(({ type }) => type === 'hunk'), [lines]);
+  const rows = useMemo(
+    () => (split ? splitRows(lines, partners) : lines.map((line): DiffRow => [line])),
+    [lines, partners, split],
+  );
+  const { scroller, list, shown, canvas, place } = useRows(rows.length, LINE_PX);
+  const comments = useStore(drafts).filter(({ fileId }) => fileId === file.id);
+  const last = hunks.at(-1);
+  const digits = last ? String(Math.max(last.oldStart + last.oldLines, last.newStart + last.newLines)).length : 1;
+  const number = `calc(${digits}ch + 0.75rem)`;
+  // One line in view is a tab stop; the arrows reach the others.
+  const entry = shown.find(({ index }) => index >= (list.range?.startIndex ?? 0) && rows[index]?.[0]?.type !== 'hunk');
+
+  const heading = (line: PatchLine) => (
+    <div className="flex h-7 items-center border-y bg-sunken pr-1.5 pl-3 text-muted">
+      {line.text}
+      {revertible && !file.renamed && hunks.length > 1 && (
+        <button
+          type="button"
+          className="ml-auto flex h-6 items-center gap-1 rounded-md px-1.5 font-medium font-sans hover:bg-hover hover:text-ink"
+          onClick={({ detail }) =>
+            detail < 2 &&
+            revert({ id, fileIds: [file.id], hunk: { index: headings.indexOf(line), version: file.version } })
+          }
+        >
+          <Undo2 size={12} aria-hidden />
+          Revert hunk
+        </button>
+      )}
+    </div>
+  );
+
+  const cell = (line: PatchLine | undefined, tokensOf: TokensOf, isEntry: boolean, side?: 'before' | 'after') => {
+    if (!line) return <div className="bg-sunken" />;
+    if (line.type === 'hunk') return heading(line);
+    const commentable = line.type !== 'note' && !(side === 'before' && line.type === 'context');
+    return (
+      <div
+        className="group relative grid"
+        style={{ gridTemplateColumns: `${number} ${side ? '' : number} 1.5rem minmax(0, 1fr)` }}
+      >
+        <DiffLine line={line} tokens={tokensOf(line)} partner={partners.get(line)} side={side} />
+        {commentable && (
+          <button
+            type="button"
+            data-stop
+            tabIndex={isEntry ? 0 : -1}
+            aria-label={`Comment on ${line.after ? `line ${line.after}` : `old line ${line.before}`}`}
+            onClick={() => beginComment({ sessionId, fileId: file.id, path: file.path }, line)}
+            className="absolute top-0 left-0 flex h-5 justify-end opacity-0 outline-none focus-visible:opacity-100 group-hover:opacity-100"
+            style={{ width: `calc(${side ? 1 : 2} * ${number} + 1.4rem)` }}
+          >
+            <MessageSquarePlus size={20} aria-hidden className="rounded bg-accent-fill p-[3px] text-on-accent" />
+          </button>
+        )}
+      </div>
+    );
+  };
+
+  const drawn = (row: DiffRow, tokensOf: TokensOf, isEntry: boolean) => (
+    <>
+      {row.length === 1 ? (
+        cell(row[0], tokensOf, isEntry)
+      ) : (
+        <div className="grid grid-cols-2 divide-x">
+          {cell(row[0], tokensOf, isEntry, 'before')}
+          {cell(row[1], tokensOf, isEntry, 'after')}
+        </div>
+      )}
+      {comments
+        .filter((draft) => row.some((line) => line && isOn(draft, line)))
+        .map((draft) => (
+          <div key={draft.side} className="border-y bg-sunken px-3 py-2">
+            <CommentBox draft={draft} onLeave={focusLine} />
+          </div>
+        ))}
+    </>
+  );
+
+  return (
+    <section
+      ref={scroller}
+      aria-label="Diff"
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+      tabIndex={0}
+      onKeyDown={stepFocus}
+      className="-mt-px min-h-0 flex-1 overflow-y-auto font-mono text-xs leading-5 [tab-size:4]"
+    >
+      <div style={canvas}>
+        {inBlocks(shown).map(([start, items]) => (
+          <Block key={start} rows={rows.slice(start, start + BLOCK_ROWS)} path={file.path}>
+            {(tokensOf) =>
+              items.map((item) => (
+                <div key={item.key} {...place(item)}>
+                  {drawn(rows[item.index] as DiffRow, tokensOf, item === entry)}
+                </div>
+              ))
+            }
+          </Block>
+        ))}
+      </div>
+    </section>
+  );
+}

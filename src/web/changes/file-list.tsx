@@ -1,0 +1,109 @@
+import {
+  Check,
+  CircleHelp,
+  FileMinus,
+  FilePen,
+  FilePlus,
+  FileSymlink,
+  GitCommitHorizontal,
+  Terminal,
+  Undo2,
+  Zap,
+} from 'lucide-react';
+import { useEffect } from 'react';
+import type { ChangeSet, FileChange } from '../../contract/index.ts';
+import { ViewLink } from '../shell/view-link.tsx';
+import { cx } from '../ui/classes.ts';
+import { LineCounts } from './chip.tsx';
+import { stepFocus, useRows } from './rows.ts';
+
+const ROW_PX = 28;
+const ICONS = { add: FilePlus, update: FilePen, delete: FileMinus };
+
+/** Without a file, it heads the files of its turn. */
+export interface Entry {
+  set: ChangeSet;
+  file?: FileChange;
+}
+
+function FileRow({ file }: { file: FileChange }) {
+  const Icon = file.renamed ? FileSymlink : ICONS[file.op];
+  const cut = file.path.lastIndexOf('/');
+  const marks = [
+    { on: file.collided, label: 'collided', Mark: Zap, tone: 'text-danger' },
+    { on: file.attribution === 'uncertain', label: 'uncertain', Mark: CircleHelp, tone: 'text-warn' },
+    { on: file.attribution === 'inferred', label: 'inferred', Mark: Terminal, tone: 'text-muted' },
+    { on: !!file.commit, label: 'committed', Mark: GitCommitHorizontal, tone: 'text-ok' },
+    { on: file.reverted, label: 'reverted', Mark: Undo2, tone: 'text-muted' },
+    { on: file.viewed, label: 'viewed', Mark: Check, tone: 'text-accent' },
+  ].filter(({ on }) => on);
+  return (
+    <>
+      <Icon size={14} aria-hidden className="text-muted" />
+      <span className={cx('min-w-0 flex-1 truncate', file.viewed && 'text-muted')}>
+        <span className={cx(file.reverted && 'line-through')}>{file.path.slice(cut + 1)}</span>{' '}
+        <span className="text-muted text-xs">{file.path.slice(0, Math.max(cut, 0))}</span>
+      </span>
+      {marks.map(({ label, Mark, tone }) => (
+        <Mark key={label} size={13} role="img" aria-label={label} className={tone}>
+          <title>{label}</title>
+        </Mark>
+      ))}
+      <span className="text-muted text-xs">{file.binary ? 'binary' : <LineCounts {...file} />}</span>
+    </>
+  );
+}
+
+interface Props {
+  entries: Entry[];
+  selected: number | undefined;
+  onSelect(fileId: number): void;
+  onEnd?(): unknown;
+}
+
+export function FileList({ entries, selected, onSelect, onEnd }: Props) {
+  const { scroller, shown, canvas, place } = useRows(entries.length, ROW_PX);
+  const atEnd = shown.at(-1)?.index === entries.length - 1;
+  useEffect(() => {
+    if (atEnd) onEnd?.();
+  }, [atEnd, onEnd]);
+  const files = shown.flatMap(({ index }) => entries[index]?.file?.id ?? []);
+  const entry = files.find((id) => id === selected) ?? files[0];
+  return (
+    <div
+      ref={scroller}
+      className="@max-3xl:max-h-32 @3xl:w-72 shrink-0 overflow-y-auto @3xl:border-r @max-3xl:border-b"
+    >
+      <ul aria-label="Files" style={canvas} onKeyDown={(event) => stepFocus(event)?.click()}>
+        {shown.map((item) => {
+          const { set, file } = entries[item.index] as Entry;
+          return (
+            <li key={file?.id ?? set.id} {...place(item)} aria-posinset={item.index + 1} aria-setsize={entries.length}>
+              {file ? (
+                <button
+                  type="button"
+                  data-stop
+                  title={file.path}
+                  tabIndex={file.id === entry ? 0 : -1}
+                  aria-current={file.id === selected}
+                  onClick={() => onSelect(file.id)}
+                  className="flex h-7 w-full items-center gap-1.5 px-3 text-left hover:bg-sunken aria-[current=true]:bg-accent-soft"
+                >
+                  <FileRow file={file} />
+                </button>
+              ) : (
+                <ViewLink
+                  view={{ name: 'changeSet', id: set.id }}
+                  title={set.prompt}
+                  className="block truncate bg-sunken px-3 font-medium text-muted text-xs/7 hover:text-ink"
+                >
+                  {set.prompt || 'A turn'}
+                </ViewLink>
+              )}
+            </li>
+          );
+        })}
+      </ul>
+    </div>
+  );
+}

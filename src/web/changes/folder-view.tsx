@@ -1,0 +1,27 @@
+import { TextSearch } from 'lucide-react';
+import { useFolder } from '../data/api.ts';
+import { Button } from '../ui/button.tsx';
+import { showBlame } from './blame.tsx';
+import { barClass } from './parts.tsx';
+import { PublishButton } from './publish.tsx';
+import { RevertsButton } from './revert.tsx';
+import { Turns } from './set-list.tsx';
+
+export default function FolderView({ id }: { id: string }) {
+  const folder = useFolder(id);
+  return (
+    <div className="flex h-full flex-col">
+      <div className={barClass}>
+        <h2 title={folder?.path} className="min-w-0 flex-1 basis-24 truncate font-semibold">
+          {folder?.name ?? 'Folder'}
+        </h2>
+        <PublishButton folder={id} />
+        <Button variant="quiet" icon={TextSearch} onClick={() => showBlame(id)}>
+          Who wrote…
+        </Button>
+        <RevertsButton folder={id} />
+      </div>
+      <Turns folder={id} />
+    </div>
+  );
+}

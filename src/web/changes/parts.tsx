@@ -1,0 +1,66 @@
+import { CircleAlert } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Conflict, Skipped } from '../../contract/index.ts';
+import { Button } from '../ui/button.tsx';
+import { cx } from '../ui/classes.ts';
+import { Empty } from '../ui/empty.tsx';
+
+const tones = { plain: 'bg-sunken text-muted', warn: 'bg-warn-soft text-warn', danger: 'bg-danger-soft text-danger' };
+
+export const barClass = 'flex min-h-10 shrink-0 flex-wrap items-center gap-x-2 gap-y-1 border-b px-3 py-1.5';
+
+export function Notice(props: { tone?: keyof typeof tones; actions?: ReactNode; children: ReactNode }) {
+  return (
+    <div
+      className={cx('flex shrink-0 flex-wrap items-center gap-2 border-b px-3 py-1.5', tones[props.tone ?? 'plain'])}
+    >
+      <p className="wrap-anywhere min-w-0 flex-1 basis-64 whitespace-pre-wrap">{props.children}</p>
+      {props.actions && <div className="flex flex-wrap gap-2 text-ink">{props.actions}</div>}
+    </div>
+  );
+}
+
+export function NotLoaded({ what, error, retry }: { what: string; error: Error; retry(): unknown }) {
+  return (
+    <Empty
+      icon={CircleAlert}
+      title={`${what} did not load`}
+      action={<Button onClick={() => retry()}>Try again</Button>}
+    >
+      {error.message}
+    </Empty>
+  );
+}
+
+/** Text of any length, as it is, in a box that scrolls. */
+export function Listing({ label, text }: { label: string; text: string }) {
+  if (!text) return null;
+  return (
+    <figure aria-label={label} className="flex flex-col gap-1 text-xs">
+      <figcaption className="wrap-anywhere font-medium">{label}</figcaption>
+      <pre
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+        tabIndex={0}
+        className="wrap-anywhere max-h-44 overflow-y-auto whitespace-pre-wrap rounded-md border bg-sunken px-2.5 py-1.5 font-mono leading-5"
+      >
+        {text}
+      </pre>
+    </figure>
+  );
+}
+
+export const LeftOut = ({ skipped }: { skipped: Skipped[] }) => (
+  <Listing label="Left out" text={skipped.map(({ path, reason }) => `${path}: ${reason}`).join('\n')} />
+);
+
+export function Conflicts({ conflicts }: { conflicts: Conflict[] }) {
+  const plain = conflicts.filter(({ excerpt }) => !excerpt);
+  return (
+    <>
+      {conflicts.map(({ path, reason, excerpt }) => (
+        <Listing key={path} label={`${path}: ${reason}`} text={excerpt} />
+      ))}
+      <Listing label="Files in conflict" text={plain.map(({ path, reason }) => `${path}: ${reason}`).join('\n')} />
+    </>
+  );
+}

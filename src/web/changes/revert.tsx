@@ -1,0 +1,102 @@
+import { History } from 'lucide-react';
+import type { Input, RevertResult } from '../../contract/index.ts';
+import { act, call, useOperation } from '../data/api.ts';
+import { formatAge, useNow } from '../sessions/age.ts';
+import { Row, Rows } from '../settings/section.tsx';
+import { Button } from '../ui/button.tsx';
+import { Dialog } from '../ui/dialog.tsx';
+import { FormDialog, Problem } from '../ui/form.tsx';
+import { toast } from '../ui/toast.tsx';
+import { counted } from './chip.tsx';
+import { showDialog } from './dialog-host.tsx';
+import { Conflicts, LeftOut, Listing } from './parts.tsx';
+
+const NAMED_FILES = 3;
+
+const named = (paths: string[]) =>
+  paths.slice(0, NAMED_FILES).join(', ') +
+  (paths.length > NAMED_FILES ? ` and ${paths.length - NAMED_FILES} more` : '');
+
+function showConflict(title: string, { conflicts }: Extract<RevertResult, { status: 'conflict' }>): void {
+  showDialog((close) => (
+    <Dialog wide title={title} onClose={close}>
+      <div className="flex flex-col gap-3">
+        <p>
+          Nothing was written. Later edits clash with this in {counted(conflicts.length, 'file')}. Revert the later
+          change first, take the other files one at a time, or edit these by hand.
+        </p>
+        <Conflicts conflicts={conflicts} />
+      </div>
+    </Dialog>
+  ));
+}
+
+async function undo(revertId: string): Promise<void> {
+  const result = await act('changes.undo', { revertId });
+  if (result?.status === 'conflict') showConflict('The revert cannot be undone', result);
+  if (result?.status === 'done') toast(`Put back ${named(result.files)}.`);
+}
+
+function settle(input: Input<'changes.revert'>, result: RevertResult): void {
+  if (result.status === 'conflict') showConflict('This cannot be reverted', result);
+  else if (result.status === 'done') {
+    const skipped = result.skipped.map(({ path }) => path);
+    const left = skipped.length > 0 ? ` Left alone as uncertain: ${named(skipped)}.` : '';
+    toast(`Reverted ${input.hunk ? 'a hunk of ' : ''}${named(result.files)}.${left}`, {
+      undo: () => undo(result.revertId),
+    });
+  } else {
+    const inferred = new Set(result.inferred);
+    showDialog((close) => (
+      <FormDialog
+        danger
+        title={`Revert ${input.hunk ? 'this hunk' : counted(result.files.length, 'file')}?`}
+        action="Revert"
+        onSubmit={async () => settle(input, await call('changes.revert', { ...input, confirmed: true }))}
+        onClose={close}
+      >
+        <p>Inferred files changed while a command ran, so an edit of your own could be among them.</p>
+        <Listing label="Inferred" text={result.inferred.join('\n')} />
+        <Listing label="Written by the agent" text={result.files.filter((path) => !inferred.has(path)).join('\n')} />
+        <LeftOut skipped={result.skipped} />
+      </FormDialog>
+    ));
+  }
+}
+
+export async function revert(input: Input<'changes.revert'>): Promise<void> {
+  const result = await act('changes.revert', input);
+  if (result) settle(input, result);
+}
+
+function Reverts({ folder, onClose }: { folder?: string; onClose(): void }) {
+  const { data, error } = useOperation('changes.reverts', { folder });
+  const folders = useOperation('folder.list', {}).data;
+  const now = useNow();
+  return (
+    <Dialog title="Latest reverts" onClose={onClose}>
+      <Problem text={error?.message} />
+      <Rows empty={data?.length === 0 && 'Nothing has been reverted. A revert is listed here, to be undone.'}>
+        {data?.map(({ id, folderId, files, undone, createdAt }) => (
+          <Row
+            key={id}
+            title={named(files) || 'No file had to change'}
+            detail={`${folders?.find((other) => other.id === folderId)?.name ?? ''} · ${formatAge(createdAt, now)}`}
+          >
+            <Button disabled={undone} onClick={() => undo(id)}>
+              {undone ? 'Undone' : 'Undo'}
+            </Button>
+          </Row>
+        ))}
+      </Rows>
+    </Dialog>
+  );
+}
+
+export const showReverts = (folder?: string) => showDialog((close) => <Reverts folder={folder} onClose={close} />);
+
+export const RevertsButton = ({ folder }: { folder?: string }) => (
+  <Button variant="quiet" icon={History} onClick={() => showReverts(folder)}>
+    Reverts
+  </Button>
+);

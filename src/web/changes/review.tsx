@@ -1,0 +1,99 @@
+import { FileDiff, GitCommitHorizontal, Undo2 } from 'lucide-react';
+import { type ReactNode, useMemo, useState } from 'react';
+import type { ChangeSet } from '../../contract/index.ts';
+import { Button } from '../ui/button.tsx';
+import { Empty } from '../ui/empty.tsx';
+import { SendComments } from './comments.tsx';
+import { commit } from './commit.tsx';
+import { type Entry, FileList } from './file-list.tsx';
+import { FilePane } from './file-pane.tsx';
+import { barClass, Notice } from './parts.tsx';
+import { PublishButton } from './publish.tsx';
+import { RevertsButton, revert } from './revert.tsx';
+
+const PROBLEMS = {
+  error: { tone: 'danger', lead: 'This turn may have changed more than is shown.' },
+  commit_failed: { tone: 'danger', lead: 'The automatic commit failed.' },
+  left_out: { tone: 'warn', lead: 'Left out:' },
+} as const;
+
+interface Props {
+  /** What a revert or a commit acts on: a ChangeSet or a session. */
+  id: string;
+  scope: 'turn' | 'session';
+  /** All of one session, newest first. */
+  sets: [ChangeSet, ...ChangeSet[]];
+  heading: ReactNode;
+  /** Fetches earlier turns, while there are any. */
+  more?(): unknown;
+}
+
+export function Review({ id, scope, sets, heading, more }: Props) {
+  const [{ sessionId, folderId, author }] = sets;
+  const entries = useMemo(
+    () =>
+      sets.flatMap((set): Entry[] => [
+        ...(scope === 'session' ? [{ set }] : []),
+        // A rename is shown once, as its added half.
+        ...set.files.filter(({ op, renamed }) => !(renamed && op === 'delete')).map((file) => ({ set, file })),
+      ]),
+    [sets, scope],
+  );
+  const [selected, select] = useState<number>();
+  const current = entries.find(({ file }) => file && file.id === selected) ?? entries.find(({ file }) => file);
+  // The file in view stays there when another comes before it.
+  if (current?.file && current.file.id !== selected) select(current.file.id);
+  const running = sets.some(({ open }) => open);
+  const has = (state: 'pending' | 'committed') => sets.some(({ counts }) => counts[state] > 0);
+  const problems = new Map(sets.flatMap((set) => set.problems).map(({ text, type }) => [text, PROBLEMS[type]]));
+  return (
+    <div className="flex h-full flex-col">
+      <div className={barClass}>
+        <div className="min-w-0 flex-1 basis-72">{heading}</div>
+        <SendComments sessionId={sessionId} author={author} />
+        {has('committed') && <PublishButton folder={folderId} />}
+        <RevertsButton folder={folderId} />
+        <Button
+          icon={Undo2}
+          disabled={running || !(has('pending') || has('committed') || more)}
+          onClick={({ detail }) => detail < 2 && revert({ id })}
+        >
+          Revert {scope}
+        </Button>
+        <Button
+          variant="primary"
+          icon={GitCommitHorizontal}
+          disabled={running || !(has('pending') || more)}
+          onClick={() => commit({ id })}
+        >
+          Commit…
+        </Button>
+      </div>
+      {running && <Notice>The turn is still running. Revert and commit wait until it ends.</Notice>}
+      {problems.size > 0 && (
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+        <section aria-label="Problems" tabIndex={0} className="max-h-32 shrink-0 overflow-y-auto">
+          {[...problems].map(([text, { tone, lead }]) => (
+            <Notice key={text} tone={tone}>
+              <strong className="font-medium">{lead}</strong> {text}
+            </Notice>
+          ))}
+        </section>
+      )}
+      <div className="flex min-h-0 flex-1 @max-3xl:flex-col">
+        {current?.file ? (
+          <>
+            <FileList entries={entries} selected={selected} onSelect={select} onEnd={more} />
+            <FilePane key={current.file.id} set={current.set} file={current.file} />
+          </>
+        ) : (
+          <Empty icon={FileDiff} title={problems.size > 0 ? 'The changes were not recorded' : 'No files are left here'}>
+            {problems.size > 0
+              ? 'Files may have changed all the same. Look at the folder itself.'
+              : 'Its changes cancelled out, or turned out to be another’s.'}
+          </Empty>
+        )}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,58 @@
+import { type UseQueryResult, useQueries } from '@tanstack/react-query';
+import { FileDiff } from 'lucide-react';
+import { useState } from 'react';
+import type { ChangeSet } from '../../contract/index.ts';
+import { call } from '../data/api.ts';
+import { Empty } from '../ui/empty.tsx';
+import { counted } from './chip.tsx';
+import { NotLoaded } from './parts.tsx';
+import { Review } from './review.tsx';
+import { useSummaries } from './summaries.ts';
+import { openTurn } from './turn-link.ts';
+
+function combine(results: UseQueryResult<ChangeSet>[]) {
+  return {
+    sets: results.flatMap(({ data }) => data ?? []),
+    loading: results.some(({ isPending }) => isPending),
+    failed: results.find(({ error }) => error),
+  };
+}
+
+const hasAny = (sets: ChangeSet[]): sets is [ChangeSet, ...ChangeSet[]] => sets.length > 0;
+
+/** Each turn's files are fetched on their own, so that a running turn costs the others nothing. */
+export default function SessionView({ id }: { id: string }) {
+  const summaries = useSummaries({ sessionId: id });
+  const { sets, loading, failed } = useQueries({
+    queries: (summaries.sets ?? []).map((set) => ({
+      queryKey: ['changes.get', { id: set.id }],
+      queryFn: () => call('changes.get', { id: set.id }),
+    })),
+    combine,
+  });
+  const [opened, setOpened] = useState(false);
+  if (!opened && summaries.sets && !loading) setOpened(true);
+  const { error, refetch } = failed ?? summaries;
+  if (error) return <NotLoaded what="The changes" error={error} retry={refetch} />;
+  if (opened && summaries.sets?.length === 0) {
+    return (
+      <Empty icon={FileDiff} title="No changes are kept for this session">
+        Each turn that changes a file shows here.
+      </Empty>
+    );
+  }
+  if (!opened || !hasAny(sets)) return null;
+  const heading = (
+    <>
+      <h2 className="truncate font-semibold">{sets[0].author}</h2>
+      <div className="flex items-center gap-3 text-muted text-xs">
+        {summaries.more && 'The latest '}
+        {counted(sets.length, 'turn')} with changes
+        <button type="button" className="text-accent leading-6 hover:underline" onClick={() => openTurn(sets[0])}>
+          Show in chat
+        </button>
+      </div>
+    </>
+  );
+  return <Review id={id} scope="session" sets={sets} heading={heading} more={loading ? undefined : summaries.more} />;
+}

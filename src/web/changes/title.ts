@@ -1,0 +1,15 @@
+import { queryClient, useFolder, useOperation } from '../data/api.ts';
+import { useBoard } from '../data/live.ts';
+import type { View } from '../shell/views.tsx';
+
+/** Tells the tabs of several reviews apart. */
+export function useChangesTitle({ name, id = '' }: View): string | undefined {
+  // Read from the view's own query: a tab in the background fetches a ChangeSet once, and does not follow it.
+  const known = queryClient.getQueryData(['changes.get', { id }]);
+  const set = useOperation('changes.get', { id }, { enabled: name === 'changeSet' && !known }).data;
+  const author = useBoard(({ changeSets }) => changeSets.find(({ sessionId }) => sessionId === id)?.author);
+  const folder = useFolder(id);
+  if (name === 'sessionChanges') return author && `Changes by ${author}`;
+  if (name === 'folderChanges') return folder && `Changes in ${folder.name}`;
+  return set && `${set.author}: ${set.prompt}`;
+}
