@@ -21,6 +21,8 @@ const CONFIG = [
 ];
 /** Outside a repository there is seldom a .gitignore to say so. */
 const GENERATED = ['node_modules/', '.venv/', '__pycache__/', '.DS_Store'];
+/** Files that exist only while Crewdeck or Claude Code is in the middle of a write. */
+const DRAFTS = ['.*.crewdeck-draft', `*.tmp.[0-9]*.${'[0-9a-f]'.repeat(12)}`, '**/.claude/.cc-writes/'];
 const FILE = 0o100600;
 
 /** A git directory of Crewdeck's own, whose work tree is the user's. */
@@ -92,9 +94,7 @@ export async function openRepository(host: Host, root: string): Promise<PrivateR
     const own = isInside(top, host.privateDir)
       ? [`/${slashed(relative(top, host.privateDir)).replace(/[*?[\\]/g, '\\$&')}/`]
       : [];
-    const patterns = [...own, '.*.crewdeck-draft', ...(origin ? [] : GENERATED)].map(
-      (pattern) => `--exclude=${pattern}`,
-    );
+    const patterns = [...own, ...DRAFTS, ...(origin ? [] : GENERATED)].map((pattern) => `--exclude=${pattern}`);
     const local = origin && (await host.stat(origin.excludes)) ? [`--exclude-from=${origin.excludes}`] : [];
     return ['--exclude-standard', ...local, ...patterns];
   }

@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { McpServerConfig, Settings } from '@anthropic-ai/claude-agent-sdk/core';
 import * as z from 'zod';
-import { isInside } from '../../folders/index.ts';
+import { isInside, isRepositoryRoot } from '../../folders/index.ts';
 import type { Workplace } from '../driver.ts';
 import { anchorRule } from './rules.ts';
 
@@ -29,7 +29,7 @@ function lineage(directory: string): string[] {
   return dirname(directory) === directory ? [directory] : [...lineage(dirname(directory)), directory];
 }
 
-const repositoryOf = (cwd: string) => lineage(cwd).findLast((path) => existsSync(join(path, '.git'))) ?? cwd;
+const repositoryOf = (cwd: string) => lineage(cwd).findLast(isRepositoryRoot) ?? cwd;
 
 /**
  * The folder's permission rules that apply; undefined if there are none. Left alone, the program would read none of an
