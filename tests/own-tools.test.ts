@@ -4,6 +4,7 @@ import { openDeck } from './support/deck.ts';
 import { PROGRAMS, realAgent } from './support/real.ts';
 
 const claim = (input = {}) => ({ calls: [{ crewdeck: 'changes_claim', input }] });
+const DESCRIPTION = 'Crewdeck cannot tell whose change it is';
 
 test.each(PROGRAMS)("$name has Crewdeck's tools from the start, in every mode and after a resume", async (program) => {
   let deck = await openDeck();
@@ -15,12 +16,15 @@ test.each(PROGRAMS)("$name has Crewdeck's tools from the start, in every mode an
   }
   const call = { name: 'Crewdeck', title: 'changes claim (mine: a, b)', status: 'done' };
   expect(await agent.tools()).toMatchObject([call, call, call]);
+  expect(world.model.requests[0].raw).toContain(DESCRIPTION);
   expect(world.model.requests[1].raw).toContain('stillUncertain');
 
   await deck.close();
   deck = await openDeck({ world });
+  const before = world.model.requests.length;
   world.model.on('Once more', claim({ mine: 7 }), claim());
   await deck.turn(agent.id, 'Once more');
+  expect(world.model.requests[before].raw).toContain(DESCRIPTION);
   expect((await deck.items(agent.id)).filter(({ type }) => type === 'tool').slice(3)).toMatchObject([
     { status: 'failed', output: expect.stringContaining('mine: expected array') },
     { status: 'done', title: 'changes claim', output: '{"stillUncertain":[]}' },

@@ -202,9 +202,3 @@ test.each([
   ]);
   expect((await deck.call('session.get', { id })).tokens).toBe(110 * world.model.requests.length);
 });
-
-test("Crewdeck's own tools run unasked", async () => {
-  const { play, tools } = await openCodex();
-  await play({ calls: [{ tool: 'mcp__crewdeck.changes_claim', input: {} }] });
-  expect(await tools()).toMatchObject([{ name: 'mcp__crewdeck__changes_claim', status: 'done' }]);
-});

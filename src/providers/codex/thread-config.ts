@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { readFile, realpath, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { isInside } from '../../folders/index.ts';
+import { isInside, isRepositoryRoot } from '../../folders/index.ts';
 import { type AgentSpec, type DriverOptions, HOOK_TOOL, MCP_SERVER } from '../driver.ts';
 import type { UserConfig } from './protocol.ts';
 import { AppServer } from './server.ts';
@@ -42,15 +42,7 @@ export const SERVER_FLAGS = flags({
 /** From the repository's root down to the folder. */
 export function projectDirectories(cwd: string): string[] {
   const chain = ancestors(cwd);
-  return chain
-    .slice(
-      0,
-      Math.max(
-        0,
-        chain.findIndex((directory) => existsSync(join(directory, '.git'))),
-      ) + 1,
-    )
-    .reverse();
+  return chain.slice(0, Math.max(0, chain.findIndex(isRepositoryRoot)) + 1).reverse();
 }
 
 function ancestors(path: string): string[] {
@@ -125,6 +117,8 @@ export async function threadConfig(
       url: hub.mcpUrl,
       http_headers: { authorization: `Bearer ${hub.token}` },
       required: true,
+      // Codex would otherwise keep these tools behind its tool search.
+      omit_tools_from: ['deferred'],
       tool_timeout_sec: YEAR_SECONDS,
     },
     projects,
