@@ -166,6 +166,12 @@ export type AgentEvent =
   | { type: 'tool_output'; id: string; delta: string }
   /** `output` and `edits`, where given, replace what came before. */
   | { type: 'tool_ended'; id: string; ok: boolean; output?: string; edits?: FileEdit[] }
+  /** The model has gone on without a command that still runs, or has come back to wait for it. */
+  | { type: 'tool_backgrounded'; id: string; background: boolean }
+  /** The program has started a command that did not pass the gate. */
+  | { type: 'ungated_command'; id: string }
+  /** The program has written files without passing the gate. Paths are absolute; `before` is null for a new file. */
+  | { type: 'ungated_write'; files: { path: string; before: string | null }[] }
   | { type: 'todos'; todos: Todo[] }
   | { type: 'context'; used: number; max: number | null }
   | { type: 'compacted'; tokensBefore: number | null; tokensAfter: number | null }

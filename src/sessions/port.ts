@@ -2,6 +2,7 @@ import { messageOf, oneLine } from '../contract/index.ts';
 import type { AgentEvent, AgentPort, Denial, TurnSettings } from '../providers/index.ts';
 import { reportFault } from '../store/index.ts';
 import type { Core } from './core.ts';
+import { watchEvent } from './gate/file-watch.ts';
 import { NO_TURN } from './gate/gate.ts';
 import type { Turn } from './turn.ts';
 
@@ -40,7 +41,6 @@ function recordInTurn({ records }: Core, turn: Turn, event: AgentEvent): void {
       enter('tool');
       break;
     case 'tool_ended': {
-      turn.changes?.then((changes) => changes.settle(event.id, event.ok ? 'done' : 'failed')).catch(reportFault);
       const call = recorder.endCall(event);
       if (call) enter('thinking', oneLine(`${call.name} ${call.title}`, RECENT_CHARS));
       break;
@@ -76,7 +76,9 @@ function record(core: Core, sessionId: string, turn: Turn | undefined, event: Ag
       else ledger.report(sessionId, turn?.id, event.counters);
       break;
     default:
-      if (turn) recordInTurn(core, turn, event);
+      if (!turn) break;
+      watchEvent(core, turn, event);
+      recordInTurn(core, turn, event);
   }
 }
 

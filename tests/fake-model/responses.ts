@@ -70,19 +70,21 @@ export async function responses(request: FakeRequest, response: ServerResponse, 
   const body = JSON.parse(request.raw);
   const offered = [body, ...body.input].flatMap((part) => part.tools ?? []).flatMap((tool) => tool.tools ?? tool);
   const codeMode = offered.some((tool) => tool.name === 'exec');
-  // Like a real model, it waits for a script that has not finished.
+  // Like a real model, it waits for a script that has not finished, unless the script says "nobody waits".
   const lastOutput = body.input.findLast((item) => item.output || item.role === 'assistant')?.output;
   const cell = /Script running with cell ID (\w+)/.exec(JSON.stringify(lastOutput ?? ''))?.[1];
-  const reply: FakeReply = cell
-    ? { calls: [{ tool: 'wait', input: { cell_id: cell } }], usage: { input: 0, output: 0 } }
-    : nextReply();
+  const reply: FakeReply =
+    cell && !request.raw.includes('nobody waits')
+      ? { calls: [{ tool: 'wait', input: { cell_id: cell } }], usage: { input: 0, output: 0 } }
+      : nextReply();
   if (reply.error) return refuse(response, reply.error, reply.subscription);
 
   response.writeHead(200, { 'content-type': 'text/event-stream' });
   const send = (type: string, data: object) =>
     response.write(`event: response.${type}\ndata: ${JSON.stringify({ type: `response.${type}`, ...data })}\n\n`);
+  const phase = reply.calls?.length ? 'commentary' : 'final_answer';
   async function say(pieces: Iterable<string> | AsyncIterable<string>) {
-    const item = { type: 'message', id: `msg_${randomUUID()}`, role: 'assistant' };
+    const item = { type: 'message', id: `msg_${randomUUID()}`, role: 'assistant', phase };
     send('output_item.added', { item: { ...item, content: [] } });
     let text = '';
     for await (const delta of pieces) {

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { Input } from '../../src/contract/index.ts';
 import type { FakeCall, FakeReply } from '../fake-model/index.ts';
 import { type Deck, openDeck } from './deck.ts';
-import { type World, writeFiles } from './world.ts';
+import { checkout, type World, writeFiles } from './world.ts';
 
 /** A session of the real Claude Code on a deck. */
 export async function claudeOn(deck: Deck, settings: Partial<Input<'session.create'>> = {}) {
@@ -66,12 +66,18 @@ export async function openClaude(
 export const writeUserSettings = (world: World, settings: object) =>
   writeFiles(world.home, { '.claude/settings.json': JSON.stringify(settings) });
 
+export const BUNDLED_CLAUDE = join(
+  checkout,
+  `node_modules/@anthropic-ai/claude-agent-sdk-${process.platform}-${process.arch}/claude`,
+);
+
 /** Makes the provider's command a script that notes each start, and gives a way to read the notes. */
 export async function watchStarts(deck: Deck) {
   const log = join(deck.world.base, 'starts');
-  const program = `@anthropic-ai/claude-agent-sdk-${process.platform}-${process.arch}/claude`;
-  const bundled = new URL(`../../node_modules/${program}`, import.meta.url).pathname;
-  writeFiles(deck.world.base, { starts: '', 'wrapper.sh': `echo "$$ $*" >> '${log}'\nexec '${bundled}' "$@"\n` });
+  writeFiles(deck.world.base, {
+    starts: '',
+    'wrapper.sh': `echo "$$ $*" >> '${log}'\nexec '${BUNDLED_CLAUDE}' "$@"\n`,
+  });
   await deck.call('provider.update', { id: 'claude', command: '/bin/sh', args: [join(deck.world.base, 'wrapper.sh')] });
   return () =>
     [...readFileSync(log, 'utf8').matchAll(/^(\d+) (.*)$/gm)].map(([, pid, args]) => ({ pid: Number(pid), args }));

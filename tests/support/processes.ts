@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 
 /** A process that has ended but has not been reaped counts as gone. */
 export function isAlive(pid: number) {
@@ -8,3 +8,6 @@ export function isAlive(pid: number) {
     return false;
   }
 }
+
+export const isOwnChild = (pid: number) =>
+  Number(spawnSync('ps', ['-o', 'ppid=', '-p', String(pid)], { encoding: 'utf8' }).stdout) === process.pid;

@@ -14,7 +14,8 @@ export const checkpointFailure = (error: unknown) =>
     text: `The folder could not be checkpointed, so what commands changed is not recorded: ${messageOf(error)}`,
   }) as const;
 
-function recordChange({ journal, locks, seen }: Context, change: Transition, suspects: TurnChanges[]): void {
+/** Records a change that was found after the fact. */
+export function recordChange({ journal, locks, seen }: Context, change: Transition, suspects: TurnChanges[]): void {
   const [sole, rival] = suspects;
   if (!sole) return;
   const key = sole.lockName(change.path);

@@ -1,5 +1,5 @@
 import { eq } from 'drizzle-orm';
-import { type Folder, messageOf } from '../../contract/index.ts';
+import { type ChangeProblem, type Folder, messageOf } from '../../contract/index.ts';
 import { newId, reportFault } from '../../store/index.ts';
 import { readWithinLimit, same, TOO_LARGE, type Version } from '../content.ts';
 import type { Context } from '../context.ts';
@@ -8,6 +8,7 @@ import { among, NO_FILES, shownPath } from '../views.ts';
 import { checkpointFailure } from './findings.ts';
 import { checkSeen, takeLocks, type Waiting } from './guard.ts';
 import type { Window } from './timeline.ts';
+import { recordUngated, type UngatedFile } from './ungated.ts';
 
 export interface TurnFacts {
   turnId: string;
@@ -40,6 +41,8 @@ interface OpenWrite {
 
 interface OpenCall {
   writes: OpenWrite[];
+  undeclared: boolean;
+  /** Open while the folder's changes may be this call's. */
   window?: Window<TurnChanges>;
 }
 
@@ -57,6 +60,7 @@ export class TurnChanges {
   private readonly admitting = new Set<Promise<unknown>>();
   private readonly settling = new Set<Promise<unknown>>();
   private readonly written = new Set<string>();
+  private closing = false;
 
   constructor(
     private readonly context: Context,
@@ -85,7 +89,7 @@ export class TurnChanges {
     this.ready.catch(() => {});
     if (checkpoint) return;
     const taken = timeline.scan(this.root).then((snapshot) => {
-      if (snapshot instanceof Error) store.transaction(() => journal.report(id, checkpointFailure(snapshot)));
+      if (snapshot instanceof Error) this.report(checkpointFailure(snapshot));
       else store.db.update(changeSets).set({ checkpoint: snapshot.tree }).where(eq(changeSets.id, id)).run();
     });
     this.track(this.admitting, taken.catch(reportFault));
@@ -101,16 +105,26 @@ export class TurnChanges {
     const call = this.calls.get(callId);
     if (!call) return Promise.resolve();
     this.calls.delete(callId);
-    const { timeline, store, journal } = this.context;
-    const recorded = Promise.all([
-      this.recordWrites(call.writes, how),
-      call.window && timeline.scan(this.root, { closes: call.window }),
-    ]);
-    const failed = (error: unknown) =>
-      store.transaction(() =>
-        journal.report(this.id, { type: 'error', text: `A change could not be recorded: ${messageOf(error)}` }),
-      );
-    return this.track(this.settling, recorded.then(() => {}, failed).catch(reportFault));
+    return this.record(Promise.all([this.recordWrites(call.writes, how), this.closeWindow(call)]));
+  }
+
+  /** A command in the background claims nothing. It keeps what it changed while the model waited for it. */
+  setBackground(callId: string, background: boolean): void {
+    const call = this.calls.get(callId);
+    if (call?.undeclared) void this.record(background ? this.closeWindow(call) : this.openWindow(call));
+  }
+
+  /** Catches up with a command that is running already. */
+  watchUngated(callId: string): void {
+    if (this.closing) return;
+    const call = { writes: [], undeclared: true };
+    this.calls.set(callId, call);
+    this.report({ type: 'error', text: 'A command started unannounced, so its first changes may be missing.' });
+    void this.record(this.openWindow(call));
+  }
+
+  recordUngated(files: UngatedFile[]): void {
+    if (!this.closing) void this.record(this.ready.then(() => recordUngated(this.context, this, files)));
   }
 
   /** Holds a file that the turn's command was found to have changed. */
@@ -121,6 +135,7 @@ export class TurnChanges {
 
   async close(): Promise<void> {
     await Promise.allSettled(this.admitting);
+    this.closing = true;
     for (const callId of [...this.calls.keys()]) void this.settle(callId, 'failed');
     await Promise.all(this.settling);
     this.context.locks.release(this);
@@ -132,8 +147,32 @@ export class TurnChanges {
     return work.finally(() => set.delete(work));
   }
 
+  private report(problem: ChangeProblem): void {
+    this.context.store.transaction(() => this.context.journal.report(this.id, problem));
+  }
+
+  /** Keeps the ChangeSet open for `work`, and states its failure there. */
+  private record(work: Promise<unknown>): Promise<void> {
+    const failed = (error: unknown) =>
+      this.report({ type: 'error', text: `A change could not be recorded: ${messageOf(error)}` });
+    return this.track(this.settling, work.then(() => {}, failed).catch(reportFault));
+  }
+
+  private async openWindow(call: OpenCall): Promise<void> {
+    if (call.window) return;
+    call.window = { owner: this, root: this.root };
+    const snapshot = await this.context.timeline.scan(this.root, { opens: call.window });
+    if (snapshot instanceof Error) this.report(checkpointFailure(snapshot));
+  }
+
+  private async closeWindow(call: OpenCall): Promise<void> {
+    const closes = call.window;
+    call.window = undefined;
+    if (closes) await this.context.timeline.scan(this.root, { closes });
+  }
+
   private async prepare(callId: string, effect: Effect, waiting: Waiting): Promise<string | undefined> {
-    const { host, seen, timeline } = this.context;
+    const { host, seen } = this.context;
     const resolved = await Promise.all(
       effect.writes.map(async ({ path, whole, movedFrom }) => ({
         whole,
@@ -155,15 +194,9 @@ export class TurnChanges {
     }
     const writes = targets.length > 0 ? await this.openWrites(targets, waiting) : [];
     if (typeof writes === 'string') return writes;
-    const call: OpenCall = { writes };
-    if (effect.undeclared) {
-      const window = { owner: this, root: this.root };
-      const snapshot = await timeline.scan(this.root, { opens: window });
-      if (snapshot instanceof Error)
-        this.context.store.transaction(() => this.context.journal.report(this.id, checkpointFailure(snapshot)));
-      else call.window = window;
-    }
-    if (writes.length > 0 || call.window) this.calls.set(callId, call);
+    const call: OpenCall = { writes, undeclared: effect.undeclared };
+    if (call.undeclared) await this.openWindow(call);
+    if (writes.length > 0 || call.undeclared) this.calls.set(callId, call);
     return undefined;
   }
 

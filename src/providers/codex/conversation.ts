@@ -207,7 +207,7 @@ export class Conversation implements ThreadListener {
         // It comes when a model request and its tool calls are over, and once on resuming.
         if (!subagent) this.meter.main(threadId, this.model, params.tokenUsage);
         else if (this.turns.has(threadId)) this.meter.subagent(threadId, subagent.model, params.tokenUsage);
-        this.calls.sweep(threadId);
+        this.calls.endStep(threadId);
         break;
       case 'error':
         if (!params.willRetry) break;

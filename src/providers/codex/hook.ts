@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { ToolAction } from '../../contract/index.ts';
 import { isInside } from '../../folders/index.ts';
 import { systemClock, within } from '../../store/index.ts';
-import type { ToolRequest, Verdict } from '../driver.ts';
+import { OWN_TOOL_PREFIX, type ToolRequest, type Verdict } from '../driver.ts';
 import type { Call } from './calls.ts';
 import type { Conversation } from './conversation.ts';
 import { patchInCommand, previewPatch } from './patch.ts';
@@ -27,6 +27,9 @@ const INNER_TOOLS: [RegExp, string][] = [
   [/^clock_*(sleep|curr_time)$/, 'Clock'],
   [/^(tool_search|list_mcp_resources|list_mcp_resource_templates)$/, 'Find tools'],
 ];
+
+/** A model that calls one of these may still be waiting for a slow command. */
+const PASTIMES = ['Clock', 'To-do list'];
 
 const hookCall = z.object({
   threadId: z.string(),
@@ -132,9 +135,12 @@ export async function answerHook(talk: Conversation, input: unknown, signal: Abo
 
   const { allowed, forbidden, rewritten, repeats, ...facts } = await translate(talk, hook);
   const request = { ...facts, callId, signal, ...(allowed && { programRules: 'undecided' as const }) };
+  if (!PASTIMES.includes(request.tool)) talk.calls.moveOn(threadId);
   const call = talk.calls.start({ request, threadId, stage: 'gating', repeats }, talk.parentOf(threadId));
   const pending = forbidden ? Promise.resolve(FORBIDDEN) : talk.port.gate(request);
-  void holdModel(talk, call, pending);
+  // Crewdeck's own tools may wait for the user after the gate.
+  const ended = () => talk.until(() => !talk.calls.get(callId));
+  void holdModel(talk, call, request.tool.startsWith(OWN_TOOL_PREFIX) ? ended().then(() => pending) : pending);
   const verdict = await pending;
   const answer = (output: object) => ({ hookSpecificOutput: { hookEventName: 'PreToolUse', ...output } });
   if (verdict.type === 'deny') {

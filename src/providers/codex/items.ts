@@ -1,6 +1,8 @@
+import { reportFault } from '../../store/index.ts';
 import type { Conversation } from './conversation.ts';
 import { editOf } from './patch.ts';
 import type { Item, Notification } from './protocol.ts';
+import { adoptUngated } from './ungated.ts';
 
 function endOf(item: Item): { ok: boolean; output?: string } {
   const ok = !('status' in item) || item.status === 'completed';
@@ -36,6 +38,9 @@ export class Items {
       case 'item/commandExecution/outputDelta':
         port.emit({ type: 'tool_output', id: params.itemId, delta: params.delta });
         return;
+      case 'item/commandExecution/terminalInteraction':
+        this.talk.calls.polled(params.itemId);
+        return;
       case 'item/started':
       case 'item/completed':
         this.item(threadId, params.item, method === 'item/completed');
@@ -66,6 +71,7 @@ export class Items {
     const isMain = threadId === talk.id;
     switch (item.type) {
       case 'agentMessage':
+        if (item.phase === 'final_answer') talk.calls.moveOn(threadId);
         if (ended && item.questions?.length) talk.askAside(item.questions);
         else if (ended) this.endText(threadId, item.id, 'text', item.text);
         return;
@@ -93,6 +99,7 @@ export class Items {
       const request = { callId: item.id, tool: 'Web search', title: item.query, action };
       calls.start({ request, threadId, stage: 'running' }, talk.parentOf(threadId));
     }
+    if (!ended && !calls.get(item.id)) adoptUngated(talk, threadId, item);
     const call = calls.get(item.id);
     if (call) calls.advance(call, 'running');
     if (call && item.type === 'fileChange') call.changes = item.changes.map(editOf);
@@ -110,6 +117,11 @@ export class Items {
     // A command that the sandbox stopped ends bare. Its output comes with the PostToolUse hook.
     const bare = item.type === 'commandExecution' && item.status === 'failed' && output === undefined;
     if (call && bare) calls.advance(call, 'cleared');
+    else if (call?.beforeEnd)
+      void call
+        .beforeEnd(ok)
+        .catch(reportFault)
+        .then(() => calls.end(item.id, ok, output));
     else calls.end(item.id, ok, output);
   }
 }

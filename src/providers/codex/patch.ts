@@ -15,7 +15,7 @@ export function patchInCommand(command: string): string | undefined {
   return patch?.split('\n').some((line) => line.trim() === delimiter) ? undefined : patch;
 }
 
-async function readText(path: string): Promise<string | null> {
+export async function readText(path: string): Promise<string | null> {
   const stats = await stat(path).catch(() => undefined);
   if (!stats) return null;
   return stats.isFile() && stats.size <= PREVIEW_BYTES ? readFile(path, 'utf8').catch(() => '') : '';

@@ -11,10 +11,21 @@ export interface FileChange {
 }
 
 export type Item = { id: string } & (
-  | { type: 'agentMessage'; text: string; questions: { title: string; options: string[] | null }[] | null }
+  | {
+      type: 'agentMessage';
+      text: string;
+      phase: 'commentary' | 'final_answer' | null;
+      questions: { title: string; options: string[] | null }[] | null;
+    }
   | { type: 'reasoning'; summary: string[] }
   | { type: 'plan'; text: string }
-  | { type: 'commandExecution'; status: string; aggregatedOutput: string | null; exitCode: number | null }
+  | {
+      type: 'commandExecution';
+      command: string;
+      status: string;
+      aggregatedOutput: string | null;
+      exitCode: number | null;
+    }
   | { type: 'fileChange'; status: string; changes: FileChange[] }
   | {
       type: 'mcpToolCall';
@@ -72,6 +83,7 @@ export type Notification = Messages<{
   'item/reasoning/textDelta': Delta;
   'item/reasoning/summaryPartAdded': { itemId: string; summaryIndex: number };
   'item/commandExecution/outputDelta': Delta;
+  'item/commandExecution/terminalInteraction': { itemId: string };
   'thread/tokenUsage/updated': { tokenUsage: TokenUsage };
   'thread/closed': unknown;
   'serverRequest/resolved': { requestId: number | string };

@@ -73,14 +73,14 @@ export async function answerRequest(
         talk.calls.end(request.callId, answer === ACCEPT);
         return answer;
       }
-      const request = talk.calls.get(callId)?.request;
-      if (request?.action.kind !== 'command') return DECLINE;
+      const { request, ungated } = talk.calls.get(callId) ?? {};
+      if (ungated || request?.action.kind !== 'command') return DECLINE;
       if (request.action.sandbox === 'none') return ACCEPT;
       return gate({ ...request, reason: params.reason ?? undefined, action: { ...request.action, sandbox: 'none' } });
     }
     case 'item/fileChange/requestApproval': {
-      const { request, changes: edits } = talk.calls.get(params.itemId) ?? {};
-      if (!request || !edits) return DECLINE;
+      const { request, changes: edits, ungated } = talk.calls.get(params.itemId) ?? {};
+      if (ungated || !request || !edits) return DECLINE;
       const cleared = request.action.kind === 'write' ? pathsOf(request.action.edits) : [];
       if (pathsOf(edits).every((path) => cleared.includes(path))) return ACCEPT;
       return gate({ ...request, action: { kind: 'write', edits } });

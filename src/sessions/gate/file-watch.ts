@@ -1,7 +1,8 @@
 import type { Effect, TurnChanges, Waiting } from '../../changes/index.ts';
 import { oneLine } from '../../contract/index.ts';
 import { fromDirectory } from '../../folders/index.ts';
-import type { ToolRequest } from '../../providers/index.ts';
+import type { AgentEvent, ToolRequest } from '../../providers/index.ts';
+import { reportFault } from '../../store/index.ts';
 import type { Core } from '../core.ts';
 import type { Turn } from '../turn.ts';
 import type { Inspection } from './decide.ts';
@@ -27,6 +28,17 @@ export function changesOf({ changes, records, folders, turnLog }: Core, turn: Tu
     });
   }
   return turn.changes;
+}
+
+/** Tells the turn's ChangeSet what the program reports of its calls. */
+export function watchEvent(core: Core, turn: Turn, event: AgentEvent): void {
+  const tell = (news: (changes: TurnChanges) => unknown, to = turn.changes) => void to?.then(news).catch(reportFault);
+  // A ChangeSet that began after the turn was cut short might never be closed.
+  const begun = () => (turn.signal.aborted ? turn.changes : changesOf(core, turn));
+  if (event.type === 'tool_ended') tell((changes) => changes.settle(event.id, event.ok ? 'done' : 'failed'));
+  if (event.type === 'tool_backgrounded') tell((changes) => changes.setBackground(event.id, event.background));
+  if (event.type === 'ungated_command') tell((changes) => changes.watchUngated(event.id), begun());
+  if (event.type === 'ungated_write') tell((changes) => changes.recordUngated(event.files), begun());
 }
 
 export function effectOf({ tool, action }: ToolRequest, call: Inspection, root: string): Effect {
