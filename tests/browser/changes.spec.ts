@@ -134,6 +134,26 @@ test('a hunk and a session are reverted; inferred files are confirmed; a revert 
   expect(app.world.git('status', '--porcelain')).toBe(' M foo\n?? made\n');
 });
 
+test('a comment whose line has since changed keeps its own quote, and a huge line is cut', async ({ app, page }) => {
+  const shop = await openShop(app, { foo: numbered(3) });
+  const id = await shop.agent('A');
+  await app.open();
+  await app.user.send(id, [
+    edit('foo', 1, 'first try'),
+    pause,
+    { edit: 'foo', from: 'first try', to: 'x'.repeat(9000) },
+  ]);
+  await cardOf(page, 'A').getByRole('link', { name: '1 file' }).click();
+  await button(page, 'Comment on line 1').click();
+  await page.keyboard.type('Not this.');
+  await goOn(app.user, id);
+  await expect(diffOf(page).getByRole('insertion')).toContainText('more characters');
+  await button(page, 'Send 1 comment…').click();
+  await button(page, 'Send').click();
+  const sent = () => app.user.transcript(id).items.filter(({ type }) => type === 'message')[1];
+  expect((await app.user.until(sent)).text).toContain('foo, line 1, as it was then:\n> first try\n\nNot this.');
+});
+
 test('a revert that conflicts shows the lines and writes nothing', async ({ app, page }) => {
   const shop = await openShop(app, { foo: numbered(3) });
   const set = await shop.work(await shop.agent('A'), edit('foo', 2, 'by A'), { write: 'bar', text: 'bar\n' });

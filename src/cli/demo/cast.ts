@@ -124,7 +124,7 @@ export const cast: Role[] = [
       { usage: { input: 9400, output: 260, costUsd: 0.05 } },
       say(
         'The README now lists both routes. My turn holds that file until it ends, so the release agent, which wants it too, waits instead of writing over my work. Afterwards each of us has a ChangeSet of our own, and you can revert or commit either one without touching the lines of the other.\n\nDescribed the routes in the README.',
-        300,
+        220,
       ),
     ],
   },

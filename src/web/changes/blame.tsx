@@ -6,6 +6,7 @@ import { languageOf } from '../transcript/code/languages.ts';
 import { Dialog } from '../ui/dialog.tsx';
 import { Field, Problem } from '../ui/form.tsx';
 import { showDialog } from './dialog-host.tsx';
+import { clipped } from './diff-rows.ts';
 import { BLOCK_ROWS, inBlocks, stepFocus, useRows } from './rows.ts';
 import { openTurn } from './turn-link.ts';
 
@@ -60,14 +61,14 @@ function Lines({ blame, path, line, onLeave }: { blame: Blame; path: string; lin
     >
       <div style={canvas}>
         {inBlocks(shown).map(([start, items]) => (
-          <Block key={start} lines={blame.lines.slice(start, start + BLOCK_ROWS)} path={path}>
+          <Block key={start} lines={blame.lines.slice(start, start + BLOCK_ROWS).map(clipped)} path={path}>
             {(tokens) =>
               items.map((item) => (
                 <div key={item.key} {...place(item)} className="grid grid-cols-[22%_3rem_minmax(0,1fr)]">
                   {author(item.index)}
                   <span className="select-none pr-3 text-right text-muted">{item.index + 1}</span>
                   <span className="wrap-anywhere whitespace-pre-wrap pr-2">
-                    <CodeLine text={blame.lines[item.index] ?? ''} tokens={tokens[item.index - start]} />
+                    <CodeLine text={clipped(blame.lines[item.index] ?? '')} tokens={tokens[item.index - start]} />
                   </span>
                 </div>
               ))
@@ -119,7 +120,7 @@ function BlameDialog(props: { folder: string; path?: string; line: number; onClo
   const { folder, onClose } = props;
   const [{ text, picked }, setFile] = useState({ text: props.path ?? '', picked: !!props.path });
   return (
-    <Dialog wide title="Who wrote each line" onClose={onClose}>
+    <Dialog wide="code" title="Who wrote each line" onClose={onClose}>
       <form
         className="flex flex-col gap-3"
         onKeyDown={picked ? undefined : stepFocus}

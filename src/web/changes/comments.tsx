@@ -135,6 +135,7 @@ export function SendComments({ sessionId, author }: { sessionId: string; author:
   return (
     <Button
       icon={MessageSquare}
+      className="@max-xl:order-last"
       onClick={() => showDialog((close) => <SendDialog sessionId={sessionId} author={author} onClose={close} />)}
     >
       Send {counted(count, 'comment')}…

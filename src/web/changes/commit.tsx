@@ -20,9 +20,11 @@ function CommitDialog({ selection, draft, onClose }: { selection: Selection; dra
   const key = JSON.stringify(selection);
   const [message, setMessage] = useState(unsent.get(key) ?? draft.message);
   const [refused, setRefused] = useState<CommitResult>();
+  const [busy, setBusy] = useState(false);
   async function submit() {
     setRefused(undefined);
-    const result = await call('changes.commit', { ...selection, message });
+    setBusy(true);
+    const result = await call('changes.commit', { ...selection, message }).finally(() => setBusy(false));
     void queryClient.invalidateQueries({ queryKey: ['changes.draftPublish'] });
     if (result.status === 'done') {
       unsent.delete(key);
@@ -31,7 +33,7 @@ function CommitDialog({ selection, draft, onClose }: { selection: Selection; dra
     setRefused(result);
     throw new Error(
       result.status === 'conflict'
-        ? 'Nothing was committed: these changes build on others that are not committed. Commit those first.'
+        ? 'Nothing was committed: these changes do not apply to the last commit. If they build on uncommitted ones, commit those first.'
         : `Git or a hook refused the commit. ${describe(result) || 'Nothing was committed.'}`,
     );
   }
@@ -46,6 +48,11 @@ function CommitDialog({ selection, draft, onClose }: { selection: Selection; dra
       onClose={onClose}
       notes={
         <>
+          {busy && (
+            <p role="status" className="text-muted">
+              Committing. Hooks and signing can take a while.
+            </p>
+          )}
           {refused?.status === 'failed' && <Listing label="Output" text={terminalText(refused.output)} />}
           {refused?.status === 'conflict' && <Conflicts conflicts={refused.conflicts} />}
         </>

@@ -1,12 +1,18 @@
 import type { Hunk } from '../../contract/index.ts';
 import { type PatchLine, parsePatch } from '../transcript/patch.ts';
 
+const LINE_CHARS = 5000;
+
+/** A minified file can be one line of megabytes, which no virtual list makes cheap. */
+export const clipped = (line: string): string =>
+  line.length > LINE_CHARS ? `${line.slice(0, LINE_CHARS)}… (${line.length - LINE_CHARS} more characters)` : line;
+
 export const linesOf = (hunks: Hunk[]): PatchLine[] =>
   parsePatch(
     hunks
       .flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
         `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
-        ...lines,
+        ...lines.map(clipped),
       ])
       .join('\n'),
   );

@@ -1,4 +1,4 @@
-import { MessageSquarePlus, Undo2 } from 'lucide-react';
+import { MessageSquarePlus, TextSearch, Undo2 } from 'lucide-react';
 import { type ReactNode, useMemo } from 'react';
 import type { ChangeSet, FileChange, Hunk } from '../../contract/index.ts';
 import { useStore } from '../data/store.ts';
@@ -6,12 +6,15 @@ import { languageOf } from '../transcript/code/languages.ts';
 import { DiffLine, useTokens } from '../transcript/diff-line.tsx';
 import { pairLines } from '../transcript/diff-words.ts';
 import type { PatchLine } from '../transcript/patch.ts';
+import { showBlame } from './blame.tsx';
 import { beginComment, CommentBox, drafts, isOn } from './comments.tsx';
 import { type DiffRow, linesOf, splitRows } from './diff-rows.ts';
 import { revert } from './revert.tsx';
 import { BLOCK_ROWS, inBlocks, stepFocus, useRows } from './rows.ts';
 
 const LINE_PX = 20;
+const hunkButtonClass =
+  'flex h-6 shrink-0 items-center gap-1 rounded-md px-1.5 font-medium font-sans hover:bg-hover hover:text-ink';
 
 type TokensOf = ReturnType<typeof useTokens>;
 
@@ -31,7 +34,7 @@ interface Props {
   revertible: boolean;
 }
 
-export function FileDiff({ set: { id, sessionId }, file, hunks, split, revertible }: Props) {
+export function FileDiff({ set: { id, sessionId, folderId }, file, hunks, split, revertible }: Props) {
   const lines = useMemo(() => linesOf(hunks), [hunks]);
   const partners = useMemo(() => pairLines(lines), [lines]);
   const headings = useMemo(() => lines.filter(({ type }) => type === 'hunk'), [lines]);
@@ -49,11 +52,22 @@ export function FileDiff({ set: { id, sessionId }, file, hunks, split, revertibl
 
   const heading = (line: PatchLine) => (
     <div className="flex h-7 items-center border-y bg-sunken pr-1.5 pl-3 text-muted">
-      {line.text}
+      <span className="mr-auto truncate">{line.text}</span>
+      {hunks.length > 1 && (
+        <button
+          type="button"
+          aria-label="Who wrote these lines"
+          title="Who wrote these lines"
+          className={hunkButtonClass}
+          onClick={() => showBlame(folderId, file.path, hunks[headings.indexOf(line)]?.newStart)}
+        >
+          <TextSearch size={13} aria-hidden />
+        </button>
+      )}
       {revertible && !file.renamed && hunks.length > 1 && (
         <button
           type="button"
-          className="ml-auto flex h-6 items-center gap-1 rounded-md px-1.5 font-medium font-sans hover:bg-hover hover:text-ink"
+          className={hunkButtonClass}
           onClick={({ detail }) =>
             detail < 2 &&
             revert({ id, fileIds: [file.id], hunk: { index: headings.indexOf(line), version: file.version } })

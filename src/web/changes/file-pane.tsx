@@ -5,7 +5,7 @@ import type { ChangeSet, FileChange } from '../../contract/index.ts';
 import { act, call } from '../data/api.ts';
 import { createPreference, useStore } from '../data/store.ts';
 import { useIsPhone } from '../shell/appearance.ts';
-import { IconButton } from '../ui/button.tsx';
+import { Button } from '../ui/button.tsx';
 import { Segmented } from '../ui/segmented.tsx';
 import { showBlame } from './blame.tsx';
 import { FileDiff } from './file-diff.tsx';
@@ -58,18 +58,24 @@ export function FilePane({ set, file }: { set: ChangeSet; file: FileChange }) {
     <div className="flex min-h-0 min-w-0 flex-1 flex-col">
       <div className={barClass}>
         <h3 className="wrap-anywhere min-w-0 flex-1 basis-32 font-medium font-mono text-xs">{file.path}</h3>
-        <IconButton
+        <Button
+          variant="quiet"
           icon={TextSearch}
-          label="Who wrote each line"
+          title="Who wrote each line"
           disabled={file.binary || file.op === 'delete'}
           onClick={() => showBlame(set.folderId, file.path, hunks?.[0]?.newStart)}
-        />
-        <IconButton
+        >
+          <span className="@max-5xl:sr-only">Who wrote</span>
+        </Button>
+        <Button
+          variant="quiet"
           icon={Undo2}
-          label="Revert file"
+          title="Revert file"
           disabled={!revertible}
           onClick={({ detail }) => detail < 2 && revert({ id: set.id, fileIds: [file.id] })}
-        />
+        >
+          <span className="@max-5xl:sr-only">Revert file</span>
+        </Button>
         {!phone && <Segmented label="Diff layout" value={chosen} options={layouts} onChange={layout.set} />}
         <Viewed file={file} />
       </div>

@@ -15,8 +15,10 @@ function PublishDialog({ folder, draft, onClose }: { folder: string; draft: Publ
     value: fields[name],
     onChange: ({ target }: { target: { value: string } }) => setFields({ ...fields, [name]: target.value }),
   });
+  const [busy, setBusy] = useState(false);
   async function submit() {
-    const { url } = await call('changes.publish', { folder, ...fields });
+    setBusy(true);
+    const { url } = await call('changes.publish', { folder, ...fields }).finally(() => setBusy(false));
     void queryClient.invalidateQueries({ queryKey: ['changes.draftPublish'] });
     showDialog((close) => (
       <Dialog title="The pull request is open" onClose={close}>
@@ -32,6 +34,13 @@ function PublishDialog({ folder, draft, onClose }: { folder: string; draft: Publ
       title="Push to a branch and open a pull request"
       action="Push and open"
       onSubmit={submit}
+      notes={
+        busy && (
+          <p role="status" className="text-muted">
+            Pushing…
+          </p>
+        )
+      }
       onClose={onClose}
     >
       <Field label="New branch" hint="Your own branch stays where it is.">

@@ -18,15 +18,20 @@ export const rowClass = 'flex min-h-9.25 items-center gap-x-3 border-b px-3 py-2
 
 function SetRow({ set, view, now }: { set: ChangeSetSummary; view: View; now: number }) {
   return (
-    <ViewLink view={view} data-stop className={`${rowClass} @max-xl:flex-wrap`}>
-      <span className="@xl:w-40 @max-xl:max-w-[40%] shrink-0 truncate font-medium">{set.author}</span>
-      <span className="min-w-0 flex-1 @max-xl:basis-1/2 truncate">{set.prompt}</span>
+    <ViewLink view={view} data-stop className={`${rowClass} @max-xl:flex-wrap gap-y-0.5`}>
+      <span className="flex min-w-0 flex-1 @max-xl:basis-full gap-3">
+        <span className="@xl:w-40 @max-xl:max-w-[40%] shrink-0 truncate font-medium">{set.author}</span>
+        <span className="truncate">
+          {view.name === 'sessionChanges' && <span className="text-muted">Latest: </span>}
+          {set.prompt}
+        </span>
+      </span>
       <span className="@max-xl:mr-auto flex gap-3">
         {set.open && <span className="text-accent text-xs">running</span>}
         <Tally set={set} />
       </span>
-      <span className="@xl:w-24 truncate text-right text-muted text-xs">{useFolder(set.folderId)?.name}</span>
-      <span className="w-14 shrink-0 text-right text-muted text-xs">{formatAge(set.createdAt, now)}</span>
+      <span className="@xl:w-24 max-w-24 truncate text-right text-muted text-xs">{useFolder(set.folderId)?.name}</span>
+      <span className="@xl:w-14 shrink-0 text-right text-muted text-xs">{formatAge(set.createdAt, now)}</span>
     </ViewLink>
   );
 }

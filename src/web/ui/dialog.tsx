@@ -7,7 +7,8 @@ import { cx, popupClass } from './classes.ts';
 interface Props {
   title: string;
   onClose(): void;
-  wide?: boolean;
+  /** `code` has room for lines of source. */
+  wide?: boolean | 'code';
   initialFocus?: Base.Popup.Props['initialFocus'];
   children: ReactNode;
 }
@@ -23,7 +24,7 @@ export function Dialog({ title, onClose, wide, initialFocus, children }: Props) 
           className={cx(
             popupClass,
             'fixed inset-x-3 top-[min(12dvh,8vw)] z-40 mx-auto max-h-[84dvh] max-sm:top-3 max-sm:max-h-[calc(100dvh-1.5rem)] overflow-y-auto p-4',
-            wide ? 'max-w-2xl' : 'max-w-md',
+            wide === 'code' ? 'max-w-6xl' : wide ? 'max-w-2xl' : 'max-w-md',
           )}
         >
           <Base.Title className="mb-3 pr-8 font-semibold text-base">{title}</Base.Title>
