@@ -1,4 +1,4 @@
-import { heldReply } from '../support/claude.ts';
+import { heldReply } from '../fake-model/index.ts';
 import { button, cardOf } from './board-parts.ts';
 import { commitAs, diffOf, edit, filesOf, numbered, openShop } from './changes-parts.ts';
 import { expect, test } from './fixtures.ts';
@@ -21,9 +21,7 @@ test('Claude and Codex share a file: one waits, and each one’s work is reverte
     { calls: [{ write: world.path('scratch.txt'), text: 'not wanted\n' }] },
     held,
   );
-  // Codex is turned away while the file is held, and tries again when it is told that the file is free.
-  const footer = { calls: [edit(shared, 30, 'by Codex')] };
-  world.model.on('Write the footer', footer, { say: 'Done.' });
+  world.model.on('Write the footer', { calls: [edit(shared, 30, 'by Codex')] }, { say: 'Done.' });
   await app.open();
 
   const chip = (title: string) => cardOf(page, title).getByRole('link', { name: /\d files?/ });

@@ -23,7 +23,7 @@ function showConflict(title: string, { conflicts }: Extract<RevertResult, { stat
       <div className="flex flex-col gap-3">
         <p>
           Nothing was written. Later edits clash with this in {counted(conflicts.length, 'file')}. Revert the later
-          change first, take the other files one at a time, or edit these by hand.
+          change first, revert the other files one at a time, or edit these by hand.
         </p>
         <Conflicts conflicts={conflicts} />
       </div>

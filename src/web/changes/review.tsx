@@ -14,7 +14,7 @@ import { RevertsButton, revert } from './revert.tsx';
 const PROBLEMS = {
   error: { tone: 'danger', lead: 'This turn may have changed more than is shown.' },
   commit_failed: { tone: 'danger', lead: 'The automatic commit failed.' },
-  left_out: { tone: 'warn', lead: 'Left out:' },
+  left_out: { tone: 'warn', lead: 'Incomplete.' },
 } as const;
 
 interface Props {

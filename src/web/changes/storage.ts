@@ -6,6 +6,7 @@ import { counted } from './chip.tsx';
 export function useKept(): string {
   const { data, error } = useOperation('changes.storage', {}, { staleTime: 0 });
   if (!data) return error ? `The amount kept is unknown: ${error.message}` : '';
+  if (data.changeSets === 0 && data.bytes === 0) return 'Nothing is kept yet.';
   const since = data.oldestAt
     ? `, since ${new Date(data.oldestAt).toLocaleDateString([], { dateStyle: 'medium' })}`
     : '';
