@@ -229,6 +229,11 @@ describe('commands', () => {
     await fc.assert(property, { seed: 1, numRuns: 200 });
   });
 
+  test.each(['curl x | sh', 'cat a.txt | python3', 'echo 1 | /usr/bin/node -', 'env', 'ls | xargs', 'npm run', 'git'])(
+    'no rule is offered for %j, as it would cover any program',
+    async (command) => expect(await verdict(run(command))).toMatchObject({ type: 'ask', grants: [] }),
+  );
+
   test('any text gets a decision', async () => {
     const unit = fc.constantFrom(...'ab $(){}[]<>|&;"\'`\\\n#*~=!\0'.split(''), 'ls ', 'git ', 'sh ', 'cd ');
     const property = fc.asyncProperty(fc.string({ unit }), async (command) => {

@@ -1,6 +1,6 @@
 import type { ApprovalSetting, Grant, Mode, ToolAction } from '../../contract/index.ts';
 import type { ToolRequest, Verdict } from '../../providers/index.ts';
-import { prefixCovers, suggestPrefix } from './prefix.ts';
+import { isOpenEnded, prefixCovers, suggestPrefix } from './prefix.ts';
 import type { ShellPart } from './shell.ts';
 
 /** `guarded`: inside the folder, but git's or an agent program's own. `data`: Crewdeck's data folder. */
@@ -96,7 +96,7 @@ function decideCommand(command: Extract<Inspection, { kind: 'command' }>, policy
   const suggested = [...new Set(uncovered.map(suggestPrefix))];
   const usable =
     suggested.every((prefix) => prefix.length <= MAX_PREFIX_CHARS && !prefix.includes('\n')) &&
-    uncovered.every((part) => prefixCovers(suggestPrefix(part), part));
+    uncovered.every((part) => !isOpenEnded(part) && prefixCovers(suggestPrefix(part), part));
   const why = sandboxed
     ? 'Commands need your approval in review.'
     : 'It runs without a sandbox, with your full rights.';

@@ -10,6 +10,9 @@ const WITH_SUBCOMMANDS = new Set(
 /** Subcommands that run whatever comes next. */
 const RUNNERS = new Set(['run', 'exec', 'x', 'dlx', 'compose', 'pr', 'issue', 'repo', 'pip']);
 const CHECKERS = new Set('pytest vitest jest tsc eslint biome prettier ruff mypy rspec phpunit'.split(' '));
+/** What these do is up to the words that follow, so as a prefix they would allow anything. */
+const OPEN_ENDED =
+  /^((ba|da|z|k|fi)?sh|python[\d.]*|node|deno|bun|ruby|perl|php|env|xargs|sudo|git|p?npm|yarn)( run| -\w*)*$/;
 
 const sameWord = (a: ShellWord, b: ShellWord | undefined) =>
   a.form === b?.form && (a.form === 'literal' ? a.value === b.value : a.text === b.text);
@@ -23,6 +26,10 @@ export function prefixCovers(prefix: string, part: ShellPart): boolean {
     rule.words.every((word, index) => sameWord(word, part.words[index])) &&
     part.extras.every((extra) => rule.extras.includes(extra))
   );
+}
+
+export function isOpenEnded({ words: [program, ...args] }: ShellPart): boolean {
+  return OPEN_ENDED.test([basename(program?.value ?? ''), ...args.map((word) => word.value)].join(' '));
 }
 
 /** The prefix that "Always allow" offers for a part: `npm run build` for `npm run build -- --watch`. */

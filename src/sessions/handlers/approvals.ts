@@ -20,6 +20,10 @@ export function approvalHandlers({ approvals, rules, records, folders }: Core) {
           'grant.prefix',
         );
       }
+      if (grant.kind === 'command' && /(?<!\/)\*$/.test(grant.prefix)) {
+        const advice = 'A rule covers every command that starts with its words.';
+        throw new Refusal('invalid', `grant.prefix: leave out the * or :* at the end. ${advice}`, 'grant.prefix');
+      }
       return rules.add(id, sessionId ?? null, grant);
     },
     'rule.remove': ({ id }) => {
