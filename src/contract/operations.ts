@@ -148,7 +148,7 @@ export const operations = {
     text,
   }),
   'session.stop': mutation<Session>('Stop the turn and every process of the session')({ id }),
-  'session.continue': mutation<Session>('Unpause the mailbox or, if it is empty, pick up an unfinished turn')({ id }),
+  'session.continue': mutation<Session>('Pick up an unfinished turn, or unpause the mailbox')({ id }),
   'session.transcript': query<TranscriptPage>('Read the items before item `before`, by default the latest')({
     id,
     before: z.int().min(1).optional(),

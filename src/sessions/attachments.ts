@@ -1,5 +1,5 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { and, eq } from 'drizzle-orm';
@@ -85,6 +85,11 @@ export class Attachments {
         return { name, mediaType, path };
       }),
     );
+  }
+
+  async removeCopies(sessionId: string): Promise<void> {
+    const directory = this.directoryOf(sessionId);
+    if (directory) await rm(directory, { recursive: true, force: true });
   }
 
   close(): void {

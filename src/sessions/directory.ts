@@ -51,10 +51,12 @@ export function createDirectory(core: Core) {
     post: (id: string, from: Sender, text: string): string => mailbox.post(id, { from, text }),
     /** Picks up an unfinished turn, or unpauses the mailbox. False if there is nothing to go on with. */
     resume(id: string): boolean {
-      const { mailboxPaused, lastTurn, turn, waitingMessages } = records.get(id);
-      const unfinished = lastTurn !== null && lastTurn !== 'completed' && !turn && waitingMessages === 0;
+      const { mailboxPaused, lastTurn, waitingMessages } = records.unarchived(id);
+      const atRest = !runner.turnOf(id) && (mailboxPaused || waitingMessages === 0);
+      // Waiting messages build on a turn that failed, and take the place of one that the user stopped.
+      const unfinished = atRest && (mailboxPaused ? lastTurn === 'failed' : !!lastTurn && lastTurn !== 'completed');
+      if (unfinished) mailbox.postFirst(id, core.turnLog.sequelOf(id));
       if (mailboxPaused) mailbox.unpause(id);
-      else if (unfinished) mailbox.post(id, core.turnLog.sequelOf(id));
       return mailboxPaused || unfinished;
     },
     stop: (id: string): Promise<void> => runner.stop(id),
@@ -74,6 +76,7 @@ export function createDirectory(core: Core) {
         core.rules.changed();
         core.changes.forgetSession(id);
       });
+      await core.attachments.removeCopies(id);
     },
     /** Since when the running turn has said nothing, unless it waits on a person, a file, a slot or a tool. */
     silentSince(id: string): number | undefined {

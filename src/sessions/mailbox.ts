@@ -70,10 +70,8 @@ export class Mailbox {
 
   post(sessionId: string, { from, text, attachments = [], resumes }: Draft): string {
     return this.store.transaction(() => {
-      const session = this.records.row(sessionId);
+      const session = this.records.unarchived(sessionId);
       assertNotEmpty(text, attachments);
-      if (session.archived)
-        throw new Refusal('conflict', `id: "${session.title}" is archived. Restore it first.`, 'id');
       if (session.waitingMessages >= limits.mailboxMessages && !resumes) {
         throw new Refusal('too_large', `id: ${limits.mailboxMessages} messages already wait for this session.`, 'id');
       }
@@ -90,6 +88,18 @@ export class Mailbox {
       if (!resumes) this.store.emit(sessionTopic(sessionId), { type: 'message.queued', message });
       this.store.afterCommit(this.wake);
       return message.id;
+    });
+  }
+
+  /** Posts ahead of the messages that wait. */
+  postFirst(sessionId: string, draft: Draft): void {
+    this.store.transaction(() => {
+      const waiting = this.waitingIn(sessionId);
+      this.post(sessionId, draft);
+      for (const { id } of waiting) {
+        const position = this.lastPosition() + 1;
+        this.store.db.update(messages).set({ position }).where(eq(messages.id, id)).run();
+      }
     });
   }
 

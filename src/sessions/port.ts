@@ -10,12 +10,13 @@ const RECENT_CHARS = 200;
 
 /** The last paragraph of an utterance, without the Markdown marks that one line of plain text cannot show. */
 function gist(markdown: string): string {
-  const prose = markdown.slice(-4000).replace(/```[\s\S]*?(```|$)/g, '');
+  const end = markdown.trimEnd().slice(-4000);
+  const prose = end.replace(/```[\s\S]*?(```|$)/g, '');
   const paragraph =
     prose
       .trim()
       .split(/\n\s*\n/)
-      .at(-1) || markdown;
+      .at(-1) || end;
   return oneLine(paragraph.replace(/^\s*(#+|[-*>])\s+|\*\*|`/gm, ''), RECENT_CHARS);
 }
 

@@ -6,6 +6,8 @@ import { sessions } from './tables.ts';
 import type { Turn } from './turn.ts';
 import { spendOf } from './usage/spend.ts';
 
+const UNNAMED = 'New agent';
+
 export type SessionRow = typeof sessions.$inferSelect;
 
 /** The part of a session that lives only as long as the hub. It is never stored, so it cannot outlast a crash. */
@@ -52,6 +54,13 @@ export class SessionRecords {
     const row = this.find(id);
     if (!row) throw new Refusal('not_found', `id: there is no session "${id}".`, 'id');
     return row;
+  }
+
+  /** A session that may be given work. */
+  unarchived(id: string): SessionRow {
+    const row = this.row(id);
+    if (!row.archived) return row;
+    throw new Refusal('conflict', `id: "${row.title ?? UNNAMED}" is archived. Restore it first.`, 'id');
   }
 
   get(id: string): Session {
@@ -124,7 +133,7 @@ export class SessionRecords {
       ...shown,
       ...spendOf(row),
       subagentSpend: spendOf(row.subagentSpend),
-      title: row.title ?? 'New agent',
+      title: row.title ?? UNNAMED,
       state,
       hold: state === 'queued' ? (activity.hold ?? null) : null,
       turn: turn ? viewTurn(turn, row) : null,

@@ -183,6 +183,7 @@ export class Runner {
         const message = `The folder ${folderPath} is gone. Put it back, then continue.`;
         return { type: 'failed', failure: { cause: 'folder', message } };
       }
+      turn.signal.throwIfAborted();
       const { mode, toldMode, folderId, nativeId } = records.row(sessionId);
       if (!nativeId && !pool.has(sessionId) && folders.get(folderId).trust === 'unasked')
         await this.mentionUntrusted(turn);
@@ -192,17 +193,21 @@ export class Runner {
         ...notes.map(({ text }) => text),
         ...this.core.hooks.notes.flatMap((hook) => hook(records.get(sessionId))),
       ]);
-      if (mode !== toldMode) records.update(sessionId, { toldMode: mode });
-      if (turn.signal.aborted) return { type: 'stopped' };
+      turn.signal.throwIfAborted();
+      if (mode === 'chat' && mode !== toldMode) records.update(sessionId, { toldMode: mode });
       return await pool.use(sessionId, async (agent) => {
-        if (turn.signal.aborted) return { type: 'stopped' };
+        turn.signal.throwIfAborted();
         turn.agent = agent;
         const outcome = await agent.run(input);
         // A turn that failed may never have reached the model.
-        if (outcome.type === 'completed') changes.dropNotes(notes);
+        if (outcome.type !== 'completed') return outcome;
+        changes.dropNotes(notes);
+        if (mode !== toldMode) records.update(sessionId, { toldMode: mode });
         return outcome;
       });
     } catch (error) {
+      // By now the session's process may be its next turn's, and the store may be closed.
+      if (turn.signal.aborted) return { type: 'stopped' };
       if (!(error instanceof Refusal)) reportFault(error);
       await pool.park(sessionId);
       return { type: 'failed', failure: { cause: 'program', message: messageOf(error) } };

@@ -126,7 +126,7 @@ test('stop and failure pause the mailbox until the user goes on', async () => {
   await deck.call('session.continue', { id });
   expect(await deck.result(failing)).toMatchObject({ status: 'failed', failure: { message: 'The key was refused.' } });
   expect(await deck.call('session.get', { id })).toMatchObject({ state: 'error', mailboxPaused: true });
-  await deck.call('session.continue', { id });
+  await deck.result(await deck.send(id, 'Never mind.'));
   expect((await deck.result(last)).reply).toBe('last');
   await expect(deck.call('session.continue', { id })).rejects.toThrow('nothing to continue');
 });

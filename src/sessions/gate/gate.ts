@@ -119,7 +119,12 @@ export class Gate {
       effectOf(request, call, turn.folderPath),
       waitingOf(this.core, turn, request),
     );
-    return refusal ? { type: 'deny', reason: refusal } : verdict;
+    if (refusal) return { type: 'deny', reason: refusal };
+    // The user may have changed the mode while the call waited for a file or a slot.
+    const latest = decideNow();
+    if (latest.type !== 'deny') return verdict;
+    await changes.settle(request.callId, 'failed');
+    return latest;
   }
 
   private async inspect({ sessionId, folderPath: root }: Turn, { tool, action }: ToolRequest): Promise<Inspection> {

@@ -68,7 +68,7 @@ export function sessionHandlers(core: Core, directory: Directory) {
       items: core.transcripts.page(records.row(id).id, limit, before),
     }),
     'session.commands': ({ id }) => {
-      records.row(id);
+      records.unarchived(id);
       const commands = core.pool.use(id, (agent) => agent.commands());
       records.touch(id);
       return commands.catch((error: unknown) => {
