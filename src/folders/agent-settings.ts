@@ -17,7 +17,7 @@ const SETTINGS = [
   '.claude/skills',
 ];
 const SHOWN_BYTES = 256 * 1024;
-const SECRET_SETTING = /([\w-]*(?:key|token|secret|password|authorization)["']?\s*[:=]\s*)"[^"\n]*"/gi;
+const SECRET_SETTING = /((?:key|token|secret|password|authorization)["']?\s*[:=]\s*)"[^"\n]*"/gi;
 
 /** The folder and its parents up to the repository's root, which the programs also read. The home is the user's own. */
 function searchedDirectories(folder: string): string[] {

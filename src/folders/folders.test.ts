@@ -78,6 +78,13 @@ test("a folder's agent settings are shown with secrets hidden, those of its repo
   });
 });
 
+test('a settings file with a long blob in it does not hold the hub up', async () => {
+  const { call, world } = await openDeck();
+  const text = `{"icon": "${'a'.repeat(250_000)}"}`;
+  world.write({ '.mcp.json': text, '.claude/settings.json': text });
+  expect((await call('folder.settings', { folder: 'shop' })).map((file) => file.text === text)).toEqual([true, true]);
+});
+
 test('the picker lists directories in natural order, and completion finds files that git does not ignore', async () => {
   const { call, world } = await openDeck();
   world.write({ 'v10/a': '', 'v2/.git/HEAD': '', 'src/order list.ts': '', 'dist/order.js': '', '.gitignore': 'dist' });
