@@ -74,3 +74,15 @@ test('an answer whose reply is lost on the way is repeated and takes effect once
   await deck.result(message);
   expect([attempts, deck.world.read('count')]).toEqual([2, 'ran\n']);
 });
+
+test("a proxy's own reply counts as no reply, and the call is repeated", async () => {
+  const replies = [
+    { status: 502, text: '' },
+    { status: 200, text: '[]' },
+  ];
+  const call = createClient(
+    async () => replies.shift(),
+    () => null,
+  );
+  expect(await call('rule.list', {})).toEqual([]);
+});
