@@ -5,7 +5,7 @@ import { createInterface } from 'node:readline';
 import { expect, onTestFinished, test } from 'vitest';
 import { cliOf } from './support/cli.ts';
 import { openDeck, worldForTest } from './support/deck.ts';
-import { forever } from './support/steps.ts';
+import { forever, untilFile } from './support/steps.ts';
 import { connectUser } from './support/user.ts';
 import { writeFiles } from './support/world.ts';
 
@@ -67,11 +67,26 @@ test('run starts its own hub, registers the folder, and denies what nobody can a
   expect([existsSync(world.path('note.txt')), existsSync(join(world.dataDir, 'hub.json'))]).toEqual([false, false]);
 });
 
-test('Ctrl-C stops the turn that run started', async () => {
+test('commands that share a hub of their own all get to finish, and none waits for an answer', async () => {
+  const world = await worldForTest();
+  const before = await openDeck({ world });
+  await before.call('rule.add', { folder: 'shop', grant: { kind: 'command', prefix: untilFile('go').run } });
+  await before.close();
+  const { start, json } = cliOf(world);
+  const owner = start(['run', script({ say: 'Working.' }, untilFile('go')), '--provider', 'scripted']);
+  const exited = once(owner, 'exit');
+  await once(owner.stdout, 'data');
+  const steps = script({ write: 'go', text: '' }, { waitMs: 200 }, { run: 'touch a' });
+  const guest = await json('run', steps, '--provider', 'scripted', '--approval', 'instant');
+  expect(guest.reply).toContain('nobody is there to answer');
+  expect([(await exited)[0], existsSync(join(world.dataDir, 'hub.json'))]).toEqual([0, false]);
+});
+
+test.each(['SIGINT', 'SIGTERM', 'SIGHUP'])('%s stops the turn that run started', async (signal) => {
   const deck = await openDeck();
   const child = cliOf(deck.world).start(['run', script({ say: 'Working.' }, forever), '--provider', 'scripted']);
   await once(child.stdout, 'data');
-  child.kill('SIGINT');
+  child.kill(signal);
   expect((await once(child, 'exit'))[0]).toBe(1);
   expect(await deck.call('session.list', {})).toMatchObject([{ lastTurn: 'stopped' }]);
 });
@@ -98,6 +113,30 @@ test('bad usage exits 2, a refusal exits 1, and neither changes anything', async
   expect((await run(['session', 'list', '--data-dir', join(deck.world.base, 'none')])).stderr).toContain(
     'No hub is running',
   );
+});
+
+test('a message that is refused leaves no session behind', async () => {
+  const deck = await openDeck();
+  const refused = await cliOf(deck.world).run(['run', '-', '--provider', 'scripted'], { input: 'a'.repeat(2 ** 23) });
+  expect([refused.code, refused.stderr]).toEqual([1, expect.stringContaining('text: ')]);
+  expect(await deck.call('session.list', {})).toEqual([]);
+});
+
+test('a .env file is read whole, or refused by line without showing a value', async () => {
+  const deck = await openDeck();
+  await deck.call('rule.add', { folder: 'shop', grant: { kind: 'all_commands' } });
+  const load = (text) => {
+    deck.world.write({ '.env': text });
+    return cliOf(deck.world).run(['provider', 'set', 'scripted', '--dotenv', '.env']);
+  };
+  for (const text of ['A=1\nsk-secret\nB=2\n', 'A=1\nB: sk-secret\n', 'A=1\nB="sk-secret\n']) {
+    const { code, stderr } = await load(text);
+    expect([code, /line 2/.test(stderr), stderr.includes('sk-secret')]).toEqual([1, true, false]);
+  }
+  expect((await load('A=x#y\n  \n  # old=1\nB = "two words"\rC=3\n')).code).toBe(0);
+  const id = await deck.agent();
+  await deck.turn(id, [{ run: 'echo "$A,$B,$C"' }]);
+  expect((await deck.items(id))[1].output).toBe('x#y,two words,3\n');
 });
 
 test("the user's commands are refused inside an agent", async () => {

@@ -56,6 +56,8 @@ export class Asker {
     this.ended = process.stdin.readableEnded;
     this.reader = createInterface({ input: process.stdin, terminal: false })
       .on('line', (line) => (this.onLine ? this.onLine(line) : process.stdin.isTTY || this.piped.push(line)))
+      // A terminal that is closed fails the read, and sends a signal.
+      .on('error', () => {})
       .on('close', () => {
         this.ended = true;
         this.onLine?.(undefined);
@@ -110,7 +112,8 @@ export class Asker {
   }
 
   private async unattended(id: string): Promise<void> {
-    if (!this.hub.own) return note(`Waiting for an answer in the inbox, or from \`crewdeck approval allow ${id}\`.`);
+    if (!this.hub.temporary)
+      return note(`Waiting for an answer in the inbox, or from \`crewdeck approval allow ${id}\`.`);
     note('Denied, as there is no terminal to ask on. Use `crewdeck rule add` or --approval instant to allow it.');
     await this.hub.call('approval.deny', { id, reason: 'nobody is there to answer' });
   }

@@ -5,8 +5,9 @@ import { typedPath } from './paths.ts';
 
 export async function readAttachments(paths: string[] = []) {
   const read = async (path: string) => {
-    if ((await stat(path)).size > limits.attachmentBytes)
-      throw new Error(`${path} is over ${limits.attachmentBytes / 2 ** 20} MiB`);
+    const stats = await stat(path);
+    if (stats.isDirectory()) throw new Error(`${path} is a directory, not a file`);
+    if (stats.size > limits.attachmentBytes) throw new Error(`${path} is over ${limits.attachmentBytes / 2 ** 20} MiB`);
     // The hub knows images by their content.
     const mediaType = extname(path).toLowerCase() === '.pdf' ? 'application/pdf' : '';
     return { name: basename(path), mediaType, base64: await readFile(path, 'base64') };

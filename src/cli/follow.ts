@@ -1,17 +1,18 @@
 import WebSocket from 'ws';
 import {
-  type Attachment,
   type Board,
   type Item,
   LiveClient,
   type MessageResult,
   reduceBoard,
+  type Sent,
   sessionTopic,
 } from '../contract/index.ts';
 import { Asker } from './asker.ts';
 import type { Connection } from './connection.ts';
 import { describeItem } from './describe.ts';
 import { note, plain } from './output.ts';
+import { onSignal } from './signals.ts';
 
 /** Prints the agent's words on standard output as they come, and what it does on standard error. */
 function createPrinter() {
@@ -47,14 +48,13 @@ function createPrinter() {
   return { text, item };
 }
 
-/** Sends a new session its first message and sees the turn through on the terminal. Ctrl-C stops the turn. */
+/** Sees a new session's first turn through on the terminal. `send` posts its message. Ctrl-C stops the turn. */
 export async function runTurn(
   hub: Connection,
-  message: { id: string; text: string; attachments: Attachment[] },
+  { id, send }: { id: string; send(): Promise<Sent> },
   { quiet }: { quiet: boolean },
 ): Promise<MessageResult> {
   const { call } = hub;
-  const { id, text, attachments } = message;
   const live = new LiveClient({ ...hub, WebSocket });
   const printer = createPrinter();
   let fail!: (error: unknown) => void;
@@ -93,19 +93,21 @@ export async function runTurn(
     onBoard();
     call('session.stop', { id }).catch(fail);
   };
-  process.on('SIGINT', stop).on('SIGTERM', stop);
+  const restoreSignals = onSignal(stop);
   try {
-    const { messageId } = await call('session.send', { id, text, attachmentIds: attachments.map((file) => file.id) });
+    const { messageId } = await send();
+    // A stop that overtook the message has stopped nothing.
+    if (interrupted) stop();
     const result = await Promise.race([call('message.wait', { id: messageId }), failed]);
     if (result.status !== 'paused' && result.status !== 'withdrawn') await printedAll;
-    // Another command may have found this command's hub and be using it.
+    // `session send` may have started a turn on this command's hub, and left.
     await new Promise<void>((resolve) => {
       onBoard = () => (!hub.own || interrupted || board?.sessions.every(({ turn }) => !turn)) && resolve();
       onBoard();
     });
     return result;
   } finally {
-    process.off('SIGINT', stop).off('SIGTERM', stop);
+    restoreSignals();
     asker.close();
     live.close();
   }

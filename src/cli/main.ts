@@ -34,8 +34,8 @@ addFolderCommands(program);
 addProviderCommands(program);
 addSettingsCommands(program);
 
-// A reader such as `head` has seen enough.
-process.stdout.on('error', () => {});
+// A reader such as `head` has seen enough, or the terminal has been closed.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
 try {
   await program.parseAsync();

@@ -2,6 +2,7 @@ export * from './approval.ts';
 export * from './changes.ts';
 export * from './client.ts';
 export type { CallerKind, Operation } from './define.ts';
+export * from './environment.ts';
 export * from './events.ts';
 export * from './folder.ts';
 export * from './limits.ts';

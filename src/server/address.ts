@@ -6,7 +6,12 @@ export interface HubAddress {
   url: string;
   token: string;
   pid: number;
+  /** It lasts only as long as the commands that use it, so nobody is watching its inbox. */
+  temporary?: boolean;
 }
+
+/** A request that is answered 200 and never ended. A temporary hub stays while one is open. */
+export const VISIT_PATH = '/api/visit';
 
 const ADDRESS_FILE = 'hub.json';
 

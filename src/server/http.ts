@@ -2,9 +2,11 @@ import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http
 import { limits, messageOf, Refusal, refusalStatus } from '../contract/index.ts';
 import type { Sessions } from '../sessions/index.ts';
 import { reportFault } from '../store/index.ts';
+import { VISIT_PATH } from './address.ts';
 import type { Auth } from './auth.ts';
 import type { Dispatch } from './dispatch.ts';
 import { assertOwnOrigin, bearerOf } from './origin.ts';
+import type { Visits } from './visits.ts';
 
 const ANONYMOUS_BYTES = 4096;
 
@@ -39,6 +41,7 @@ export function createRequestListener(routes: {
   auth: Auth;
   dispatch: Dispatch;
   app: RequestListener;
+  visits: Visits;
   holderOf: Sessions['holderOf'];
 }): RequestListener {
   /** The one route that takes a session's token, and it takes no other. */
@@ -58,6 +61,7 @@ export function createRequestListener(routes: {
     if (!path.startsWith('/api/')) return routes.app(request, response);
 
     const isUser = routes.auth.isUser(bearerOf(request));
+    if (isUser && path === VISIT_PATH) return routes.visits.admit(response);
     const gone = new AbortController();
     response.on('close', () => response.writableFinished || gone.abort());
     const json = await routes.dispatch({

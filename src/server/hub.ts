@@ -21,6 +21,7 @@ import type { Live } from './live.ts';
 import { isLoopback } from './origin.ts';
 import { createTools } from './tools.ts';
 import { createUpgradeListener } from './upgrade.ts';
+import { createVisits } from './visits.ts';
 
 const FINISH_MS = 10_000;
 
@@ -39,6 +40,8 @@ export interface HubOptions {
 
 export interface Hub extends HubAddress {
   signInLink(): string;
+  /** Resolves once no other command is using this hub. */
+  visitsEnded(): Promise<void>;
   /** Interrupts the running turns, ends every process and lets go of the data folder. */
   close(): Promise<void>;
 }
@@ -127,10 +130,12 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       return live;
     };
     const app = serveApp(fileURLToPath(new URL('./web', import.meta.url)));
+    const visits = createVisits();
     const server = createServer(
       createRequestListener({
         auth,
         app,
+        visits,
         holderOf: sessions.holderOf,
         dispatch,
       }),
@@ -138,7 +143,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
     server.on('upgrade', createUpgradeListener(auth, loadLive));
     url = await listen(server, host, options.port);
 
-    const address = { url, token: auth.cliToken, pid: process.pid };
+    const address = { url, token: auth.cliToken, pid: process.pid, temporary: options.temporary };
     steps.push(async () => {
       server.close();
       await sessions.close();
@@ -152,7 +157,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
     });
     writeAddress(dataDir, address);
     sessions.start({ backlog: !options.temporary });
-    return { ...address, signInLink: auth.link, close };
+    return { ...address, signInLink: auth.link, visitsEnded: visits.ended, close };
   } catch (error) {
     await close();
     throw error;

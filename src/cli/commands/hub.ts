@@ -5,6 +5,7 @@ import { type Globals, onHub, show, wholeNumber } from '../action.ts';
 import { withAnyHub } from '../connection.ts';
 import { note } from '../output.ts';
 import { dataDirOf } from '../paths.ts';
+import { onSignal } from '../signals.ts';
 
 interface ServeOptions extends Globals {
   port?: number;
@@ -33,9 +34,7 @@ async function openBrowser(url: string): Promise<void> {
 /** Announces a hub and keeps it until a signal comes. */
 async function keep(hub: Hub, options: ServeOptions, heading: string, more: object = {}): Promise<void> {
   const signInUrl = hub.signInLink();
-  const signalled = new Promise((resolve) => {
-    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, resolve);
-  });
+  const signalled = new Promise<void>((resolve) => onSignal(resolve));
   const readable = `${heading}\nSign in with this link, which works once:\n\n  ${signInUrl}\n\nPress Ctrl-C to stop.`;
   show(options, [{ url: hub.url, signInUrl, ...more }, readable]);
   if (options.open) await openBrowser(signInUrl);

@@ -1,7 +1,13 @@
 import { readFile } from 'node:fs/promises';
-import { parseEnv } from 'node:util';
 import { type Command, Option } from 'commander';
-import { type Provider, type ProviderKind, providerKinds, Refusal } from '../../contract/index.ts';
+import {
+  messageOf,
+  type Provider,
+  type ProviderKind,
+  parseEnvironment,
+  providerKinds,
+  Refusal,
+} from '../../contract/index.ts';
 import { onHub, repeated, wholeNumber } from '../action.ts';
 import { table } from '../output.ts';
 import { typedPath } from '../paths.ts';
@@ -34,8 +40,15 @@ function variableOf(typed: string): [string, string] {
   return [name, value];
 }
 
+const readDotenv = (file: string) =>
+  readFile(typedPath(file), 'utf8')
+    .then(parseEnvironment)
+    .catch((error: unknown) => {
+      throw new Refusal('invalid', `dotenv: ${messageOf(error)}`, 'dotenv');
+    });
+
 async function settingsOf({ command, arg, env = [], dotenv, unset = [], concurrency }: ProviderFlags) {
-  const fromFile = dotenv ? parseEnv(new TextDecoder().decode(await readFile(typedPath(dotenv)))) : {};
+  const fromFile = dotenv ? await readDotenv(dotenv) : {};
   const variables = [...Object.entries(fromFile), ...env.map(variableOf), ...unset.map((name) => [name, null])];
   // The hub has another working directory, so a relative path is resolved here; a bare name is looked up on PATH.
   const program = command && /[\\/]|\.json$/.test(command) ? typedPath(command) : command;

@@ -19,8 +19,14 @@ export function addRunCommand(program: Command): void {
       const { runTurn } = await import('../follow.ts');
       await withAnyHub(dataDirOf(options), async (hub) => {
         const { id } = await createSession(hub.call, options);
-        const attachments = await upload(hub.call, id, files);
-        const result = await runTurn(hub, { id, text, attachments }, { quiet: !!options.json });
+        const send = () =>
+          upload(hub.call, id, files)
+            .then((added) => hub.call('session.send', { id, text, attachmentIds: added.map((file) => file.id) }))
+            .catch(async (error: unknown) => {
+              await hub.call('session.delete', { id });
+              throw error;
+            });
+        const result = await runTurn(hub, { id, send }, { quiet: !!options.json });
         const { costUsd, tokens } = await hub.call('session.update', { id, unseen: false });
         if (options.json) printJson({ sessionId: id, ...result, costUsd, tokens });
         if (result.status !== 'completed') process.exitCode = 1;

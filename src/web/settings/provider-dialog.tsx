@@ -1,10 +1,9 @@
 import { X } from 'lucide-react';
 import { useState } from 'react';
-import type { Provider, ProviderKind } from '../../contract/index.ts';
+import { type Provider, type ProviderKind, parseEnvironment } from '../../contract/index.ts';
 import { call } from '../data/api.ts';
 import { IconButton } from '../ui/button.tsx';
 import { Field, FormDialog } from '../ui/form.tsx';
-import { parseEnvironment } from './environment.ts';
 
 export const kinds: Record<ProviderKind, { name: string; command: string; example: string }> = {
   claude: { name: 'Claude Code', command: 'The bundled program', example: 'export ANTHROPIC_BASE_URL=…' },

@@ -1,4 +1,5 @@
-const ASSIGNMENT = /^(?:export\s+)?([A-Za-z_]\w*)=((?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s'"\\;])*)(?:\s*;\s*|\s+|$)/;
+const ASSIGNMENT =
+  /^(?:export\s+)?([A-Za-z_]\w*)(?:\s+=\s*|=)((?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s'"\\;])*)(?:\s*;\s*|\s+|$)/;
 const PART = /'([^']*)'|"((?:\\.|[^"\\])*)"|((?:\\.|[^'"\\])+)/g;
 
 function unquote(name: string, word: string): string {
@@ -14,10 +15,10 @@ function unquote(name: string, word: string): string {
   });
 }
 
-/** Reads `NAME=value` lines as a shell would. An error never repeats a value, which may be a secret. */
+/** Reads `NAME=value` lines as a shell would, and `NAME = value`. An error never repeats a value, which may be a secret. */
 export function parseEnvironment(text: string): Record<string, string> {
   const variables: [string, string][] = [];
-  for (const [index, line] of text.split('\n').entries()) {
+  for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
     let rest = line.trim();
     while (rest && !rest.startsWith('#')) {
       const [whole, name, word] = ASSIGNMENT.exec(rest) ?? [];
