@@ -2,7 +2,8 @@
 const LAYERS = [
   ['cli'],
   ['server'],
-  ['layouts'],
+  ['projects'],
+  ['layouts', 'reports'],
   ['sessions'],
   ['changes'],
   ['providers'],

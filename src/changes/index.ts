@@ -3,7 +3,8 @@ import { messageOf, type ParsedInput, Refusal } from '../contract/index.ts';
 import { reportFault } from '../store/index.ts';
 import { closeOpenChangeSets } from './attribution/recover.ts';
 import { TurnChanges, type TurnFacts } from './attribution/turn.ts';
-import { commit, finishOpenCommits } from './commit/commit.ts';
+import { commit } from './commit/commit.ts';
+import { finishOpenCommits } from './commit/make.ts';
 import { createContext, type Dependencies } from './context.ts';
 import { changeHandlers } from './handlers.ts';
 import { othersHaveWork, watchOutsideCommits } from './outside.ts';
@@ -13,9 +14,14 @@ import { describeComments } from './review.ts';
 import { pathsOf } from './selection.ts';
 import { changeNotes, fileChanges } from './tables.ts';
 import { among } from './views.ts';
+import { workOf } from './work.ts';
 
 export type { Waiting } from './attribution/guard.ts';
 export type { Effect, TurnChanges } from './attribution/turn.ts';
+export { Busy } from './busy.ts';
+export { Repository, repositoryAround } from './commit/repository.ts';
+export { Git } from './git.ts';
+export type { Candidate, Work } from './work.ts';
 export type Changes = ReturnType<typeof createChanges>;
 
 const RETENTION_MS = 60 * 60_000;
@@ -53,7 +59,7 @@ export function createChanges(dependencies: Dependencies) {
   });
 
   async function commitUnasked(id: string): Promise<void> {
-    const why = await commit(context, { id }, true).then(
+    const why = await commit(context, { id }, { sandboxed: true }).then(
       (result) => {
         if (result.status === 'conflict')
           return result.conflicts.map(({ path, reason }) => `${path}: ${reason}.`).join('\n');
@@ -107,6 +113,8 @@ export function createChanges(dependencies: Dependencies) {
       context.seen.forget(sessionId);
       store.db.delete(changeNotes).where(eq(changeNotes.sessionId, sessionId)).run();
     },
+    recovered,
+    workOf: (sessionIds: string[]) => workOf(context, sessionIds),
     othersHaveWork: (sessionId: string, root: string) => othersHaveWork(context, sessionId, root),
     describeComments: (input: ParsedInput<'changes.comment'>) => describeComments(context, input),
     async close(): Promise<void> {

@@ -152,8 +152,8 @@ export class Journal {
   }
 
   /** For the session's next turn. */
-  note(sessionId: string, text: string): void {
-    this.store.db.insert(changeNotes).values({ sessionId, text }).run();
+  note(sessionId: string, text: string, revertId?: string): void {
+    this.store.db.insert(changeNotes).values({ sessionId, text, revertId }).run();
   }
 
   /** Counts the ChangeSet again as the transaction ends, and tells the board if it is, or was, listed. */

@@ -1,6 +1,6 @@
 import { and, eq, isNull, ne, sql } from 'drizzle-orm';
 import { isInside } from '../folders/index.ts';
-import { markCommitted } from './commit/commit.ts';
+import { markCommitted } from './commit/make.ts';
 import { planCommit, shareOut } from './commit/plan.ts';
 import { Repository, repositoryAround } from './commit/repository.ts';
 import type { Context } from './context.ts';

@@ -57,7 +57,7 @@ function describeFile(context: Context, root: string, row: FileRow): string {
 }
 
 /** The changes that stand, in the form that `git apply` reads. */
-export function unifiedDiff(context: Context, id: string): string {
+export function unifiedDiff(context: Context, id: string | string[]): string {
   const sets = context.views.named(id);
   const root = context.folders.get(sets[0].folderId).path;
   const rows = context.views.files(

@@ -1,9 +1,16 @@
 import { type Folder, Refusal, type Skipped } from '../contract/index.ts';
+import { Busy } from './busy.ts';
 import type { Context } from './context.ts';
 import { fileChanges } from './tables.ts';
 import { among, type FileRow, type SetRow, shownPath } from './views.ts';
 
-/** The changes that a revert or a commit acts on. They are all one session's. */
+/** `id` is a ChangeSet's, or one or more sessions' in one folder. */
+export interface Scope {
+  id: string | string[];
+  fileIds?: number[];
+}
+
+/** The changes that a revert or a commit acts on. */
 export interface Selection {
   folder: Folder;
   sets: [SetRow, ...SetRow[]];
@@ -15,7 +22,7 @@ export interface Selection {
 const UNCERTAIN = 'it is uncertain whose change it is; claim it first';
 
 /** Never includes an uncertain or a reverted change. Naming one half of a rename selects both. */
-export function select({ views, folders }: Context, { id, fileIds }: { id: string; fileIds?: number[] }): Selection {
+export function select({ views, folders }: Context, { id, fileIds }: Scope): Selection {
   const sets = views.named(id);
   const folder = folders.get(sets[0].folderId);
   let rows = views.files(
@@ -32,8 +39,7 @@ export function select({ views, folders }: Context, { id, fileIds }: { id: strin
   }
   const involved = new Set(rows.map((row) => row.changeSetId));
   const running = sets.find((set) => set.open && involved.has(set.id));
-  if (running)
-    throw new Refusal('conflict', `The turn of "${running.author}" is still running. Let it end, or stop it.`);
+  if (running) throw new Busy(`The turn of "${running.author}" is still running. Let it end, or stop it.`);
 
   const live = rows.filter((row) => row.revertId === null);
   return {

@@ -89,6 +89,8 @@ export const reverts = sqliteTable('reverts', {
   folderId: text()
     .notNull()
     .references(() => folders.id, { onDelete: 'cascade' }),
+  /** Set where Crewdeck made it for a purpose of its own, so that it can find it again. */
+  label: text(),
   /** `reverting` and `undoing` are stored before the first byte is written, and finished after a crash. */
   state: text().$type<'reverting' | 'reverted' | 'undoing' | 'undone'>().notNull(),
   createdAt: integer().notNull(),
@@ -114,12 +116,14 @@ export const openCommits = sqliteTable('open_commits', {
   /** The commit that it goes on top of; null on a branch that has none. */
   parent: text(),
   authorEmail: text().notNull(),
+  /** It takes these changes off the branch again. */
+  reverse: flag(),
   fileIds: text({ mode: 'json' }).$type<number[]>().notNull(),
 });
 
 /** What a session is told at the start of its next turn. */
 export const changeNotes = sqliteTable(
   'change_notes',
-  { id: integer().primaryKey(), sessionId: text().notNull(), text: text().notNull() },
+  { id: integer().primaryKey(), sessionId: text().notNull(), revertId: text(), text: text().notNull() },
   (table) => [index('change_notes_session').on(table.sessionId)],
 );

@@ -71,15 +71,15 @@ export class Views {
   }
 
   /** Oldest first. */
-  ofSession(sessionId: string): SetRow[] {
-    const own = and(eq(changeSets.sessionId, sessionId), eq(changeSets.listed, true));
+  ofSessions(sessionIds: string[]): SetRow[] {
+    const own = and(inArray(changeSets.sessionId, sessionIds), eq(changeSets.listed, true));
     return this.store.db.select().from(changeSets).where(own).orderBy(changeSets.position).all();
   }
 
-  /** A ChangeSet, or all of a session's, oldest first. */
-  named(id: string): [SetRow, ...SetRow[]] {
-    const one = this.find(id);
-    const [first, ...rest] = one ? [one] : this.ofSession(id);
+  /** A ChangeSet, or all of one or more sessions', oldest first. */
+  named(id: string | string[]): [SetRow, ...SetRow[]] {
+    const one = typeof id === 'string' && this.find(id);
+    const [first, ...rest] = one ? [one] : this.ofSessions([id].flat());
     if (!first) throw new Refusal('not_found', `id: "${id}" is neither a ChangeSet nor a session that has any.`, 'id');
     return [first, ...rest];
   }

@@ -79,14 +79,11 @@ export async function findFolder(call: Call, typed: string, register = false) {
   );
 }
 
-export async function createSession(call: Call, flags: AgentFlags): Promise<Session> {
+/** Makes something in the folder that a name or path stands for. A path that is new stays registered only if that works. */
+export async function inFolder<T>(call: Call, typed: string, make: (folderId: string) => Promise<T>): Promise<T> {
   const before = await call('folder.list', {});
-  const folder = await findFolder(call, flags.folder, true);
-  const session = await call('session.create', {
-    folder: folder.id,
-    provider: flags.provider,
-    ...settingsOf(flags),
-  }).catch(async (error: unknown) => {
+  const folder = await findFolder(call, typed, true);
+  const made = await make(folder.id).catch(async (error: unknown) => {
     if (!before.some(({ id }) => id === folder.id)) await call('folder.remove', { folder: folder.id });
     throw error;
   });
@@ -95,5 +92,10 @@ export async function createSession(call: Call, flags: AgentFlags): Promise<Sess
       `${folder.name} has agent settings of its own, which are off. See \`crewdeck folder show\` and \`crewdeck folder trust\`.`,
     );
   }
-  return session;
+  return made;
 }
+
+export const createSession = (call: Call, flags: AgentFlags): Promise<Session> =>
+  inFolder(call, flags.folder, (folder) =>
+    call('session.create', { folder, provider: flags.provider, ...settingsOf(flags) }),
+  );

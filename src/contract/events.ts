@@ -1,5 +1,6 @@
 import type { Approval, ApprovalOutcome } from './approval.ts';
 import type { ChangeSetSummary } from './changes.ts';
+import type { Card, Project } from './project.ts';
 import type { Message, Session, Settings, Totals } from './session.ts';
 import type { TeamBoard, TeamEvent } from './team.ts';
 import type { Item } from './transcript.ts';
@@ -10,7 +11,7 @@ export type Topic = 'board' | SessionTopic;
 export const sessionTopic = (sessionId: string): SessionTopic => `session:${sessionId}`;
 
 /** A list that clients fetch with `<resource>.list`. */
-export type Resource = 'folder' | 'provider' | 'rule' | 'layout' | 'changes';
+export type Resource = 'folder' | 'provider' | 'rule' | 'layout' | 'changes' | 'workflow' | 'report';
 
 export type BoardEvent =
   | TeamEvent
@@ -21,6 +22,10 @@ export type BoardEvent =
   | { type: 'approval.closed'; approvalId: string; outcome: ApprovalOutcome }
   /** One without files or problems is gone from every list. */
   | { type: 'changeset.changed'; changeSet: ChangeSetSummary }
+  | { type: 'project.changed'; project: Project }
+  | { type: 'project.deleted'; projectId: string }
+  | { type: 'card.changed'; card: Card }
+  | { type: 'card.deleted'; cardId: string; projectId: string }
   | { type: 'totals.changed'; totals: Totals }
   | { type: 'settings.changed'; settings: Settings }
   | { type: 'list.changed'; resource: Resource };

@@ -38,6 +38,12 @@ export interface Spend {
   unpricedTokens: number;
 }
 
+export function addSpend(spends: Spend[]): Spend {
+  const sum = (key: keyof Spend) => spends.reduce((total, spend) => total + (spend[key] ?? 0), 0);
+  const [costUsd, unpricedTokens] = [sum('costUsd'), sum('unpricedTokens')];
+  return { costUsd: costUsd === 0 && unpricedTokens > 0 ? null : costUsd, tokens: sum('tokens'), unpricedTokens };
+}
+
 export interface Todo {
   text: string;
   status: 'pending' | 'in_progress' | 'completed';

@@ -78,7 +78,7 @@ export function createFolders(store: Store, dataDir: string) {
     },
     'folder.remove': ({ folder }) => {
       const { id, name } = get(folder);
-      unlessInUse(`"${name}" still has sessions. Delete them first, archived ones too.`, () =>
+      unlessInUse(`"${name}" still has sessions or projects. Delete them first, archived sessions too.`, () =>
         db.delete(folders).where(eq(folders.id, id)).run(),
       );
       changed();

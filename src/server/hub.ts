@@ -6,7 +6,9 @@ import { createChanges } from '../changes/index.ts';
 import { type Board, type Handlers, messageOf, Refusal } from '../contract/index.ts';
 import { createFolders, localHost } from '../folders/index.ts';
 import { layoutHandlers } from '../layouts/index.ts';
+import { createProjects } from '../projects/index.ts';
 import { createProviders, Processes } from '../providers/index.ts';
+import { createReports, type Reports } from '../reports/index.ts';
 import { createSessions } from '../sessions/index.ts';
 import { createSettings } from '../settings/index.ts';
 import { type Clock, lockDataDir, Store, systemClock, within } from '../store/index.ts';
@@ -95,6 +97,24 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       settings: settings.get,
       mcpUrl: () => `${url}/mcp`,
     });
+    const { directory } = sessions;
+    const reports: Reports = createReports({
+      store,
+      clock,
+      folders,
+      sessions: directory,
+      cardOf: (id) => projects.cardOf(id),
+    });
+    const projects = createProjects({
+      store,
+      clock,
+      host: machine,
+      folders,
+      providers,
+      changes,
+      sessions: directory,
+      reportsOn: reports.list,
+    });
     const auth = createAuth(store, clock, () => url);
     const board = (): Board => ({
       ...sessions.board(),
@@ -113,6 +133,8 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       ...providers.handlers,
       ...changes.handlers,
       ...sessions.handlers,
+      ...reports.handlers,
+      ...projects.handlers,
       ...({} as Pick<
         Handlers,
         Extract<keyof Handlers, `${'team' | 'relay' | 'task' | 'note' | 'agent' | 'workspace' | 'spawn'}${string}`>
@@ -146,7 +168,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
     const address = { url, token: auth.cliToken, pid: process.pid, temporary: options.temporary };
     steps.push(async () => {
       server.close();
-      await sessions.close();
+      await Promise.all([within(systemClock, FINISH_MS, projects.close()), sessions.close()]);
       (await live)?.close();
       server.closeAllConnections();
       await providers.close();
@@ -157,6 +179,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
     });
     writeAddress(dataDir, address);
     sessions.start({ backlog: !options.temporary });
+    if (!options.temporary) projects.start();
     return { ...address, signInLink: auth.link, visitsEnded: visits.ended, close };
   } catch (error) {
     await close();

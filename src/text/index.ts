@@ -1,3 +1,4 @@
+export { CappedText } from './capped.ts';
 export { applyEdits, lineEdits, splitLines } from './edits.ts';
 export { formatHunks, groupEdits, hunksOf } from './hunks.ts';
 export { type Clash, mergeText } from './merge.ts';

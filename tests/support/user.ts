@@ -1,6 +1,7 @@
 import WebSocket from 'ws';
 import {
   type Board,
+  type BoardEvent,
   createClient,
   type Input,
   LiveClient,
@@ -25,6 +26,7 @@ export async function connectUser({ url, token }: { url: string; token: string }
   const notify = () => {
     for (const watcher of [...watchers]) watcher();
   };
+  const listeners: ((event: BoardEvent) => void)[] = [];
   let board: Board;
   const transcripts = new Map<string, Transcript | undefined>();
 
@@ -45,6 +47,7 @@ export async function connectUser({ url, token }: { url: string; token: string }
   live.subscribe('board', (frame) => {
     if (frame.type === 'snapshot') board = frame.board;
     if (frame.type === 'event') board = reduceBoard(board, frame.event);
+    if (frame.type === 'event') for (const listener of listeners) listener(frame.event);
     notify();
   });
   await until(() => board);
@@ -73,6 +76,12 @@ export async function connectUser({ url, token }: { url: string; token: string }
   return {
     call,
     until,
+    onEvent: (listener: (event: BoardEvent) => void) => void listeners.push(listener),
+    /** Resolves once this client has heard of everything that was committed before the call. */
+    caughtUp: () =>
+      new Promise<void>((resolve) => {
+        const unsubscribe = live.subscribe(sessionTopic(`none-${Math.random()}`), () => resolve(unsubscribe()));
+      }),
     board: () => board,
     session,
     /** The live transcript. */

@@ -1,22 +1,20 @@
-import { eq } from 'drizzle-orm';
 import { type Commit, type CommitDraft, type CommitResult, oneLine } from '../../contract/index.ts';
-import { reportFault } from '../../store/index.ts';
 import type { Context } from '../context.ts';
-import { pathsOf, refuseEmpty, type Selection, select } from '../selection.ts';
-import { fileChanges, openCommits } from '../tables.ts';
-import { among } from '../views.ts';
-import { followCommit } from './follow.ts';
-import { withSandboxedHooks } from './hooks.ts';
-import { type CommitPlan, planCommit, shareOut } from './plan.ts';
-import { Repository } from './repository.ts';
+import { pathsOf, refuseEmpty, type Scope, type Selection, select } from '../selection.ts';
+import { finishOpenCommits, markCommitted, runCommit } from './make.ts';
+import { type CommitPlan, planCommit, type Share, shareOut } from './plan.ts';
 
-type OpenCommit = typeof openCommits.$inferSelect;
+interface Manner {
+  message?: string;
+  /** Nobody asked for this commit, and an agent may have written what its hooks run. */
+  sandboxed?: boolean;
+  reverse?: boolean;
+  /** Has the last word on each plan, just before git is run. */
+  check?(plan: CommitPlan): Promise<boolean>;
+}
 
 const SUBJECT_CHARS = 72;
-const OUTPUT_CHARS = 20_000;
 const ATTEMPTS = 3;
-
-const emailOf = (sessionId: string) => `${sessionId}@crewdeck.invalid`;
 
 function messageFor({ sets, rows }: Selection): string {
   const involved = new Set(rows.filter(({ commit }) => !commit).map((row) => row.changeSetId));
@@ -28,7 +26,7 @@ function messageFor({ sets, rows }: Selection): string {
   return `${subject}\n\n${body}`.trim();
 }
 
-export async function draftCommit(context: Context, input: { id: string; fileIds?: number[] }): Promise<CommitDraft> {
+export async function draftCommit(context: Context, input: Scope): Promise<CommitDraft> {
   const selection = select(context, input);
   const { shares, skipped } = await shareOut(context, selection);
   return {
@@ -42,168 +40,75 @@ export async function draftCommit(context: Context, input: { id: string; fileIds
   };
 }
 
-export function markCommitted({ journal, views }: Context, fileIds: number[], commit: string | null): void {
-  const own = among(fileChanges.id, fileIds);
-  journal.amend(own, { commit });
-  for (const id of new Set(views.files(own).map((row) => row.changeSetId))) {
-    journal.update(id, { problems: views.set(id).problems.filter(({ type }) => type !== 'commit_failed') });
-  }
-}
-
-/** The commit that git made for `open`, if it made one. */
-async function madeFor(repository: Repository, { parent, authorEmail }: OpenCommit) {
-  const log = await repository.ask(
-    'log',
-    '--first-parent',
-    '--no-show-signature',
-    '--format=%H %ae %P',
-    '-n100',
-    parent ? `${parent}..HEAD` : 'HEAD',
-    '--',
-  );
-  const [sha, , onTopOf = null] =
-    log
-      ?.split('\n')
-      .map((line) => line.trim().split(' '))
-      .findLast(([, email]) => email === authorEmail) ?? [];
-  return sha ? { sha, onTopOf } : undefined;
-}
-
-/** Finishes a commit after git has ended, however that went. `moved`: the branch moved first, and the commit is off it again. */
-async function conclude(
+/** Makes one repository's commit, planning it again if the branch moves meanwhile. */
+async function commitShare(
   context: Context,
-  repository: Repository,
-  open: OpenCommit,
-): Promise<{ sha: string } | 'none' | 'moved'> {
-  const { store } = context;
-  const forget = () => store.db.delete(openCommits).where(eq(openCommits.id, open.id)).run();
-  const made = await madeFor(repository, open);
-  if (!made) {
-    forget();
-    return 'none';
-  }
-  const { sha, onTopOf } = made;
-  if (onTopOf && onTopOf !== open.parent) {
-    // Its tree was built on the old tip, and would take back what came in between.
-    await repository.bytes(['update-ref', '-m', 'crewdeck: the branch moved', 'HEAD', onTopOf, sha]);
-    forget();
-    return 'moved';
-  }
-  const followed = await followCommit(repository, open.parent, sha);
-  store.transaction(() => {
-    markCommitted(context, open.fileIds, sha);
-    if (followed) forget();
-  });
-  return { sha };
-}
-
-/** Has git commit from an index of Crewdeck's own, so that hooks and signing apply and the user's index does not. */
-async function runCommit(
-  context: Context,
-  plan: CommitPlan,
-  request: { message: string; set: Selection['sets'][0]; sandboxed: boolean },
-) {
-  const { host, store } = context;
-  const { repository, parent } = plan;
-  const { author, providerId, sessionId } = request.set;
-  const authorEmail = emailOf(sessionId);
-  const [userIndex = '', index = ''] = await repository.ownPaths('index', 'crewdeck-index');
-  const own = repository.with({
-    GIT_INDEX_FILE: index,
-    GIT_AUTHOR_NAME: `${author} (${providerId})`,
-    GIT_AUTHOR_EMAIL: authorEmail,
-  });
-  try {
-    await Promise.all([host.remove(index), host.remove(`${index}.lock`)]);
-    // The copy lends its file times, which spares git from reading every file.
-    if (await host.stat(userIndex)) await host.copy(userIndex, index);
-    await own.bytes(['read-tree', '--no-recurse-submodules', ...(parent ? ['--reset', parent] : ['--empty'])]);
-    await own.bytes(['update-index', '-z', '--index-info'], { input: await repository.indexInfo(plan.versions) });
-    const fileIds = plan.rows.map(({ id }) => id);
-    const open = store.db
-      .insert(openCommits)
-      .values({ repository: repository.cwd, parent, authorEmail, fileIds })
-      .returning()
-      .get();
-    // Hooks run git commands of their own, which expect git's usual pathspecs.
-    const commit = (config: string[]) =>
-      own.run([...config, 'commit', '--quiet', '--cleanup=whitespace', '--file=-'], {
-        input: request.message,
-        env: { GIT_LITERAL_PATHSPECS: '0' },
-      });
-    const { stdout, stderr } = await (request.sandboxed ? withSandboxedHooks(repository, commit) : commit([]));
+  selection: Selection,
+  share: Share,
+  manner: Manner,
+): Promise<CommitResult> {
+  const { folder, sets } = selection;
+  const { repository, rows } = share;
+  const files = pathsOf(folder, rows);
+  const request = { ...manner, message: manner.message ?? messageFor(selection), set: sets.at(-1) ?? sets[0] };
+  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+    const plan = await planCommit(context, folder.path, share);
+    if (manner.check && !(await manner.check(plan))) break;
+    if (plan.conflicts.length > 0) return { status: 'conflict', conflicts: plan.conflicts };
+    if (plan.versions.size === 0) {
+      const ids = rows.map(({ id }) => id);
+      context.store.transaction(() => markCommitted(context, ids, share.reverse ? null : plan.parent));
+      return {
+        status: 'done',
+        commits: [],
+        skipped: files.map((path) => ({ path, reason: 'the branch has this change already' })),
+      };
+    }
+    const { made, output } = await runCommit(context, plan, request);
+    if (made === 'none')
+      return { status: 'failed', output: output || 'git commit failed and said nothing.', commits: [] };
+    if (made === 'moved') continue;
     return {
-      made: await conclude(context, repository, open),
-      output: `${stdout}${stderr}`.trim().slice(-OUTPUT_CHARS),
+      status: 'done',
+      commits: [{ sha: made.sha, repository: repository.cwd, branch: await repository.branch(), files }],
+      skipped: [],
     };
-  } finally {
-    await host.remove(index);
   }
+  return { status: 'failed', output: 'The branch kept moving while the commit was made.', commits: [] };
 }
 
-/** `sandboxed`: nobody asked for this commit, and an agent may have written what its hooks run. */
+/** Call it in the folder's turn. */
+export async function commitRows(context: Context, selection: Selection, manner: Manner): Promise<CommitResult> {
+  const { shares, ...sorted } = await shareOut(context, selection, manner.reverse);
+  const skipped = [...selection.skipped, ...sorted.skipped];
+  if (shares.length === 0) throw refuseEmpty('commit', skipped);
+  for (const { repository } of shares) await repository.assertReady();
+  // A conflict in one repository must keep the others from committing.
+  const plans =
+    shares.length > 1
+      ? await Promise.all(shares.map((share) => planCommit(context, selection.folder.path, share)))
+      : [];
+  const conflicts = plans.flatMap((plan) => plan.conflicts);
+  if (conflicts.length > 0) return { status: 'conflict', conflicts };
+
+  const commits: Commit[] = [];
+  for (const share of shares) {
+    const result = await context.serially(share.repository.cwd, () => commitShare(context, selection, share, manner));
+    if (result.status !== 'done') return result.status === 'failed' ? { ...result, commits } : result;
+    commits.push(...result.commits);
+    skipped.push(...result.skipped);
+  }
+  return { status: 'done', commits, skipped };
+}
+
 export function commit(
   context: Context,
-  input: { id: string; fileIds?: number[]; message?: string },
-  sandboxed = false,
+  { message, ...scope }: Scope & { message?: string },
+  manner: Manner = {},
 ): Promise<CommitResult> {
-  return context.serially(context.views.named(input.id)[0].folderId, async (): Promise<CommitResult> => {
-    await finishOpenCommits(context, context.views.named(input.id)[0].sessionId);
-    const selection = select(context, input);
-    const { folder, sets } = selection;
-    const { shares, ...sorted } = await shareOut(context, selection);
-    const skipped = [...selection.skipped, ...sorted.skipped];
-    if (shares.length === 0) throw refuseEmpty('commit', skipped);
-    for (const { repository } of shares) await repository.assertReady();
-    const planOf = (share: (typeof shares)[number]) => planCommit(context, folder.path, share);
-    const conflicts =
-      shares.length > 1 ? (await Promise.all(shares.map(planOf))).flatMap((plan) => plan.conflicts) : [];
-    if (conflicts.length > 0) return { status: 'conflict', conflicts };
-
-    const request = { message: input.message ?? messageFor(selection), set: sets.at(-1) ?? sets[0], sandboxed };
-    const commits: Commit[] = [];
-    for (const share of shares) {
-      const { repository, rows } = share;
-      const refusal = await context.serially(repository.cwd, async (): Promise<CommitResult | undefined> => {
-        for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-          const plan = await planOf(share);
-          if (plan.conflicts.length > 0) return { status: 'conflict', conflicts: plan.conflicts };
-          if (plan.versions.size === 0) {
-            context.store.transaction(() =>
-              markCommitted(
-                context,
-                rows.map(({ id }) => id),
-                plan.parent,
-              ),
-            );
-            for (const path of pathsOf(folder, rows))
-              skipped.push({ path, reason: 'the branch has this change already' });
-            return undefined;
-          }
-          const { made, output } = await runCommit(context, plan, request);
-          if (made === 'none')
-            return { status: 'failed', output: output || 'git commit failed and said nothing.', commits };
-          if (made === 'moved') continue;
-          commits.push({
-            sha: made.sha,
-            repository: repository.cwd,
-            branch: await repository.branch(),
-            files: pathsOf(folder, rows),
-          });
-          return undefined;
-        }
-        return { status: 'failed', output: 'The branch kept moving while the commit was made.', commits };
-      });
-      if (refusal) return refusal;
-    }
-    return { status: 'done', commits, skipped };
+  const sets = context.views.named(scope.id);
+  return context.serially(sets[0].folderId, async () => {
+    await finishOpenCommits(context, sets.at(-1)?.sessionId);
+    return commitRows(context, select(context, scope), { message, ...manner });
   });
-}
-
-/** Finishes the commits that a crash, or an index that stayed locked, left open: all of them, or one session's. */
-export async function finishOpenCommits(context: Context, sessionId?: string): Promise<void> {
-  const own = sessionId ? eq(openCommits.authorEmail, emailOf(sessionId)) : undefined;
-  for (const open of context.store.db.select().from(openCommits).where(own).all()) {
-    await conclude(context, new Repository(context.host, open.repository), open).catch(reportFault);
-  }
 }

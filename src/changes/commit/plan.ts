@@ -3,6 +3,7 @@ import type { Conflict, Skipped } from '../../contract/index.ts';
 import { isInside } from '../../folders/index.ts';
 import { type Clashed, clashed, mergeVersions, readWithinLimit, same, type Version } from '../content.ts';
 import type { Context } from '../context.ts';
+import { reversed } from '../revert/plan.ts';
 import { groupBy, type Selection } from '../selection.ts';
 import { type FileRow, shownPath } from '../views.ts';
 import { Repository, repositoryAround } from './repository.ts';
@@ -10,6 +11,8 @@ import { Repository, repositoryAround } from './repository.ts';
 export interface Share {
   repository: Repository;
   rows: FileRow[];
+  /** The changes are committed, and are to be taken off the branch. */
+  reverse?: boolean;
 }
 
 export interface CommitPlan extends Share {
@@ -23,6 +26,7 @@ export interface CommitPlan extends Share {
 export async function shareOut(
   { host }: Context,
   { folder, rows }: Pick<Selection, 'folder' | 'rows'>,
+  reverse = false,
 ): Promise<{ shares: Share[]; skipped: Skipped[] }> {
   const root = folder.path;
   const own = await repositoryAround(host, root);
@@ -39,7 +43,7 @@ export async function shareOut(
   const placed: { row: FileRow; top: string }[] = [];
   const skipped: Skipped[] = [];
   const skip = ({ path }: FileRow, reason: string) => skipped.push({ path: shownPath(root, path), reason });
-  for (const row of rows.filter(({ commit }) => commit === null)) {
+  for (const row of rows.filter(({ commit }) => reverse || commit === null)) {
     const top = await topOf(dirname(row.path));
     if (!top) skip(row, isInside(root, row.path) ? 'it is not in a git repository' : 'it is outside the repository');
     else if (/(^|[\\/])\.git([\\/]|$)/i.test(row.path.slice(top.length))) skip(row, "it is one of git's own files");
@@ -54,7 +58,7 @@ export async function shareOut(
       if (ignored.has(repository.nameOf(row.path))) skip(row, 'git ignores it');
       else kept.push(row);
     }
-    if (kept.length > 0) shares.push({ repository, rows: kept });
+    if (kept.length > 0) shares.push({ repository, rows: kept, reverse });
   }
   return { shares, skipped };
 }
@@ -78,7 +82,8 @@ export async function planCommit({ host, blobs }: Context, root: string, share: 
     const onDisk = await readWithinLimit(host, path);
     const guide = onDisk === 'too_large' ? null : await clean(name, onDisk, stored);
     let version: Version | Clashed = stored;
-    for (const { before, after } of rows.map((row) => blobs.load(row))) {
+    const steps = rows.map((row) => blobs.load(row));
+    for (const { before, after } of share.reverse ? steps.map(reversed).reverse() : steps) {
       if (clashed(version)) break;
       const change = { base: await clean(name, before, stored), theirs: await clean(name, after, stored) };
       version = mergeVersions({ ...change, ours: version, guide }, { ours: 'branch', theirs: 'agent' });

@@ -1,6 +1,6 @@
 import { dirname, relative, resolve, sep } from 'node:path';
-import { Refusal } from '../../contract/index.ts';
 import type { Content, Host } from '../../folders/index.ts';
+import { Busy } from '../busy.ts';
 import { gitMode, type Version } from '../content.ts';
 import { type Entry, Git, zeroSeparated, zeroTerminated } from '../git.ts';
 
@@ -45,14 +45,11 @@ export class Repository extends Git {
     const [lock = '', ...markers] = await this.ownPaths('index.lock', ...OPERATIONS.map(([marker]) => marker));
     for (const [index, marker] of markers.entries()) {
       if (await this.host.stat(marker)) {
-        throw new Refusal(
-          'conflict',
-          `${OPERATIONS[index]?.[1]} is in progress in ${this.cwd}. Finish or abort it, then commit.`,
-        );
+        throw new Busy(`${OPERATIONS[index]?.[1]} is in progress in ${this.cwd}. Finish or abort it, then commit.`);
       }
     }
     if (!(await this.whenUnlocked(async () => !(await this.host.stat(lock))))) {
-      throw new Refusal('conflict', `${lock} exists. If no git command is running there, delete it, then commit.`);
+      throw new Busy(`${lock} exists. If no git command is running there, delete it, then commit.`);
     }
   }
 

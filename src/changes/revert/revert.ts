@@ -3,8 +3,8 @@ import { type Folder, type ParsedInput, Refusal, type Revert, type RevertResult 
 import { newId, reportFault } from '../../store/index.ts';
 import type { Transition } from '../content.ts';
 import type { Context } from '../context.ts';
-import { pathsOf, refuseEmpty, select } from '../selection.ts';
-import { fileChanges, revertFiles, reverts } from '../tables.ts';
+import { pathsOf, refuseEmpty, type Scope, select } from '../selection.ts';
+import { changeNotes, fileChanges, revertFiles, reverts } from '../tables.ts';
 import { among } from '../views.ts';
 import { hunkOf, splitOff } from './hunk.ts';
 import { planWrites, reversed } from './plan.ts';
@@ -40,18 +40,24 @@ function finish(context: Context, revertId: string, folder: Folder, state: 'reve
       state === 'reverted'
         ? `reverted changes that you made to ${files}. Do not make them again unless asked`
         : `put back your reverted changes to ${files}`;
-    if (rows[0])
-      journal.note(
-        views.set(rows[0].changeSetId).sessionId,
-        `The user has ${what}. Read a file again before you rely on it.`,
-      );
+    // An agent that never heard of a revert need not hear of its undoing.
+    const unheard = store.db.delete(changeNotes).where(eq(changeNotes.revertId, revertId)).run().changes > 0;
+    const sessionIds = unheard
+      ? []
+      : [...new Set(rows.map((row) => row.changeSetId))].map((id) => views.set(id).sessionId);
+    for (const sessionId of new Set(sessionIds)) {
+      journal.note(sessionId, `The user has ${what}. Read a file again before you rely on it.`, revertId);
+    }
     if (state === 'undone') journal.amend(own, { revertId: null });
     setState(context, revertId, state);
     store.emit('board', { type: 'list.changed', resource: 'changes' });
   });
 }
 
-export function revert(context: Context, input: ParsedInput<'changes.revert'>): Promise<RevertResult> {
+export function revert(
+  context: Context,
+  input: Omit<ParsedInput<'changes.revert'>, 'id'> & Scope & { label?: string },
+): Promise<RevertResult> {
   const { store, host, blobs, views, journal, clock } = context;
   return context.serially(views.named(input.id)[0].folderId, () => {
     const { folder, rows, skipped } = select(context, input);
@@ -78,7 +84,13 @@ export function revert(context: Context, input: ParsedInput<'changes.revert'>): 
         store.transaction(() => {
           store.db
             .insert(reverts)
-            .values({ id: revertId, folderId: folder.id, state: 'reverting', createdAt: clock.now() })
+            .values({
+              id: revertId,
+              folderId: folder.id,
+              label: input.label,
+              state: 'reverting',
+              createdAt: clock.now(),
+            })
             .run();
           for (const write of writes)
             store.db
@@ -116,7 +128,7 @@ export function undoRevert(context: Context, revertId: string): Promise<RevertRe
   };
   const folder = folders.get(find().folderId);
   return context.serially(folder.id, () => {
-    if (find().state !== 'reverted') throw new Refusal('conflict', 'That revert has already been undone.');
+    if (find().state !== 'reverted') throw new Refusal('conflict', 'That revert has already been undone.', 'revertId');
     const wanted = filesOf(context, revertId).map(reversed);
     return holding(
       context,
@@ -147,7 +159,7 @@ export function listReverts({ store, folders }: Context, folder: string | undefi
     .orderBy(desc(reverts.createdAt))
     .limit(LISTED_REVERTS)
     .all()
-    .map(({ state, ...row }) => {
+    .map(({ state, label: _, ...row }) => {
       const paths = db
         .select({ path: revertFiles.path })
         .from(revertFiles)

@@ -2,6 +2,7 @@ import { dirname } from 'node:path';
 import { messageOf, Refusal } from '../../contract/index.ts';
 import { isInside } from '../../folders/index.ts';
 import { reportFault } from '../../store/index.ts';
+import { Busy } from '../busy.ts';
 import { same, type Transition } from '../content.ts';
 import type { Context } from '../context.ts';
 import { shownPath } from '../views.ts';
@@ -56,7 +57,7 @@ export async function holding<T>(
   const obstacle = locks.obstacleTo(owner, keys);
   if (obstacle) {
     const file = shownPath(root, paths[keys.indexOf(obstacle.key)] ?? '');
-    throw new Refusal('conflict', `${file} is held by "${obstacle.holder.name}". Let that turn end, or stop it.`);
+    throw new Busy(`${file} is held by "${obstacle.holder.name}". Let that turn end, or stop it.`);
   }
   await locks.acquire(owner, keys);
   return work().finally(() => locks.release(owner, keys));

@@ -1,29 +1,5 @@
 import { type FileEdit, limits } from '../../contract/index.ts';
-
-const HALF = limits.toolTextChars / 2;
-
-/** Keeps the start and the end of a text of any length, in bounded memory. */
-export class CappedText {
-  private head = '';
-  private tail = '';
-  private length = 0;
-
-  constructor(text = '') {
-    this.append(text);
-  }
-
-  append(text: string): void {
-    const room = HALF - this.head.length;
-    this.head += text.slice(0, room);
-    this.tail = (this.tail + text.slice(Math.max(room, text.length - HALF))).slice(-HALF);
-    this.length += text.length;
-  }
-
-  toString(): string {
-    const omitted = this.length - this.head.length - this.tail.length;
-    return omitted ? `${this.head}\n[… ${omitted} characters left out …]\n${this.tail}` : this.head + this.tail;
-  }
-}
+import { CappedText } from '../../text/index.ts';
 
 export const capText = (text: string): string => String(new CappedText(text));
 

@@ -1,6 +1,7 @@
 import { type Item, type ItemBody, limits, oneLine, type ToolCall } from '../../contract/index.ts';
 import type { AgentEvent } from '../../providers/index.ts';
-import { CappedText, capEdits, capText } from './cap.ts';
+import { CappedText } from '../../text/index.ts';
+import { capEdits, capText } from './cap.ts';
 import { labelOf } from './own-tools.ts';
 import type { Streams, TextItem } from './streams.ts';
 import type { Transcripts } from './transcripts.ts';

@@ -1,4 +1,4 @@
-import type { Spend, Tokens } from '../../contract/index.ts';
+import { addSpend, type Spend, type Tokens } from '../../contract/index.ts';
 import type { UsageCounter } from '../../providers/index.ts';
 
 /** Spend as it is stored and summed. */
@@ -12,9 +12,7 @@ const KINDS = ['input', 'output', 'cacheRead', 'cacheWrite'] as const;
 
 export const countTokens = (tokens: Tokens): number => KINDS.reduce((sum, kind) => sum + tokens[kind], 0);
 
-export function spendOf({ costUsd, tokens, unpricedTokens }: Tally): Spend {
-  return { costUsd: costUsd === 0 && unpricedTokens > 0 ? null : costUsd, tokens, unpricedTokens };
-}
+export const spendOf = (tally: Tally): Spend => addSpend([tally]);
 
 /** What a cumulative counter has grown by. One that fell in any part has started again, so all of it is new. */
 export function growth(before: UsageCounter | undefined, now: UsageCounter): UsageCounter {

@@ -6,6 +6,7 @@ CREATE TABLE `blobs` (
 CREATE TABLE `change_notes` (
 	`id` integer PRIMARY KEY NOT NULL,
 	`session_id` text NOT NULL,
+	`revert_id` text,
 	`text` text NOT NULL
 );
 --> statement-breakpoint
@@ -65,6 +66,7 @@ CREATE TABLE `open_commits` (
 	`repository` text NOT NULL,
 	`parent` text,
 	`author_email` text NOT NULL,
+	`reverse` integer DEFAULT false NOT NULL,
 	`file_ids` text NOT NULL
 );
 --> statement-breakpoint
@@ -91,6 +93,7 @@ CREATE INDEX `revert_files_revert` ON `revert_files` (`revert_id`);--> statement
 CREATE TABLE `reverts` (
 	`id` text PRIMARY KEY NOT NULL,
 	`folder_id` text NOT NULL,
+	`label` text,
 	`state` text NOT NULL,
 	`created_at` integer NOT NULL,
 	FOREIGN KEY (`folder_id`) REFERENCES `folders`(`id`) ON UPDATE no action ON DELETE cascade
@@ -111,6 +114,111 @@ CREATE TABLE `layouts` (
 	`state` text NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE `card_dependencies` (
+	`card_id` text NOT NULL,
+	`depends_on` text NOT NULL,
+	PRIMARY KEY(`card_id`, `depends_on`),
+	FOREIGN KEY (`card_id`) REFERENCES `cards`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`depends_on`) REFERENCES `cards`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `card_dependents` ON `card_dependencies` (`depends_on`);--> statement-breakpoint
+CREATE TABLE `card_runs` (
+	`position` integer PRIMARY KEY NOT NULL,
+	`session_id` text NOT NULL,
+	`card_id` text NOT NULL,
+	`step` text NOT NULL,
+	`verdict` text,
+	`summary` text DEFAULT '' NOT NULL,
+	`spend` text,
+	`started_at` integer NOT NULL,
+	FOREIGN KEY (`card_id`) REFERENCES `cards`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `card_runs_sessionId_unique` ON `card_runs` (`session_id`);--> statement-breakpoint
+CREATE INDEX `card_runs_card` ON `card_runs` (`card_id`);--> statement-breakpoint
+CREATE TABLE `cards` (
+	`id` text PRIMARY KEY NOT NULL,
+	`project_id` text NOT NULL,
+	`number` integer NOT NULL,
+	`title` text NOT NULL,
+	`column` text DEFAULT 'backlog' NOT NULL,
+	`urgency` integer NOT NULL,
+	`provider_id` text,
+	`model` text,
+	`workflow` text,
+	`blocked` text,
+	`phase` text DEFAULT 'idle' NOT NULL,
+	`step_index` integer,
+	`worker_id` text,
+	`message` text,
+	`not_before` integer,
+	`verdict` text,
+	`finished_at` integer,
+	`nudges` integer DEFAULT 0 NOT NULL,
+	`crashes` integer DEFAULT 0 NOT NULL,
+	`send_backs` integer DEFAULT 0 NOT NULL,
+	`landing_tries` integer DEFAULT 0 NOT NULL,
+	`note` text,
+	`shelf` text,
+	`commit` text,
+	`spend` text DEFAULT '{"costUsd":0,"tokens":0,"unpricedTokens":0}' NOT NULL,
+	`created_by` text,
+	`generation` integer DEFAULT 0 NOT NULL,
+	`created_at` integer NOT NULL,
+	`steps` text,
+	`description` text DEFAULT '' NOT NULL,
+	FOREIGN KEY (`project_id`) REFERENCES `projects`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`provider_id`) REFERENCES `providers`(`id`) ON UPDATE no action ON DELETE no action
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `cards_number` ON `cards` (`project_id`,`number`);--> statement-breakpoint
+CREATE INDEX `cards_column` ON `cards` (`project_id`,`column`,`urgency`,`number`);--> statement-breakpoint
+CREATE INDEX `cards_phase` ON `cards` (`phase`,`project_id`);--> statement-breakpoint
+CREATE INDEX `cards_creator` ON `cards` (`created_by`);--> statement-breakpoint
+CREATE TABLE `projects` (
+	`id` text PRIMARY KEY NOT NULL,
+	`name` text NOT NULL,
+	`folder_id` text NOT NULL,
+	`context` text DEFAULT '' NOT NULL,
+	`provider_id` text NOT NULL,
+	`model` text,
+	`approval` text DEFAULT 'instant' NOT NULL,
+	`workflow` text DEFAULT 'task' NOT NULL,
+	`workers` integer DEFAULT 1 NOT NULL,
+	`commit` integer DEFAULT true NOT NULL,
+	`branch` text,
+	`verify` text,
+	`setup` text,
+	`copy_files` text DEFAULT '[]' NOT NULL,
+	`verify_minutes` real DEFAULT 30 NOT NULL,
+	`paused` integer DEFAULT false NOT NULL,
+	`pause_reason` text,
+	`last_number` integer DEFAULT 0 NOT NULL,
+	`created_at` integer NOT NULL,
+	FOREIGN KEY (`folder_id`) REFERENCES `folders`(`id`) ON UPDATE no action ON DELETE no action,
+	FOREIGN KEY (`provider_id`) REFERENCES `providers`(`id`) ON UPDATE no action ON DELETE no action
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `projects_name_unique` ON `projects` (`name`);--> statement-breakpoint
+CREATE TABLE `verify_runs` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`card_id` text NOT NULL,
+	`subject` text NOT NULL,
+	`passed` integer NOT NULL,
+	`duration_ms` integer NOT NULL,
+	`at` integer NOT NULL,
+	`output` text NOT NULL,
+	FOREIGN KEY (`card_id`) REFERENCES `cards`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `verify_runs_card` ON `verify_runs` (`card_id`);--> statement-breakpoint
+CREATE TABLE `workflows` (
+	`name` text PRIMARY KEY NOT NULL,
+	`description` text NOT NULL,
+	`steps` text NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `providers` (
 	`id` text PRIMARY KEY NOT NULL,
 	`kind` text NOT NULL,
@@ -118,6 +226,18 @@ CREATE TABLE `providers` (
 	`args` text DEFAULT '[]' NOT NULL,
 	`env` text DEFAULT '{}' NOT NULL,
 	`concurrency` integer DEFAULT 5 NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `reports` (
+	`id` text PRIMARY KEY NOT NULL,
+	`title` text NOT NULL,
+	`folder_id` text NOT NULL,
+	`folder_name` text NOT NULL,
+	`session_id` text NOT NULL,
+	`author` text NOT NULL,
+	`card` text,
+	`created_at` integer NOT NULL,
+	`markdown` text NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE `replies` (

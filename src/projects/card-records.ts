@@ -1,0 +1,137 @@
+import { and, eq, getTableColumns, type SQL, sql } from 'drizzle-orm';
+import { type Card, priorities, Refusal } from '../contract/index.ts';
+import type { Store } from '../store/index.ts';
+import type { ProjectRecords } from './project-records.ts';
+import { cardDependencies, cardRuns, cards } from './tables.ts';
+
+export type CardRow = typeof cards.$inferSelect;
+
+export const isFinished = ({ column }: Pick<CardRow, 'column'>): boolean => column === 'done' || column === 'wont_do';
+
+const {
+  id,
+  projectId,
+  number,
+  title,
+  column,
+  urgency,
+  providerId,
+  model,
+  workflow,
+  blocked,
+  phase,
+  workerId,
+  note,
+  notBefore,
+  shelf,
+  commit,
+  spend,
+  createdAt,
+  stepIndex,
+  steps,
+} = getTableColumns(cards);
+/** A board needs neither descriptions nor instructions. */
+const shown = {
+  ...{
+    id,
+    projectId,
+    number,
+    title,
+    column,
+    urgency,
+    providerId,
+    model,
+    workflow,
+    blocked,
+    phase,
+    workerId,
+    note,
+    notBefore,
+    shelf,
+    commit,
+    spend,
+    createdAt,
+    stepIndex,
+  },
+  stepCount: sql<number>`json_array_length(${steps})`,
+  stepName: sql<string>`${steps} -> ${stepIndex} ->> 'name'`,
+  dependsOn:
+    sql`(select json_group_array(${cardDependencies.dependsOn}) from ${cardDependencies} where ${cardDependencies.cardId} = "cards"."id")`.mapWith(
+      (json): string[] => JSON.parse(json),
+    ),
+};
+
+/** The stored cards. Every change is told to the board. */
+export class CardRecords {
+  constructor(
+    private readonly store: Store,
+    private readonly projects: ProjectRecords,
+  ) {}
+
+  find(cardId: string): CardRow | undefined {
+    return this.store.db.select().from(cards).where(eq(id, cardId)).get();
+  }
+
+  row(cardId: string): CardRow {
+    const row = this.find(cardId);
+    if (!row) throw new Refusal('not_found', `id: there is no card "${cardId}".`, 'id');
+    return row;
+  }
+
+  rows(where: SQL | undefined): CardRow[] {
+    return this.store.db.select().from(cards).where(where).all();
+  }
+
+  numbered(project: string, wanted: number): CardRow | undefined {
+    return this.rows(and(eq(projectId, project), eq(number, wanted)))[0];
+  }
+
+  /** The card that a session is, or was, a worker on. */
+  ofSession(sessionId: string): CardRow | undefined {
+    const run = this.store.db
+      .select({ cardId: cardRuns.cardId })
+      .from(cardRuns)
+      .where(eq(cardRuns.sessionId, sessionId))
+      .get();
+    return run && this.find(run.cardId);
+  }
+
+  /** Oldest first. */
+  runs(cardId: string) {
+    return this.store.db.select().from(cardRuns).where(eq(cardRuns.cardId, cardId)).orderBy(cardRuns.position).all();
+  }
+
+  get(cardId: string): Card {
+    return this.views(eq(id, this.row(cardId).id))[0] as Card;
+  }
+
+  /** Oldest first. */
+  views(where: SQL | undefined): Card[] {
+    const rows = this.store.db.select(shown).from(cards).where(where).orderBy(number).all();
+    return rows.map(({ urgency: rank, shelf: revertId, stepIndex: index, stepCount, stepName, ...row }) => ({
+      ...row,
+      priority: priorities[rank] ?? 'medium',
+      step: index === null ? null : { index, count: stepCount, name: stepName },
+      shelved: revertId !== null,
+    }));
+  }
+
+  update(card: Pick<CardRow, 'id' | 'projectId'>, changes: Partial<CardRow>): void {
+    this.store.transaction(() => {
+      this.store.db
+        .update(cards)
+        .set({ projectId: card.projectId, ...changes })
+        .where(eq(id, card.id))
+        .run();
+      this.touch(card.id);
+      if (changes.column) this.projects.touch(card.projectId);
+    });
+  }
+
+  touch(cardId: string): void {
+    this.store.emitLatest(cardId, () => {
+      const [card] = this.views(eq(id, cardId));
+      return card && { type: 'card.changed', card };
+    });
+  }
+}

@@ -1,0 +1,32 @@
+import type { Changes, Work } from '../changes/index.ts';
+import type { Folders, Host } from '../folders/index.ts';
+import type { Providers } from '../providers/index.ts';
+import type { Reports } from '../reports/index.ts';
+import type { Directory } from '../sessions/index.ts';
+import type { Clock, Store } from '../store/index.ts';
+import type { CardRecords } from './card-records.ts';
+import type { LandingQueue } from './landing/queue.ts';
+import type { ProjectRecords } from './project-records.ts';
+import type { Workflows } from './workflows.ts';
+
+export interface Dependencies {
+  store: Store;
+  clock: Clock;
+  host: Host;
+  folders: Folders;
+  providers: Providers;
+  changes: Changes;
+  sessions: Directory;
+  reportsOn: Reports['list'];
+}
+
+/** What the parts of this feature share. */
+export interface Context extends Dependencies {
+  projects: ProjectRecords;
+  cards: CardRecords;
+  workflows: Workflows;
+  signOffs: ReturnType<Directory['standingApprovals']>;
+  landing: LandingQueue;
+  /** The changes of all of a card's workers. */
+  workOf(cardId: string): Work;
+}

@@ -1,0 +1,98 @@
+import { isAbsolute, normalize } from 'node:path';
+import { and, eq, isNotNull, ne, or } from 'drizzle-orm';
+import { Repository } from '../../changes/index.ts';
+import { type Handlers, type ParsedInput, type Project, Refusal } from '../../contract/index.ts';
+import { newId } from '../../store/index.ts';
+import type { Context } from '../context.ts';
+import { copyDirectory } from '../landing/copy.ts';
+import type { ProjectRow } from '../project-records.ts';
+import { cards as cardTable, projects as projectTable } from '../tables.ts';
+import { deleteCard } from './cards.ts';
+
+type Settings = Omit<ParsedInput<'project.update'>, 'project' | 'paused'>;
+
+function columnsOf(
+  { providers, workflows }: Context,
+  { provider, workflow, verify, setup, ...plain }: Settings,
+): Partial<ProjectRow> {
+  const stray = plain.copyFiles?.find((name) => isAbsolute(name) || /^\.\.([\\/]|$)/.test(normalize(name)));
+  if (stray) throw new Refusal('invalid', `copyFiles: ${stray} is not a path within the folder.`, 'copyFiles');
+  const orNone = (command: string | null | undefined) => (command === '' ? null : command);
+  return {
+    ...plain,
+    providerId: provider && providers.get(provider).id,
+    workflow: workflow && workflows.get(workflow).name,
+    verify: orNone(verify),
+    setup: orNone(setup),
+  };
+}
+
+export async function createProject(
+  context: Context,
+  { folder: ref, ...settings }: ParsedInput<'project.create'>,
+): Promise<Project> {
+  const { store, projects, folders, host, clock } = context;
+  const folder = folders.get(ref);
+  const columns = columnsOf(context, { ...settings, provider: settings.provider ?? 'claude' });
+  const branch = settings.branch ?? (await new Repository(host, folder.path).branch());
+  return store.transaction(() => {
+    projects.assertFree(settings.name);
+    const values = {
+      providerId: '',
+      ...columns,
+      id: newId('p'),
+      name: settings.name,
+      folderId: folder.id,
+      branch,
+      createdAt: clock.now(),
+    };
+    const row = store.db.insert(projectTable).values(values).returning().get();
+    projects.touch(row.id);
+    return projects.view(row);
+  });
+}
+
+export function projectHandlers(context: Context) {
+  const { store, projects, cards, workflows, landing, host } = context;
+
+  return {
+    'project.list': () => projects.all().map((row) => projects.view(row)),
+    'project.get': ({ project }) => projects.view(projects.row(project)),
+    'project.create': (input) => createProject(context, input),
+    'project.update': ({ project, paused, ...settings }) => {
+      const { id, providerId } = projects.row(project);
+      if (settings.name) projects.assertFree(settings.name, id);
+      const columns = columnsOf(context, settings);
+      const otherProvider = columns.providerId && columns.providerId !== providerId;
+      projects.update(id, {
+        ...columns,
+        ...(otherProvider && { model: columns.model ?? null }),
+        paused,
+        ...(paused === false && { pauseReason: null }),
+      });
+      if (paused === false) store.db.update(cardTable).set({ crashes: 0 }).where(eq(cardTable.projectId, id)).run();
+      store.afterCommit(() => landing.stir());
+      return projects.view(projects.row(id));
+    },
+    'project.delete': async ({ project }) => {
+      const { id } = projects.row(project);
+      projects.update(id, { paused: true });
+      const live = cards.rows(
+        and(eq(cardTable.projectId, id), or(ne(cardTable.phase, 'idle'), isNotNull(cardTable.workerId))),
+      );
+      await Promise.all(live.map((card) => deleteCard(context, card.id)));
+      await host.remove(copyDirectory(host, id));
+      store.transaction(() => {
+        store.db.delete(projectTable).where(eq(projectTable.id, id)).run();
+        store.emit('board', { type: 'project.deleted', projectId: id });
+      });
+      return null;
+    },
+    'workflow.list': () => workflows.list(),
+    'workflow.save': (input) => workflows.save(input),
+    'workflow.remove': ({ name }) => {
+      workflows.remove(name);
+      return null;
+    },
+  } satisfies Partial<Handlers>;
+}

@@ -1,0 +1,54 @@
+import type { ReportSummary } from '../contract/index.ts';
+import { CardRecords } from './card-records.ts';
+import type { Context, Dependencies } from './context.ts';
+import { Dispatcher } from './dispatcher.ts';
+import { cardHandlers } from './handlers/cards.ts';
+import { projectHandlers } from './handlers/projects.ts';
+import { toolHandlers } from './handlers/tools.ts';
+import { LandingQueue } from './landing/queue.ts';
+import { onSignOff } from './progress.ts';
+import { ProjectRecords } from './project-records.ts';
+import { Workers } from './workers.ts';
+import { Workflows } from './workflows.ts';
+
+export function createProjects(dependencies: Dependencies) {
+  const { store, sessions, changes, providers } = dependencies;
+  const projects = new ProjectRecords(store);
+  const cards = new CardRecords(store, projects);
+  const context = {
+    ...dependencies,
+    projects,
+    cards,
+    workflows: new Workflows(store, providers),
+    signOffs: sessions.standingApprovals('sign-off', (cardId, outcome) => onSignOff(context, cardId, outcome)),
+    workOf: (cardId) => changes.workOf(cards.runs(cardId).map(({ sessionId }) => sessionId)),
+  } as Context;
+  context.landing = new LandingQueue(context);
+  const dispatcher = new Dispatcher(context);
+  const workers = new Workers(context);
+
+  store.listen((_, event) => {
+    if (event.type === 'card.changed') dispatcher.wake(event.card.projectId);
+    if (event.type === 'project.changed') dispatcher.wake(event.project.id);
+    if (event.type === 'changeset.changed' && !event.changeSet.open) context.landing.stir();
+    if (event.type === 'session.changed' && event.session.kind === 'worker') workers.changed(event.session);
+  });
+  sessions.hooks.turnEnded.push(() => store.afterCommit(() => context.landing.stir()));
+
+  return {
+    handlers: { ...projectHandlers(context), ...cardHandlers(context), ...toolHandlers(context) },
+    cardOf(sessionId: string): ReportSummary['card'] {
+      const card = cards.ofSession(sessionId);
+      return card ? { id: card.id, projectId: card.projectId, title: card.title } : null;
+    },
+    start(): void {
+      context.landing.start();
+      dispatcher.start();
+    },
+    close(): Promise<void> {
+      dispatcher.close();
+      workers.close();
+      return context.landing.close();
+    },
+  };
+}

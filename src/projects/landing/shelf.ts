@@ -1,0 +1,46 @@
+import { Busy } from '../../changes/index.ts';
+import { type Conflict, messageOf, Refusal } from '../../contract/index.ts';
+import type { CardRow } from '../card-records.ts';
+import type { Context } from '../context.ts';
+import { GO_ON } from '../prompts.ts';
+
+const describe = (conflicts: Conflict[]) => conflicts.map(({ path, reason }) => `${path}: ${reason}`).join('; ');
+
+/** Only `Busy` is worth waiting out. */
+const explain = (error: unknown): string => {
+  if (error instanceof Busy) throw error;
+  return messageOf(error);
+};
+
+/** Takes the changes of a card that stops without landing out of the folder. Gives the card's new state. */
+export async function shelve({ workOf }: Context, card: CardRow): Promise<Partial<CardRow>> {
+  const work = workOf(card.id);
+  if (work.changeSets().some(({ open }) => open)) throw new Busy("Shelving waits for its worker's turn to end.");
+  const result = await work.shelve(card.id).catch(explain);
+  const reason = card.column === 'wont_do' ? card.verdict?.summary : undefined;
+  const problem = typeof result === 'string' ? result : result?.status === 'conflict' && describe(result.conflicts);
+  const note =
+    [reason, problem && `Its changes could not be shelved, and are still in the folder: ${problem}`]
+      .filter(Boolean)
+      .join('\n') || null;
+  // Found by its label, the revert is the card's also if a crash came between the two.
+  return { phase: 'idle', note, shelf: work.revertLabelled(card.id) ?? null, ...(reason && { verdict: null }) };
+}
+
+/** Puts them back before the card resumes. If they no longer fit, the worker is told to make them again. */
+export async function restore({ workOf }: Context, card: CardRow): Promise<Partial<CardRow>> {
+  const result = await workOf(card.id)
+    .unshelve(card.shelf ?? '')
+    // The user may have undone the shelving already.
+    .catch((error: unknown) =>
+      error instanceof Refusal && error.field === 'revertId' && error.code === 'conflict' ? undefined : explain(error),
+    );
+  const problem = typeof result === 'string' ? result : result?.status === 'conflict' && describe(result.conflicts);
+  const lost = `This card's earlier changes were shelved and no longer fit the folder (${problem}), so make them again.`;
+  return {
+    phase: 'idle',
+    note: null,
+    shelf: null,
+    ...(problem && { verdict: null, message: `${lost}\n\n${card.message ?? GO_ON}` }),
+  };
+}

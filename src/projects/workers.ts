@@ -1,0 +1,133 @@
+import { eq } from 'drizzle-orm';
+import { addSpend, cardName, type Session } from '../contract/index.ts';
+import type { EndedTurn } from '../sessions/index.ts';
+import { reportFault } from '../store/index.ts';
+import { type CardRow, isFinished } from './card-records.ts';
+import type { Context } from './context.ts';
+import { reactTo } from './decide.ts';
+import { applyVerdict, FRESH_TRIES, givenUp } from './progress.ts';
+import { NUDGE } from './prompts.ts';
+import { cardRuns } from './tables.ts';
+
+const SILENCE_MS = 15 * 60_000;
+const STOPPED = 'Its worker was stopped. Unblock it, or write to the worker, to go on.';
+
+/** Follows the workers' sessions, and keeps a card that goes wrong from burning money. */
+export class Workers {
+  private readonly watchdogs = new Map<string, () => void>();
+
+  constructor(private readonly context: Context) {
+    const { hooks } = context.sessions;
+    hooks.turnBegan.push(({ sessionId, byUser }) => this.began(sessionId, byUser));
+    hooks.turnEnded.push((turn) => this.ended(turn));
+    hooks.stopping.push((sessionId) => void this.stopped(sessionId));
+    hooks.deleted.push((sessionId) => {
+      const card = this.cardOf(sessionId);
+      if (card) context.cards.update(card, { workerId: null });
+    });
+    hooks.commitsElsewhere.push((sessionId) => !!context.cards.ofSession(sessionId));
+  }
+
+  /** Hears of every change to a worker's session. */
+  changed(session: Session): void {
+    const { id, turn, waitingMessages } = session;
+    const { store, cards, sessions } = this.context;
+    const spend = addSpend([session, session.subagentSpend]);
+    const run = store.db.select().from(cardRuns).where(eq(cardRuns.sessionId, id)).get();
+    if (run && (run.spend?.tokens ?? 0) + (run.spend?.costUsd ?? 0) !== spend.tokens + (spend.costUsd ?? 0)) {
+      store.transaction(() => {
+        store.db.update(cardRuns).set({ spend }).where(eq(cardRuns.sessionId, id)).run();
+        cards.update(cards.row(run.cardId), {
+          spend: addSpend(cards.runs(run.cardId).flatMap((each) => each.spend ?? [])),
+        });
+      });
+    }
+    // The user has withdrawn the message that was to start its turn.
+    const now = !turn && waitingMessages === 0 && sessions.find(id);
+    if (now && !now.turn && !this.continues(now)) this.stopped(id);
+  }
+
+  close(): void {
+    for (const cancel of this.watchdogs.values()) cancel();
+  }
+
+  /** The card whose current step this session has. */
+  private cardOf(sessionId: string): CardRow | undefined {
+    const card = this.context.cards.ofSession(sessionId);
+    return card?.workerId === sessionId ? card : undefined;
+  }
+
+  private continues({ waitingMessages, mailboxPaused }: Session): boolean {
+    return waitingMessages > 0 && !mailboxPaused;
+  }
+
+  private began(sessionId: string, byUser: boolean): void {
+    const card = this.cardOf(sessionId);
+    if (!card) return;
+    this.watch(sessionId, SILENCE_MS);
+    const resting = card.phase === 'idle' && !card.shelf && !isFinished(card);
+    if (!byUser || !(resting || card.phase === 'working')) return;
+    const untold = card.message !== NUDGE && card.message;
+    this.context.cards.update(card, { ...FRESH_TRIES, phase: 'working', blocked: null, message: null, verdict: null });
+    if (untold) this.context.sessions.post(sessionId, { type: 'hub' }, untold);
+  }
+
+  private stopped(sessionId: string): void {
+    const card = this.cardOf(sessionId);
+    if (card?.phase === 'working') this.context.cards.update(card, { phase: 'idle', blocked: card.blocked ?? STOPPED });
+  }
+
+  private ended({ sessionId, status, failure }: Omit<EndedTurn, 'turnId' | 'reply'>): void {
+    const { cards, projects, sessions, clock } = this.context;
+    this.watchdogs.get(sessionId)?.();
+    this.watchdogs.delete(sessionId);
+    const card = this.cardOf(sessionId);
+    if (card?.phase !== 'working' || status === 'stopped') return;
+    const { nudges, crashes } = card;
+    const continues = this.continues(sessions.get(sessionId));
+    const reaction = reactTo({ status, cause: failure?.cause, hasVerdict: !!card.verdict, continues, nudges, crashes });
+    if (status === 'completed') cards.update(card, { crashes: 0 });
+    switch (reaction.type) {
+      case 'verdict':
+        applyVerdict(this.context, card);
+        break;
+      case 'resume':
+        cards.update(card, { phase: 'idle' });
+        break;
+      case 'nudge':
+        cards.update(card, {
+          phase: 'idle',
+          message: NUDGE,
+          nudges: nudges + 1,
+          notBefore: clock.now() + reaction.afterMs,
+        });
+        break;
+      case 'block':
+        cards.update(card, { message: NUDGE, ...givenUp(`Its worker ended ${nudges + 1} turns without a verdict.`) });
+        break;
+      case 'pause':
+      case 'retry':
+        cards.update(card, { phase: 'idle', crashes: crashes + 1 });
+        if (reaction.type === 'pause')
+          projects.pause(card.projectId, `${cardName(card)} crashed twice in a row: ${failure?.message}`);
+        break;
+    }
+  }
+
+  /** A worker that has gone silent is stopped, which counts as a crash. */
+  private watch(sessionId: string, ms: number): void {
+    const { store, sessions, clock } = this.context;
+    const check = () => {
+      const left = (sessions.silentSince(sessionId) ?? clock.now()) + SILENCE_MS - clock.now();
+      if (left > 0) return this.watch(sessionId, left);
+      const failure = {
+        cause: 'program',
+        message: `Its worker said nothing for ${SILENCE_MS / 60_000} minutes.`,
+      } as const;
+      store.transaction(() => this.ended({ sessionId, status: 'interrupted', failure }));
+      sessions.stop(sessionId).catch(reportFault);
+    };
+    this.watchdogs.get(sessionId)?.();
+    this.watchdogs.set(sessionId, clock.after(ms, check));
+  }
+}
