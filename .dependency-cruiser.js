@@ -3,7 +3,7 @@ const LAYERS = [
   ['cli'],
   ['server'],
   ['projects'],
-  ['layouts', 'reports'],
+  ['layouts', 'reports', 'team'],
   ['sessions'],
   ['changes'],
   ['providers'],

@@ -1,4 +1,4 @@
-import type { Session } from './session.ts';
+import type { Session, SessionState } from './session.ts';
 
 /**
  * `delegation` hands over work and waits for a `report`, which is the first answer to it. A `message` expects nothing.
@@ -89,6 +89,20 @@ export interface NoteSummary {
 export interface Note extends NoteSummary {
   /** Markdown. */
   text: string;
+}
+
+/** A session as another's agent sees it. */
+export interface Peer {
+  chatId: string;
+  title: string;
+  relation: 'you' | 'lead' | 'teammate' | 'parent' | 'subagent' | 'same folder';
+  provider: string;
+  folder: string;
+  mode: string;
+  state: SessionState;
+  owns?: string;
+  /** Ids of sessions and tasks. */
+  waitsOn: string[];
 }
 
 /** The board's share. Edges may name sessions that are archived, and so not in `Board.sessions`. */

@@ -26,6 +26,8 @@ export function createFolders(store: Store, dataDir: string) {
     return folder;
   }
 
+  const at = (path: string): Folder | undefined => db.select().from(folders).where(eq(folders.path, path)).get();
+
   function assertFree(name: string, except?: string): void {
     const holder = find(name);
     if (holder && holder.id !== except) {
@@ -43,7 +45,7 @@ export function createFolders(store: Store, dataDir: string) {
   function register(path: string, name: string | undefined): Folder {
     if (isInside(dataDir, path))
       throw new Refusal('invalid', "path: agents cannot work in Crewdeck's data folder.", 'path');
-    const known = db.select().from(folders).where(eq(folders.path, path)).get();
+    const known = at(path);
     if (known && name && known.name !== name) {
       throw new Refusal('conflict', `path: ${path} is already registered as "${known.name}".`, 'path');
     }
@@ -90,5 +92,5 @@ export function createFolders(store: Store, dataDir: string) {
     'folder.files': async ({ folder, query }) => (await import('./find-files.ts')).findFiles(get(folder).path, query),
   } satisfies Partial<Handlers>;
 
-  return { get, handlers };
+  return { get, at, register, handlers };
 }

@@ -16,6 +16,8 @@ import type { Processes } from './processes.ts';
 /** The name under which agent programs know the hub's MCP endpoint. */
 export const MCP_SERVER = 'crewdeck';
 export const OWN_TOOL_PREFIX = `mcp__${MCP_SERVER}__`;
+/** The name under which a driver reports a call that runs one of the program's own subagents. */
+export const SUBAGENT_TOOL = 'Agent';
 export const HOOK_TOOL = 'hook';
 
 /** A provider's stored configuration, and what its driver needs of the hub. */
@@ -81,6 +83,11 @@ export interface TurnSettings {
 export interface TurnInput {
   /** As typed; it may start with a slash command. */
   text: string;
+  /**
+   * Set where the user did not type it. Then `text` must reach the model as it is, running no slash command and
+   * attaching no file. This holds the words without their heading, and the session that sent them.
+   */
+  relayed?: { words: string; sessionId?: string };
   /** Copies that the agent may read. */
   attachments: { name: string; mediaType: string; path: string }[];
   /** Context from the hub, to reach the model beside the text. */

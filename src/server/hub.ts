@@ -12,6 +12,7 @@ import { createReports, type Reports } from '../reports/index.ts';
 import { createSessions } from '../sessions/index.ts';
 import { createSettings } from '../settings/index.ts';
 import { type Clock, lockDataDir, Store, systemClock, within } from '../store/index.ts';
+import { createTeam } from '../team/index.ts';
 import { type HubAddress, hasAddress, removeAddress, writeAddress } from './address.ts';
 import { serveApp } from './app-files.ts';
 import { createAuth } from './auth.ts';
@@ -98,6 +99,16 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       mcpUrl: () => `${url}/mcp`,
     });
     const { directory } = sessions;
+    const team = createTeam({
+      store,
+      clock,
+      directory,
+      folders,
+      providers,
+      host: machine,
+      processes,
+      settings: settings.get,
+    });
     const reports: Reports = createReports({
       store,
       clock,
@@ -118,9 +129,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
     const auth = createAuth(store, clock, () => url);
     const board = (): Board => ({
       ...sessions.board(),
-      edges: [],
-      tasks: [],
-      notes: [],
+      ...team.board(),
       changeSets: changes.latest(),
       settings: settings.get(),
       demo: options.demo ?? false,
@@ -133,18 +142,16 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       ...providers.handlers,
       ...changes.handlers,
       ...sessions.handlers,
+      ...team.handlers,
       ...reports.handlers,
       ...projects.handlers,
-      ...({} as Pick<
-        Handlers,
-        Extract<keyof Handlers, `${'team' | 'relay' | 'task' | 'note' | 'agent' | 'workspace' | 'spawn'}${string}`>
-      >),
       'board.get': board,
       'doctor.run': () => runDoctor(providers, machine),
     };
     const dispatch: Dispatch = createDispatch(store, clock, handlers);
 
     sessions.reconcile();
+    team.reconcile();
 
     let live: Promise<Live> | undefined;
     const loadLive = () => {
@@ -169,6 +176,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
     steps.push(async () => {
       server.close();
       await Promise.all([within(systemClock, FINISH_MS, projects.close()), sessions.close()]);
+      await team.close();
       (await live)?.close();
       server.closeAllConnections();
       await providers.close();

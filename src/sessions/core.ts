@@ -71,13 +71,14 @@ export function createCore(dependencies: Dependencies): Core {
       hasProcess: core.pool.has(sessionId),
     };
   });
+  const hooks = createHooks();
   const parts: Omit<Core, keyof Dependencies> = {
-    hooks: createHooks(),
+    hooks,
     records,
     transcripts: new Transcripts(store, clock),
     streams: new Streams(store),
     attachments: new Attachments(store),
-    mailbox: new Mailbox(store, records, clock, () => core.queue.wake()),
+    mailbox: new Mailbox(store, records, clock, hooks, () => core.queue.wake()),
     ledger: new Ledger(store, records, clock),
     rules: new Rules(
       store,

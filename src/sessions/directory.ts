@@ -6,14 +6,21 @@ import {
   type Sender,
   type Session,
   sessionTopic,
+  type ToolAction,
 } from '../contract/index.ts';
 import { newId } from '../store/index.ts';
 import type { Core } from './core.ts';
+import type { Draft } from './mailbox.ts';
 import type { SessionRow } from './records.ts';
 import type { Rights } from './rights.ts';
 
 export type NewSession = Pick<SessionRow, 'folderId' | 'providerId'> &
-  Partial<Pick<SessionRow, 'title' | 'kind' | 'model' | 'effort' | 'mode' | 'approval' | 'stepBudget' | 'onBoard'>>;
+  Partial<
+    Pick<
+      SessionRow,
+      'title' | 'kind' | 'model' | 'effort' | 'mode' | 'approval' | 'stepBudget' | 'onBoard' | 'parentId'
+    >
+  >;
 
 export type Directory = ReturnType<typeof createDirectory>;
 
@@ -48,7 +55,22 @@ export function createDirectory(core: Core) {
       return id;
     },
     /** The one way to make a session work. Gives the message's id. */
-    post: (id: string, from: Sender, text: string): string => mailbox.post(id, { from, text }),
+    post: (id: string, from: Sender, text: string, how?: Pick<Draft, 'owed' | 'paused'>): string =>
+      mailbox.post(id, { from, text, ...how }),
+    mailboxOf: (id: string) => mailbox.list(id),
+    latestItems: (id: string, limit: number) => core.transcripts.page(id, limit),
+    /** The agent's last words in its latest turn. */
+    lastWords(id: string): string {
+      const turn = core.turnLog.latest(id);
+      return turn ? core.transcripts.reply(id, turn) : '';
+    },
+    /** The session, then its parent, and so on. */
+    lineOf: (id: string): string[] => records.lineOf(id).map((row) => row.id),
+    rootOf: (id: string): Session => records.get(records.rootOf(id).id),
+    childrenOf: (id: string): Session[] => records.having('parentId', id),
+    membersOf: (teamId: string): Session[] => records.having('teamId', teamId),
+    neighboursIn: (folderId: string): Session[] => records.onBoardIn(folderId),
+    setTeam: (id: string, place: Pick<Session, 'teamId' | 'owns'>): void => records.update(id, place),
     /** Picks up an unfinished turn, or unpauses the mailbox. False if there is nothing to go on with. */
     resume(id: string): boolean {
       const { mailboxPaused, lastTurn, waitingMessages } = records.unarchived(id);
@@ -68,6 +90,7 @@ export function createDirectory(core: Core) {
     restore: (id: string): void => records.update(id, { archived: false }),
     async remove(id: string): Promise<void> {
       await this.archive(id);
+      for (const child of records.having('parentId', id)) await this.remove(child.id);
       store.transaction(() => {
         for (const hook of hooks.deleted) hook(id);
         approvals.withdrawAll(id, 'standing too');
@@ -87,6 +110,11 @@ export function createDirectory(core: Core) {
     /** For a tool: asks the user during the session's turn, and refuses the call with their reason unless they agree. */
     async confirm(id: string, request: Omit<Confirmation, 'type'>): Promise<void> {
       const verdict = await gate.confirm(turnOf(id), { type: 'confirm', ...request });
+      if (verdict.type === 'deny') throw new Refusal('forbidden', verdict.reason);
+    },
+    /** For a tool that runs a command: takes it through the gate like one of the agent's own, and refuses the call unless it may run. */
+    async permit(id: string, tool: string, action: Extract<ToolAction, { kind: 'command' }>): Promise<void> {
+      const verdict = await gate.permit(turnOf(id), { callId: newId('call'), tool, title: action.command, action });
       if (verdict.type === 'deny') throw new Refusal('forbidden', verdict.reason);
     },
     async ask(id: string, questions: Question[]): Promise<string[][]> {

@@ -1,4 +1,4 @@
-import type { Failure, Session, TurnEnd } from '../contract/index.ts';
+import type { Failure, Message, Session, TurnEnd } from '../contract/index.ts';
 
 export interface EndedTurn {
   sessionId: string;
@@ -15,12 +15,16 @@ export interface Hooks {
   /** These run inside the transaction that starts or ends a turn, after a crash too, so each acts exactly once. */
   turnBegan: ((turn: { sessionId: string; turnId: string; byUser: boolean }) => void)[];
   turnEnded: ((turn: EndedTurn) => void)[];
+  /** Runs inside the transaction that takes a message from its mailbox: into a turn or, with null, for good. */
+  messageLeft: ((message: Message, turnId: string | null) => void)[];
+  /** The model may have lost what it was told, as its context was compacted or cleared. */
+  forgot: ((sessionId: string) => void)[];
   /** A session is being stopped, archived or deleted. The stop waits for what these return. */
   stopping: ((sessionId: string) => Promise<unknown> | undefined)[];
   /** Runs inside the transaction that deletes a session. */
   deleted: ((sessionId: string) => void)[];
   /** Context for the turn that is starting, to reach the model beside its message. */
-  notes: ((session: Session) => string[])[];
+  notes: ((session: Session, message: Message) => string[])[];
   /** True where something else commits the session's work, so that neither it nor its folder may. */
   commitsElsewhere: ((sessionId: string) => boolean)[];
 }
@@ -28,6 +32,8 @@ export interface Hooks {
 export const createHooks = (): Hooks => ({
   turnBegan: [],
   turnEnded: [],
+  messageLeft: [],
+  forgot: [],
   stopping: [],
   deleted: [],
   notes: [],

@@ -6,9 +6,11 @@ import { messageHandlers } from './handlers/messages.ts';
 import { sessionHandlers } from './handlers/sessions.ts';
 
 export type { Directory } from './directory.ts';
+export { quote, quoteName } from './framing.ts';
 export type { EndedTurn } from './hooks.ts';
 export type { TokenHolder } from './pool.ts';
-export { type Rights, widerRights } from './rights.ts';
+export { type Rights, widerRights, withinParent } from './rights.ts';
+export { sessions } from './tables.ts';
 
 const SNAPSHOT_ITEMS = 100;
 

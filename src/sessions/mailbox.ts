@@ -9,6 +9,7 @@ import {
   sessionTopic,
 } from '../contract/index.ts';
 import { type Clock, newId, type Store } from '../store/index.ts';
+import type { Hooks } from './hooks.ts';
 import type { SessionRecords } from './records.ts';
 import { messages, sessions } from './tables.ts';
 
@@ -20,6 +21,10 @@ export interface Draft {
   attachments?: Attachment[];
   /** The parked turn that this message resumes, and when. It goes ahead of all others. */
   resumes?: { turnId: string; at: number };
+  /** The answer to something that the session started, which a full mailbox takes too. */
+  owed?: boolean;
+  /** Pauses or unpauses the mailbox. By default only the user's messages unpause it. */
+  paused?: boolean;
 }
 
 const TITLE_CHARS = 48;
@@ -48,6 +53,7 @@ export class Mailbox {
     private readonly store: Store,
     private readonly records: SessionRecords,
     private readonly clock: Clock,
+    private readonly hooks: Hooks,
     private readonly wake: () => void,
   ) {
     const { id: messageId, sessionId, from, notBefore, position } = messages;
@@ -68,11 +74,11 @@ export class Mailbox {
       .prepare();
   }
 
-  post(sessionId: string, { from, text, attachments = [], resumes }: Draft): string {
+  post(sessionId: string, { from, text, attachments = [], resumes, owed, paused }: Draft): string {
     return this.store.transaction(() => {
       const session = this.records.unarchived(sessionId);
       assertNotEmpty(text, attachments);
-      if (session.waitingMessages >= limits.mailboxMessages && !resumes) {
+      if (session.waitingMessages >= limits.mailboxMessages && !resumes && !owed) {
         throw new Refusal('too_large', `id: ${limits.mailboxMessages} messages already wait for this session.`, 'id');
       }
       const message = { id: newId('m'), sessionId, from, text, attachments, createdAt: this.clock.now() };
@@ -82,7 +88,7 @@ export class Mailbox {
         .run();
       this.records.update(sessionId, {
         waitingMessages: session.waitingMessages + 1,
-        mailboxPaused: session.mailboxPaused && from.type !== 'user',
+        mailboxPaused: paused ?? (session.mailboxPaused && from.type !== 'user'),
         title: session.title ?? (oneLine(text, TITLE_CHARS) || attachments[0]?.name),
       });
       if (!resumes) this.store.emit(sessionTopic(sessionId), { type: 'message.queued', message });
@@ -158,7 +164,8 @@ export class Mailbox {
   }
 
   /** Takes a waiting message out: into a turn, or with null, for good. */
-  remove({ id, sessionId }: MessageRow, turnId: string | null): void {
+  remove(message: MessageRow, turnId: string | null): void {
+    const { id, sessionId } = message;
     this.store.transaction(() => {
       const status = turnId ? 'delivered' : 'withdrawn';
       this.store.db.update(messages).set({ status, turnId, text: '' }).where(eq(messages.id, id)).run();
@@ -166,6 +173,7 @@ export class Mailbox {
       const waitingMessages = session.waitingMessages - 1;
       this.records.update(sessionId, { waitingMessages, mailboxPaused: session.mailboxPaused && waitingMessages > 0 });
       this.store.emit(sessionTopic(sessionId), { type: 'message.left', messageId: id });
+      for (const hook of this.hooks.messageLeft) hook(view(message), turnId);
       this.store.afterCommit(this.wake);
     });
   }

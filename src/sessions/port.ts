@@ -59,6 +59,11 @@ function record(core: Core, sessionId: string, turn: Turn | undefined, event: Ag
   const { records, ledger } = core;
   const session = records.find(sessionId);
   if (!session) return;
+  const startsAfresh =
+    event.type === 'compacted' ||
+    (event.type === 'context' && event.used === 0) ||
+    (event.type === 'identified' && session.nativeId !== null && session.nativeId !== event.nativeId);
+  if (startsAfresh) for (const hook of core.hooks.forgot) hook(sessionId);
   switch (event.type) {
     case 'identified':
       if (session.nativeId !== event.nativeId) records.update(sessionId, { nativeId: event.nativeId });

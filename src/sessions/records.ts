@@ -85,6 +85,12 @@ export class SessionRecords {
     return rows.all().map((row) => this.view(row));
   }
 
+  onBoardIn(folderId: string): Session[] {
+    const there = and(eq(sessions.folderId, folderId), eq(sessions.onBoard, true), eq(sessions.archived, false));
+    const rows = this.store.db.select().from(sessions).where(there).orderBy(desc(sessions.activityAt));
+    return rows.all().map((row) => this.view(row));
+  }
+
   list(archived: boolean, workers: boolean): Session[] {
     const { db } = this.store;
     const rows = db

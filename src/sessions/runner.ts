@@ -3,6 +3,7 @@ import { findAgentSettings, isDirectory } from '../folders/index.ts';
 import type { TurnInput, TurnOutcome } from '../providers/index.ts';
 import { reportFault, systemClock, within } from '../store/index.ts';
 import type { Core } from './core.ts';
+import { frame } from './framing.ts';
 import { modeNotes } from './instructions.ts';
 import type { MessageRow } from './mailbox.ts';
 import type { Candidate } from './queue/schedule.ts';
@@ -191,7 +192,7 @@ export class Runner {
       const input = await this.inputOf(message, [
         ...modeNotes(mode, toldMode),
         ...notes.map(({ text }) => text),
-        ...this.core.hooks.notes.flatMap((hook) => hook(records.get(sessionId))),
+        ...this.core.hooks.notes.flatMap((hook) => hook(records.get(sessionId), message)),
       ]);
       turn.signal.throwIfAborted();
       if (mode === 'chat' && mode !== toldMode) records.update(sessionId, { toldMode: mode });
@@ -221,8 +222,8 @@ export class Runner {
     turn.recorder.add({ type: 'notice', level: 'info', text });
   }
 
-  private async inputOf({ sessionId, text, attachments }: MessageRow, notes: string[]): Promise<TurnInput> {
-    return { text, notes, attachments: await this.core.attachments.copyOut(sessionId, attachments) };
+  private async inputOf({ sessionId, from, text, attachments }: MessageRow, notes: string[]): Promise<TurnInput> {
+    return { ...frame(from, text), notes, attachments: await this.core.attachments.copyOut(sessionId, attachments) };
   }
 
   /** Withdraws the turn's open requests and lets go of whatever waits for a slot. */

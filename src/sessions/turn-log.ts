@@ -81,14 +81,8 @@ export class TurnLog {
    * kept that turn's message, so it is sent again.
    */
   sequelOf(sessionId: string): Draft {
-    const { store, transcripts } = this.core;
-    const turn = store.db
-      .select()
-      .from(turns)
-      .where(eq(turns.sessionId, sessionId))
-      .orderBy(desc(turns.firstItem))
-      .limit(1)
-      .get();
+    const { transcripts } = this.core;
+    const turn = this.latest(sessionId);
     const items = turn ? transcripts.range(sessionId, turn.firstItem, turn.firstItem + OPENING_ITEMS) : [];
     const [first] = items;
     const responded = items.some(({ type }) => type === 'text' || type === 'thinking' || type === 'tool');
@@ -114,6 +108,11 @@ export class TurnLog {
     const turn = turnId ? this.row(turnId) : undefined;
     if (!turn || turn.status === 'running' || turn.status === 'parked') return undefined;
     return { status: turn.status, reply: transcripts.reply(sessionId, turn), failure: turn.failure };
+  }
+
+  latest(sessionId: string): TurnRow | undefined {
+    const own = this.core.store.db.select().from(turns).where(eq(turns.sessionId, sessionId));
+    return own.orderBy(desc(turns.firstItem)).limit(1).get();
   }
 
   private row(id: string): TurnRow | undefined {

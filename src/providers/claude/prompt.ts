@@ -28,13 +28,13 @@ async function attach({ name, mediaType, path }: TurnInput['attachments'][number
 }
 
 /** The typed text comes last, which is where the program looks for a slash command and for `@file`. */
-export async function composeMessage({ text, attachments, notes }: TurnInput) {
+export async function composeMessage({ text, attachments, notes, relayed }: TurnInput) {
   const attached = await Promise.all(attachments.map(attach));
   const typed: Block[] = text.trim() ? [{ type: 'text', text }] : [];
   return {
     type: 'user',
     uuid: randomUUID(),
-    origin: { kind: 'human' },
+    ...(relayed ? { client_composed: true } : { origin: { kind: 'human' } }),
     parent_tool_use_id: null,
     message: { role: 'user', content: [...notes.map(aside), ...attached.flat(), ...typed] },
   } satisfies SDKUserMessage;

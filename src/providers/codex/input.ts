@@ -40,8 +40,8 @@ export class Composer {
     return [...BUILT_IN, ...skills.map(({ name, description }) => ({ name, description, argumentHint: '' }))];
   }
 
-  async compose(server: AppServer, { text, attachments }: TurnInput): Promise<Opening> {
-    const [, name, rest = ''] = /^\/(\S+)\s*([\s\S]*)$/.exec(text) ?? [];
+  async compose(server: AppServer, { text, attachments, relayed }: TurnInput): Promise<Opening> {
+    const [, name, rest = ''] = (!relayed && /^\/(\S+)\s*([\s\S]*)$/.exec(text)) || [];
     if (name === 'compact') return { method: 'thread/compact/start', params: {} };
     if (name === 'review') {
       const target = rest ? { type: 'custom', instructions: rest } : { type: 'uncommittedChanges' };

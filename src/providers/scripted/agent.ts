@@ -26,8 +26,9 @@ export class ScriptedAgent implements Agent {
     const { signal } = turn.abort;
     this.turn = turn;
     try {
-      for (const { text } of turn.inputs) {
-        const steps = this.unplayed ?? (await stepsFor(text, this.scriptFile));
+      for (const { text, relayed } of turn.inputs) {
+        this.workshop.memory.from = relayed?.sessionId ?? this.workshop.memory.from;
+        const steps = this.unplayed ?? (await stepsFor(relayed?.words ?? text, this.scriptFile));
         this.unplayed = undefined;
         for (const [index, step] of steps.entries()) {
           signal.throwIfAborted();
@@ -75,8 +76,16 @@ export class ScriptedAgent implements Agent {
       const verdict = await port.proposePlan(step.plan);
       return verdict.type === 'deny' ? this.giveUp(verdict.reason, signal) : undefined;
     }
+    if ('gather' in step) {
+      const { memory } = this.workshop;
+      memory.gathered = ((memory.gathered ?? 0) + 1) % step.gather;
+      return memory.gathered === 0 ? undefined : { type: 'completed' };
+    }
     if ('say' in step) await this.stream('text', step.say, step.everyMs, signal);
     else if ('think' in step) await this.stream('thinking', step.think, step.everyMs, signal);
+    else if ('compact' in step) port.emit({ type: 'compacted', tokensBefore: null, tokensAfter: null });
+    else if ('sayNotes' in step)
+      await this.stream('text', this.turn?.inputs[0]?.notes.join('\n\n') ?? '', undefined, signal);
     else if ('waitMs' in step) await sleep(step.waitMs, undefined, { signal });
     else if ('todos' in step) port.emit({ type: 'todos', todos: step.todos });
     else if ('usage' in step) this.spend(step.usage);

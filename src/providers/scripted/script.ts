@@ -12,7 +12,10 @@ const step = z.union([
   z.strictObject({ edit: z.string(), from: z.string(), to: z.string() }),
   z.strictObject({ run: z.string(), reason: z.string().optional(), patienceMs: count.optional() }),
   z.strictObject({ tool: z.string(), input: z.string().default(''), result: z.string().default('') }),
-  /** One of Crewdeck's own tools. */
+  /**
+   * One of Crewdeck's own tools. In its input, the value `$from` becomes the id of the agent whose message this is,
+   * `$last.FIELD` a field of the previous call's result, and `$chat:TITLE` the id of the agent with that title.
+   */
   z.strictObject({ call: z.string(), input: z.unknown().optional() }),
   z.strictObject({ ask: z.string(), options: z.array(z.string()).default([]), multiple: z.boolean().default(false) }),
   z.strictObject({ plan: z.string() }),
@@ -21,6 +24,12 @@ const step = z.union([
   }),
   /** Adds to the process's counter. Without `costUsd`, the model's price is looked up. */
   z.strictObject({ usage: z.strictObject({ input: count, output: count, costUsd: count.optional() }) }),
+  /** Ends the turn, except every so many times that the session comes to it. */
+  z.strictObject({ gather: z.int().min(1) }),
+  /** Reports a compaction. */
+  z.strictObject({ compact: z.literal(true) }),
+  /** Says what the hub has given it beside the message. */
+  z.strictObject({ sayNotes: z.literal(true) }),
   z.strictObject({ waitMs: count }),
   z.strictObject({ rateLimitMs: count }),
   z.strictObject({ fail: z.string() }),

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
+import type { Output } from '../../contract/index.ts';
 import { type AgentPort, OWN_TOOL_PREFIX, type ToolRequest } from '../driver.ts';
 import { describeEdit } from '../edits.ts';
 import type { Processes } from '../processes.ts';
@@ -10,6 +11,8 @@ export interface Workshop {
   cwd: string;
   env: Record<string, string>;
   processes: Processes;
+  /** What a session's script remembers, for as long as the hub runs. */
+  memory: { from?: string; last?: Record<string, unknown>; gathered?: number };
 }
 
 /** A call that is ready for the gate. `perform` throws if the tool fails. */
@@ -36,9 +39,18 @@ async function prepareWrite(tool: string, title: string, path: string, change: (
   } satisfies PreparedCall;
 }
 
+async function fillIn(value: unknown, { from, last }: Workshop['memory'], port: AgentPort): Promise<unknown> {
+  if (typeof value !== 'string') return value;
+  if (value === '$from') return from;
+  if (value.startsWith('$last.')) return last?.[value.slice('$last.'.length)];
+  if (!value.startsWith('$chat:')) return value;
+  const { agents }: Output<'agent_list'> = JSON.parse((await port.callTool('agent_list', {})).text);
+  return agents.find(({ title }) => title === value.slice('$chat:'.length))?.chatId;
+}
+
 export async function prepareCall(
   step: ToolStep,
-  { cwd, env, processes }: Workshop,
+  { cwd, env, processes, memory }: Workshop,
   port: AgentPort,
 ): Promise<PreparedCall> {
   if ('read' in step) {
@@ -54,14 +66,20 @@ export async function prepareCall(
     });
   }
   if ('call' in step) {
-    const input = JSON.stringify(step.input ?? {});
+    const fields = Object.entries(step.input ?? {}).map(async ([name, value]) => [
+      name,
+      await fillIn(value, memory, port),
+    ]);
+    const filled = Object.fromEntries(await Promise.all(fields));
+    const input = JSON.stringify(filled);
     return {
       tool: `${OWN_TOOL_PREFIX}${step.call}`,
       title: input,
       action: { kind: 'other', input, effect: 'unknown' },
       async perform(print) {
-        const { text, isError } = await port.callTool(step.call, step.input);
+        const { text, isError } = await port.callTool(step.call, filled);
         if (isError) throw new Error(text);
+        memory.last = JSON.parse(text);
         print(text);
       },
     };

@@ -50,6 +50,15 @@ export class Gate {
     return verdict;
   }
 
+  /** Decides on what the hub will run for the agent. That is no step of its own, and no part of the turn's changes. */
+  async permit(turn: Turn, request: ToolRequest): Promise<Verdict> {
+    const call = await this.inspect(turn, request);
+    const verdict = await this.rule(turn, request, call);
+    if (turn.signal.aborted) return NO_TURN;
+    const latest = this.decideNow(turn, request, call);
+    return latest.type === 'deny' ? latest : verdict;
+  }
+
   /** Settles the open requests that a new rule or setting has decided. */
   review(): void {
     for (const [id, decideNow] of this.undecided) {
@@ -88,31 +97,13 @@ export class Gate {
   }
 
   private async judge(turn: Turn, request: ToolRequest): Promise<Verdict> {
-    const { records, rules } = this.core;
-    const { sessionId } = turn;
     const changes = await changesOf(this.core, turn);
     // A call that comes back has not run, or has run as far as it could, and holds nothing while the user is asked.
     await changes.settle(request.callId, 'failed');
     const stepped = await this.countStep(turn, request);
     if (stepped.type === 'deny') return stepped;
     const call = await this.inspect(turn, request);
-    const decideNow = () => {
-      const { mode, approval, folderId } = records.row(sessionId);
-      return decide(call, {
-        mode,
-        approval,
-        grants: rules.grantsFor(folderId, sessionId),
-        programRules: request.programRules,
-        commitsElsewhere: this.core.hooks.commitsElsewhere.some((hook) => hook(sessionId)),
-      });
-    };
-    const decision = decideNow();
-    const passed = decision.type === 'ask' && this.passes.delete(fingerprint(sessionId, request));
-    const verdict = passed
-      ? ALLOW
-      : decision.type === 'ask'
-        ? await this.askUser(turn, request, decision, decideNow)
-        : decision;
+    const verdict = await this.rule(turn, request, call);
     if (verdict.type === 'deny' || turn.signal.aborted) return verdict;
     const refusal = await changes.admit(
       request.callId,
@@ -121,10 +112,27 @@ export class Gate {
     );
     if (refusal) return { type: 'deny', reason: refusal };
     // The user may have changed the mode while the call waited for a file or a slot.
-    const latest = decideNow();
+    const latest = this.decideNow(turn, request, call);
     if (latest.type !== 'deny') return verdict;
     await changes.settle(request.callId, 'failed');
     return latest;
+  }
+
+  private decideNow({ sessionId }: Turn, { programRules }: ToolRequest, call: Inspection): Decision {
+    const { records, rules, hooks } = this.core;
+    const { mode, approval, folderId } = records.row(sessionId);
+    const grants = rules.grantsFor(folderId, sessionId);
+    const commitsElsewhere = hooks.commitsElsewhere.some((hook) => hook(sessionId));
+    return decide(call, { mode, approval, grants, programRules, commitsElsewhere });
+  }
+
+  private async rule(turn: Turn, request: ToolRequest, call: Inspection): Promise<Verdict> {
+    const decideNow = () => this.decideNow(turn, request, call);
+    const decision = decideNow();
+    if (decision.type !== 'ask') return decision;
+    return this.passes.delete(fingerprint(turn.sessionId, request))
+      ? ALLOW
+      : this.askUser(turn, request, decision, decideNow);
   }
 
   private async inspect({ sessionId, folderPath: root }: Turn, { tool, action }: ToolRequest): Promise<Inspection> {

@@ -1,13 +1,34 @@
 import { isNotNull } from 'drizzle-orm';
-import { type Handlers, messageOf, Refusal } from '../../contract/index.ts';
+import { type Handlers, messageOf, Refusal, type Session } from '../../contract/index.ts';
 import type { Core } from '../core.ts';
 import type { Directory } from '../directory.ts';
+import { withinParent } from '../rights.ts';
 import { sessions } from '../tables.ts';
 
 const USER = { type: 'user' } as const;
 
 export function sessionHandlers(core: Core, directory: Directory) {
   const { store, records, mailbox, runner, attachments, folders, providers } = core;
+
+  /** Subagents keep within their parent's rights, and go on and off the board with it. */
+  function passDown(parentId: string, onBoard: boolean | undefined): void {
+    for (const child of records.having('parentId', parentId)) {
+      records.update(child.id, { ...withinParent(records.row(parentId), child), onBoard });
+      passDown(child.id, onBoard);
+    }
+  }
+
+  function assertWithinParent(parentId: string, wanted: Pick<Session, 'mode' | 'approval'>): void {
+    const parent = records.get(parentId);
+    const allowed = withinParent(parent, wanted);
+    const field = (['mode', 'approval'] as const).find((key) => allowed[key] !== wanted[key]);
+    if (!field) return;
+    throw new Refusal(
+      'conflict',
+      `${field}: a subagent has no more rights than its parent. Change "${parent.title}" first.`,
+      field,
+    );
+  }
 
   return {
     'session.list': ({ archived, workers }) => records.list(archived ?? false, workers ?? false),
@@ -24,6 +45,7 @@ export function sessionHandlers(core: Core, directory: Directory) {
     'session.update': ({ id, ...changes }) => {
       const before = records.row(id);
       if (Object.keys(changes).length === 0) return records.get(id);
+      if (before.parentId) assertWithinParent(before.parentId, { ...before, ...changes });
       // An effort belongs to a model, and a place in the order to a card that is on the board.
       const otherModel = changes.model !== undefined && changes.model !== before.model;
       const leaves = changes.archived || changes.onBoard === false;
@@ -32,6 +54,7 @@ export function sessionHandlers(core: Core, directory: Directory) {
         ...(leaves && { boardRank: null }),
         ...changes,
       });
+      if (changes.mode || changes.approval || changes.onBoard !== undefined) passDown(id, changes.onBoard);
       if (changes.mode || changes.approval) store.afterCommit(() => core.gate.review());
       return changes.archived ? runner.stop(id).then(() => records.get(id)) : records.get(id);
     },
@@ -46,7 +69,8 @@ export function sessionHandlers(core: Core, directory: Directory) {
     'session.broadcast': ({ sessionIds, preamble, text }) => {
       if (!text.trim()) throw new Refusal('invalid', 'text: the message is empty.', 'text');
       const recipients =
-        sessionIds ?? records.list(false, true).flatMap((session) => (session.onBoard ? session.id : []));
+        sessionIds ??
+        records.list(false, true).flatMap((session) => (session.onBoard && !session.parentId ? session.id : []));
       if (recipients.length === 0)
         throw new Refusal('invalid', 'sessionIds: there is no agent on the board.', 'sessionIds');
       const whole = preamble?.trim() ? `${preamble.trim()}\n\n${text}` : text;

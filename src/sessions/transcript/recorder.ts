@@ -1,5 +1,5 @@
 import { type Item, type ItemBody, limits, oneLine, type ToolCall } from '../../contract/index.ts';
-import type { AgentEvent } from '../../providers/index.ts';
+import { type AgentEvent, SUBAGENT_TOOL } from '../../providers/index.ts';
 import { CappedText } from '../../text/index.ts';
 import { capEdits, capText } from './cap.ts';
 import { labelOf } from './own-tools.ts';
@@ -83,6 +83,7 @@ export class Recorder {
     const facts = {
       name,
       kind,
+      ...(name === SUBAGENT_TOOL && { subagent: true as const }),
       title: oneLine(title, TITLE_CHARS),
       input: capText(event.input),
       edits: capEdits(event.edits ?? []),

@@ -1,0 +1,145 @@
+import { and, eq, lte } from 'drizzle-orm';
+import { type Handlers, Refusal, type Session } from '../contract/index.ts';
+import { expandHome, fromDirectory, isDirectory } from '../folders/index.ts';
+import { widerRights } from '../sessions/index.ts';
+import { borrowed, circleOf, outOfReach, targetOf } from './access.ts';
+import type { Context } from './context.ts';
+import { windowStart } from './loop-guard.ts';
+import { inherited } from './subagents.ts';
+import { creations } from './tables.ts';
+import { listConcerns } from './wording.ts';
+
+const FROM_THEN_ON = 'While they are in one team, this agent may then direct it without asking again.';
+
+function assertMayJoin({ kind, archived, title }: Session, field: string): void {
+  const problem = archived ? 'is archived' : (kind === 'subagent' || kind === 'worker') && `is a ${kind}`;
+  if (problem) throw new Refusal('conflict', `${field}: "${title}" ${problem}, so it cannot be in a team.`, field);
+}
+
+/** Who is in which team. */
+export function createMembership(context: Context) {
+  const { store, clock, directory, folders, host, memory, settings } = context;
+
+  /** A team ends with its lead or its last other member. */
+  function leave(id: string): void {
+    const { teamId } = directory.get(id);
+    if (!teamId) return;
+    const members = directory.membersOf(teamId).map((member) => member.id);
+    const leaving = teamId === id || members.length <= 2 ? members : [id];
+    for (const member of leaving) directory.setTeam(member, { teamId: null, owns: null });
+    for (const member of members) {
+      const kept = Object.entries(memory.of(member).consents).filter(([actor]) => !leaving.includes(actor));
+      memory.set(member, { consents: leaving.includes(member) ? {} : Object.fromEntries(kept) });
+    }
+  }
+
+  /** `agreed`: the wider rights that the user has let `hostId` direct. */
+  function join(id: string, hostId: string, owns: string | undefined, agreed: string[] = []): void {
+    const teamId = circleOf(context, hostId);
+    if (directory.get(id).teamId !== teamId) leave(id);
+    for (const member of [teamId, id]) {
+      const before = directory.get(member).owns;
+      directory.setTeam(member, { teamId, owns: (member === id ? (owns ?? before) : before) || null });
+    }
+    const { consents } = memory.of(id);
+    if (agreed.length > 0)
+      memory.set(id, { consents: { ...consents, [hostId]: [...(consents[hostId] ?? []), ...agreed] } });
+  }
+
+  function assertMayCreate(teamId: string): void {
+    const { teamCreations, relayWindowMinutes } = settings();
+    const own = eq(creations.teamId, teamId);
+    store.db
+      .delete(creations)
+      .where(and(own, lte(creations.at, windowStart(clock.now(), settings()))))
+      .run();
+    if (store.db.select().from(creations).where(own).all().length < teamCreations) return;
+    throw new Refusal(
+      'conflict',
+      `A team may create ${teamCreations} teammates in ${relayWindowMinutes} minutes. Give the work to one that you have.`,
+    );
+  }
+
+  async function directoryAt(home: string, projectRoot: string): Promise<string> {
+    const path = await host.resolve(fromDirectory(home, expandHome(projectRoot)));
+    if (await isDirectory(path)) return path;
+    throw new Refusal('not_found', `projectRoot: ${path} is not a directory.`, 'projectRoot');
+  }
+
+  directory.hooks.deleted.push(leave);
+
+  return {
+    agent_create: async ({ title, projectRoot, mode, approval, owns, ...wanted }, { sessionId, signal }) => {
+      const home = folders.get(directory.get(sessionId).folderId).path;
+      const path = projectRoot ? await directoryAt(home, projectRoot) : home;
+      const maker = directory.get(sessionId);
+      const agent = inherited(context, maker, wanted);
+      assertMayCreate(circleOf(context, sessionId));
+      const folderId = folders.at(path)?.id;
+      const rights = folderId
+        ? directory.rightsOf({ folderId, mode, approval })
+        : { mode, approval, folder: { id: '', path }, grants: [] };
+      const wider = widerRights(directory.rightsOf(maker), rights);
+      if (wider.length > 0) {
+        await directory.confirm(sessionId, {
+          title: `Create the teammate "${title}" with more rights?`,
+          detail: `${listConcerns(title, wider)} ${FROM_THEN_ON}`,
+          yes: 'Create',
+          no: 'Refuse',
+        });
+      }
+      signal.throwIfAborted();
+      return store.transaction(() => {
+        const teamId = circleOf(context, sessionId);
+        assertMayCreate(teamId);
+        store.db.insert(creations).values({ teamId, at: clock.now() }).run();
+        const chatId = directory.create({
+          ...agent,
+          title,
+          mode,
+          approval,
+          folderId: folders.register(path, undefined).id,
+        });
+        join(chatId, sessionId, owns, wider);
+        return { chatId };
+      });
+    },
+    agent_attach: async ({ chatId, owns }, { sessionId }) => {
+      const actor = directory.get(sessionId);
+      const target = targetOf(context, chatId, 'chatId');
+      assertMayJoin(target, 'chatId');
+      if (chatId === sessionId && !actor.teamId) throw new Refusal('invalid', 'chatId: that is you.', 'chatId');
+      const wider = borrowed(context, actor, target);
+      const otherTeam = target.teamId && target.teamId !== actor.teamId;
+      const concerns = [
+        ...outOfReach(context, actor, target),
+        ...wider,
+        ...(otherTeam
+          ? [target.teamId === chatId ? 'leads another team, which would end' : 'would leave another team']
+          : []),
+      ];
+      if (concerns.length > 0) {
+        await directory.confirm(sessionId, {
+          title: `Bring "${target.title}" into the team?`,
+          detail: `${listConcerns(target.title, concerns)} ${FROM_THEN_ON}`,
+          yes: 'Attach',
+          no: 'Refuse',
+        });
+      }
+      store.transaction(() => join(targetOf(context, chatId, 'chatId').id, sessionId, owns, wider));
+      return { chatId };
+    },
+    'team.add': ({ id, teamOf, owns }) => {
+      assertMayJoin(directory.get(id), 'id');
+      assertMayJoin(directory.get(teamOf), 'teamOf');
+      if (id === teamOf && !directory.get(id).teamId)
+        throw new Refusal('invalid', 'teamOf: name another session.', 'teamOf');
+      join(id, teamOf, owns);
+      return null;
+    },
+    'team.leave': ({ id }) => {
+      leave(id);
+      return null;
+    },
+  } satisfies Partial<Handlers>;
+}

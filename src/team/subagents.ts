@@ -1,0 +1,65 @@
+import { type Handlers, Refusal, type Session } from '../contract/index.ts';
+import { withinParent } from '../sessions/index.ts';
+import type { Context } from './context.ts';
+import { reachable } from './reach.ts';
+
+export function descendantsOf({ directory }: Context, sessionId: string): string[] {
+  return [...reachable([sessionId], (id) => directory.childrenOf(id).map((child) => child.id))].slice(1);
+}
+
+/** `childId`: the one that is to get more work, if it is no new one. */
+export function assertRoomForSubagent({ relays, settings }: Context, parentId: string, childId?: string): void {
+  const { subagentsAtOnce } = settings();
+  const busy = new Set(
+    relays.open('from', parentId).flatMap(({ kind, to }) => (kind === 'prompt' && to !== childId ? to : [])),
+  );
+  if (busy.size < subagentsAtOnce) return;
+  throw new Refusal(
+    'conflict',
+    `At most ${subagentsAtOnce} of your subagents work at a time. End your turn; a result will wake you.`,
+  );
+}
+
+/** The provider, model and step budget of a session that `maker` starts. A model belongs to its provider. */
+export function inherited({ providers }: Context, maker: Session, wanted: { provider?: string; model?: string }) {
+  const providerId = wanted.provider ?? maker.providerId;
+  const known = providers.list().map(({ id }) => id);
+  if (!known.includes(providerId)) {
+    throw new Refusal(
+      'not_found',
+      `provider: there is no "${providerId}". Use one of: ${known.join(', ')}.`,
+      'provider',
+    );
+  }
+  const same = providerId === maker.providerId && !wanted.model;
+  const { model, effort } = same ? maker : { model: wanted.model, effort: null };
+  return { providerId, model, effort, stepBudget: maker.stepBudget };
+}
+
+export function subagentHandlers(context: Context) {
+  const { directory, relays, settings } = context;
+  return {
+    spawn_subagent: ({ name, prompt, ...wanted }, { sessionId }) => {
+      const parent = directory.get(sessionId);
+      const { subagentDepth } = settings();
+      if (directory.lineOf(sessionId).length > subagentDepth) {
+        throw new Refusal(
+          'forbidden',
+          `The user's limit on levels of subagents is ${subagentDepth}. Do this job yourself.`,
+        );
+      }
+      assertRoomForSubagent(context, sessionId);
+      const chatId = directory.create({
+        ...inherited(context, parent, wanted),
+        ...withinParent(parent, parent),
+        kind: 'subagent',
+        title: name,
+        parentId: sessionId,
+        folderId: parent.folderId,
+        onBoard: parent.onBoard,
+      });
+      relays.send({ from: sessionId, to: chatId, kind: 'prompt', text: prompt });
+      return { chatId };
+    },
+  } satisfies Partial<Handlers>;
+}

@@ -1,0 +1,124 @@
+import { sql } from 'drizzle-orm';
+import { index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
+import type { Relay, Task } from '../contract/index.ts';
+import { folders } from '../folders/index.ts';
+import { sessions } from '../sessions/index.ts';
+
+const flag = () => integer({ mode: 'boolean' }).notNull().default(false);
+const json = <T>() => text({ mode: 'json' }).$type<T>();
+const ofSession = () =>
+  text()
+    .notNull()
+    .references(() => sessions.id, { onDelete: 'cascade' });
+
+export const relays = sqliteTable(
+  'relays',
+  {
+    position: integer().primaryKey({ autoIncrement: true }),
+    id: text().notNull().unique(),
+    from: ofSession(),
+    to: ofSession(),
+    kind: text().$type<Relay['kind']>().notNull(),
+    status: text().$type<Relay['status']>().notNull(),
+    causeId: text(),
+    messageId: text(),
+    /** The turn that its message reached. */
+    turnId: text(),
+    /** A delegation or prompt whose sender still waits. */
+    open: flag(),
+    /** A delegation that has had its first report. */
+    reported: flag(),
+    /** It counts in the loop guard. */
+    counted: flag(),
+    at: integer().notNull(),
+    text: text().notNull(),
+  },
+  (table) => [
+    index('relays_from').on(table.from, table.to),
+    index('relays_to').on(table.to),
+    index('relays_message').on(table.messageId),
+    index('relays_open').on(table.position).where(sql`open`),
+    index('relays_counted').on(table.at).where(sql`counted`),
+  ],
+);
+
+export const edges = sqliteTable(
+  'edges',
+  {
+    kind: text().$type<'pipe' | 'ref' | 'subchat'>().notNull(),
+    from: ofSession(),
+    to: ofSession(),
+    count: integer().notNull(),
+    back: flag(),
+    waiting: flag(),
+    /** On a ref edge: the user has referenced that chat, so reading it does not ask. */
+    granted: flag(),
+    relayId: text(),
+    createdAt: integer().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.from, table.to, table.kind] }), index('edges_to').on(table.to)],
+);
+
+/** What this feature remembers about a session. */
+export const memories = sqliteTable('team_memories', {
+  sessionId: ofSession().primaryKey(),
+  /** It was stopped and has had no turn since, so no agent may wake it. */
+  stopped: flag(),
+  /** The relay that it is answering. */
+  causeId: text(),
+  /** The roster that its model has. Null: it may have lost it, or have another. */
+  roster: text().default(''),
+  /** What it is told in its next turn, and is not worth a turn. */
+  asides: json<string[]>().notNull().default([]),
+  /** The wider rights with which the user let each agent of its team take it on, by that agent's id. */
+  consents: json<Record<string, string[]>>().notNull().default({}),
+});
+
+/** Deleting a teammate does not give its creation back. */
+export const creations = sqliteTable('team_creations', { teamId: ofSession(), at: integer().notNull() });
+
+export const notes = sqliteTable(
+  'notes',
+  {
+    folderId: text()
+      .notNull()
+      .references(() => folders.id, { onDelete: 'cascade' }),
+    topic: text().notNull(),
+    sessionIds: json<string[]>().notNull(),
+    chars: integer().notNull(),
+    version: integer().notNull(),
+    updatedAt: integer().notNull(),
+    text: text().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.folderId, table.topic] })],
+);
+
+export const tasks = sqliteTable(
+  'tasks',
+  {
+    id: text().primaryKey(),
+    sessionId: ofSession(),
+    command: text().notNull(),
+    service: flag(),
+    sandboxed: flag(),
+    status: text().$type<Task['status']>().notNull(),
+    exitCode: integer(),
+    outputChars: integer().notNull().default(0),
+    startedAt: integer().notNull(),
+    endedAt: integer(),
+  },
+  (table) => [index('tasks_session').on(table.sessionId)],
+);
+
+export const taskOutput = sqliteTable(
+  'task_output',
+  {
+    taskId: text()
+      .notNull()
+      .references(() => tasks.id, { onDelete: 'cascade' }),
+    /** The position after its last character. */
+    end: integer().notNull(),
+    text: text().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.taskId, table.end] })],
+);
