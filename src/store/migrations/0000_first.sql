@@ -398,4 +398,96 @@ CREATE TABLE `events` (
 	`json` text NOT NULL
 );
 --> statement-breakpoint
-CREATE INDEX `events_topic` ON `events` (`topic`);
+CREATE INDEX `events_topic` ON `events` (`topic`);--> statement-breakpoint
+CREATE TABLE `team_creations` (
+	`team_id` text NOT NULL,
+	`at` integer NOT NULL,
+	FOREIGN KEY (`team_id`) REFERENCES `sessions`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE TABLE `edges` (
+	`kind` text NOT NULL,
+	`from` text NOT NULL,
+	`to` text NOT NULL,
+	`count` integer NOT NULL,
+	`back` integer DEFAULT false NOT NULL,
+	`waiting` integer DEFAULT false NOT NULL,
+	`granted` integer DEFAULT false NOT NULL,
+	`relay_id` text,
+	`created_at` integer NOT NULL,
+	PRIMARY KEY(`from`, `to`, `kind`),
+	FOREIGN KEY (`from`) REFERENCES `sessions`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`to`) REFERENCES `sessions`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `edges_to` ON `edges` (`to`);--> statement-breakpoint
+CREATE TABLE `team_memories` (
+	`session_id` text PRIMARY KEY NOT NULL,
+	`stopped` integer DEFAULT false NOT NULL,
+	`cause_id` text,
+	`roster` text DEFAULT '',
+	`asides` text DEFAULT '[]' NOT NULL,
+	`consents` text DEFAULT '{}' NOT NULL,
+	FOREIGN KEY (`session_id`) REFERENCES `sessions`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE TABLE `notes` (
+	`folder_id` text NOT NULL,
+	`topic` text NOT NULL,
+	`session_ids` text NOT NULL,
+	`chars` integer NOT NULL,
+	`version` integer NOT NULL,
+	`updated_at` integer NOT NULL,
+	`text` text NOT NULL,
+	PRIMARY KEY(`folder_id`, `topic`),
+	FOREIGN KEY (`folder_id`) REFERENCES `folders`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE TABLE `relays` (
+	`position` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`id` text NOT NULL,
+	`from` text NOT NULL,
+	`to` text NOT NULL,
+	`kind` text NOT NULL,
+	`status` text NOT NULL,
+	`cause_id` text,
+	`message_id` text,
+	`turn_id` text,
+	`open` integer DEFAULT false NOT NULL,
+	`reported` integer DEFAULT false NOT NULL,
+	`counted` integer DEFAULT false NOT NULL,
+	`at` integer NOT NULL,
+	`text` text NOT NULL,
+	FOREIGN KEY (`from`) REFERENCES `sessions`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`to`) REFERENCES `sessions`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `relays_id_unique` ON `relays` (`id`);--> statement-breakpoint
+CREATE INDEX `relays_from` ON `relays` (`from`,`to`);--> statement-breakpoint
+CREATE INDEX `relays_to` ON `relays` (`to`);--> statement-breakpoint
+CREATE INDEX `relays_message` ON `relays` (`message_id`);--> statement-breakpoint
+CREATE INDEX `relays_open` ON `relays` (`position`) WHERE open;--> statement-breakpoint
+CREATE INDEX `relays_counted` ON `relays` (`at`) WHERE counted;--> statement-breakpoint
+CREATE TABLE `task_output` (
+	`task_id` text NOT NULL,
+	`end` integer NOT NULL,
+	`text` text NOT NULL,
+	PRIMARY KEY(`task_id`, `end`),
+	FOREIGN KEY (`task_id`) REFERENCES `tasks`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE TABLE `tasks` (
+	`id` text PRIMARY KEY NOT NULL,
+	`session_id` text NOT NULL,
+	`command` text NOT NULL,
+	`service` integer DEFAULT false NOT NULL,
+	`sandboxed` integer DEFAULT false NOT NULL,
+	`status` text NOT NULL,
+	`exit_code` integer,
+	`output_chars` integer DEFAULT 0 NOT NULL,
+	`started_at` integer NOT NULL,
+	`ended_at` integer,
+	FOREIGN KEY (`session_id`) REFERENCES `sessions`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `tasks_session` ON `tasks` (`session_id`);
