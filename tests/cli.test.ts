@@ -191,6 +191,18 @@ test('folders, providers, rules, mailboxes and settings have commands', async ()
   expect(await json('status')).toMatchObject({ agents: 1, running: 1, approvals: 0 });
 });
 
+test('a stray rejection is logged, and the hub goes on', async () => {
+  const world = await worldForTest();
+  world.write({ 'stray.cjs': "process.on('SIGUSR2', () => Promise.reject(new Error('Stray')))" });
+  const { start, json } = cliOf(world);
+  const hub = start(['serve', '--port', '0', '--no-open'], { NODE_OPTIONS: '--require ./stray.cjs' });
+  onTestFinished(() => hub.kill() && once(hub, 'exit'));
+  await once(hub.stdout, 'data');
+  hub.kill('SIGUSR2');
+  expect(String(await once(hub.stderr, 'data'))).toContain('Stray');
+  expect(await json('session', 'list')).toEqual([]);
+});
+
 test('doctor says what is usable and how to mend the rest', async () => {
   const world = await worldForTest();
   const { stdout, code } = await cliOf(world).run(['doctor'], {

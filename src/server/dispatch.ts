@@ -80,13 +80,14 @@ export function createDispatch(store: Store, clock: Clock, handlers: Handlers) {
       throw new Refusal('conflict', 'This Idempotency-Key was used for a different request.');
     }
     if (earlier) return earlier.json;
-    return store.transaction(() => {
-      const result = run();
-      if (!(result instanceof Promise)) return remember(key, request, result);
-      const json = result.then((value) => remember(key, request, value)).finally(() => underWay.delete(key));
-      underWay.set(key, { request, json });
-      return json;
+    const result = store.transaction(() => {
+      const value = run();
+      return value instanceof Promise ? value : remember(key, request, value);
     });
+    if (typeof result === 'string') return result;
+    const json = result.then((value) => remember(key, request, value)).finally(() => underWay.delete(key));
+    underWay.set(key, { request, json });
+    return json;
   }
 
   return async ({ name, caller, body, idempotencyKey, signal }: Invocation): Promise<string> => {
@@ -104,11 +105,13 @@ export function createDispatch(store: Store, clock: Clock, handlers: Handlers) {
       );
     const text = await body();
     const input = parseInput(operation, text);
-    const run = () =>
-      handlers[name as OperationName](input as never, {
-        signal,
-        sessionId: caller.type === 'session' ? caller.id : '',
-      });
+    const run = () => {
+      const sessionId = caller.type === 'session' ? caller.id : '';
+      const result = handlers[name as OperationName](input as never, { signal, sessionId });
+      // If the commit fails, the caller hears of that, and nobody awaits the handler.
+      if (result instanceof Promise) result.catch(() => {});
+      return result;
+    };
     if (operation.kind === 'query') return JSON.stringify(await run());
     if (idempotencyKey) return once(idempotencyKey, sha256(name + text), run);
     return JSON.stringify(await store.transaction(run));

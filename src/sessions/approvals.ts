@@ -6,7 +6,7 @@ import {
   type ParsedInput,
   Refusal,
 } from '../contract/index.ts';
-import { newId } from '../store/index.ts';
+import { newId, reportFault } from '../store/index.ts';
 import type { Core } from './core.ts';
 import { approvals } from './tables.ts';
 
@@ -73,7 +73,14 @@ export class Approvals {
 
   /** Withdraws an approval when `signal` aborts. Returns the way to call that off. */
   withdrawOn(signal: AbortSignal, id: string): () => void {
-    const withdraw = () => this.settle(id, { type: 'withdrawn' });
+    const withdraw = () => {
+      try {
+        this.settle(id, { type: 'withdrawn' });
+      } catch (error) {
+        // What a listener throws ends the process. The end of the turn withdraws it instead.
+        reportFault(error);
+      }
+    };
     signal.addEventListener('abort', withdraw);
     return () => signal.removeEventListener('abort', withdraw);
   }

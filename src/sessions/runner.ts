@@ -1,7 +1,7 @@
 import { messageOf, Refusal } from '../contract/index.ts';
 import { findAgentSettings, isDirectory } from '../folders/index.ts';
 import type { TurnInput, TurnOutcome } from '../providers/index.ts';
-import { reportFault, systemClock, within } from '../store/index.ts';
+import { RETRY_MS, reportFault, systemClock, within } from '../store/index.ts';
 import type { Core } from './core.ts';
 import { frame } from './framing.ts';
 import { modeNotes } from './instructions.ts';
@@ -33,6 +33,7 @@ interface Running extends Turn {
 /** Runs turns on agents. Only the run queue starts them. */
 export class Runner {
   private readonly running = new Map<string, Running>();
+  private closed = false;
 
   constructor(private readonly core: Core) {}
 
@@ -144,18 +145,18 @@ export class Runner {
   /** Ends the turn and every process of the session. What waits in the mailbox stays there. */
   async stop(sessionId: string): Promise<void> {
     const { store, mailbox, turnLog, approvals } = this.core;
+    // The processes end even if nothing can be stored.
+    const halted = this.halt(sessionId, { type: 'stopped' });
     store.transaction(() => {
       turnLog.stopParked(sessionId);
       mailbox.pause(sessionId);
       approvals.withdrawAll(sessionId);
     });
-    await Promise.all([
-      this.halt(sessionId, { type: 'stopped' }),
-      ...this.core.hooks.stopping.map((hook) => hook(sessionId)),
-    ]);
+    await Promise.all([halted, ...this.core.hooks.stopping.map((hook) => hook(sessionId))]);
   }
 
   async close(): Promise<void> {
+    this.closed = true;
     const outcome = { type: 'interrupted', cause: 'hub', message: 'Crewdeck was shut down during this turn.' } as const;
     await Promise.all([...this.running.keys()].map((sessionId) => this.halt(sessionId, outcome)));
   }
@@ -240,19 +241,25 @@ export class Runner {
     return turn.closingChanges;
   }
 
+  /** The turn stays, and keeps its session from starting another, until its end has been stored. */
   private finish(turn: Running, outcome: TurnOutcome): void {
-    const { store, turnLog, records, queue } = this.core;
+    const { store, turnLog, records, approvals, queue, clock } = this.core;
+    const { sessionId } = turn;
+    if (this.running.get(sessionId) !== turn) return;
     try {
       store.transaction(() => {
         this.release(turn);
+        if (turn.halting) approvals.withdrawAll(sessionId);
         turn.recorder.close();
-        this.running.delete(turn.sessionId);
+        this.running.delete(sessionId);
         turnLog.finish(turn.id, outcome);
-        records.touch(turn.sessionId);
+        records.touch(sessionId);
       });
-    } finally {
-      this.running.delete(turn.sessionId);
       queue.wake();
+    } catch (error) {
+      reportFault(error);
+      this.running.set(sessionId, turn);
+      clock.after(RETRY_MS, () => this.closed || this.finish(turn, outcome));
     }
   }
 }

@@ -4,4 +4,4 @@ export { newId, newSecret } from './ids.ts';
 export { lockDataDir } from './lock.ts';
 export { reportFault } from './report.ts';
 export { createSerial } from './serial.ts';
-export { type LoggedEvent, Store } from './store.ts';
+export { type LoggedEvent, RETRY_MS, Store } from './store.ts';

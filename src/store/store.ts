@@ -18,6 +18,9 @@ export interface LoggedEvent {
 
 type Listener = (logged: LoggedEvent, event: Event) => void;
 
+/** How long to wait before storing again what failed to be stored, as on a full disk. */
+export const RETRY_MS = 2000;
+
 const KEPT_EVENTS = 5000;
 const PRUNE_EVERY = 500;
 const REPLAY_EVENTS = 500;
@@ -90,12 +93,19 @@ export class Store {
     this.transaction(() => this.open?.events.set(event, [topic, () => event]));
   }
 
-  /** Emits one board event per `key` and transaction, last, describing the state that is committed. */
+  /**
+   * Emits one board event per `key` and transaction, last, describing the state that is committed. Outside a
+   * transaction it tells of something that has happened already, so it never throws.
+   */
   emitLatest(key: string, describe: () => BoardEvent | undefined): void {
-    this.transaction(() => {
-      this.open?.events.delete(key);
-      this.open?.events.set(key, ['board', describe]);
-    });
+    try {
+      this.transaction(() => {
+        this.open?.events.delete(key);
+        this.open?.events.set(key, ['board', describe]);
+      });
+    } catch (error) {
+      reportFault(error);
+    }
   }
 
   /** Runs `effect` once the open transaction has committed and been told, and never if it rolls back. */

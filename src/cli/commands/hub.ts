@@ -33,6 +33,8 @@ async function openBrowser(url: string): Promise<void> {
 
 /** Announces a hub and keeps it until a signal comes. */
 async function keep(hub: Hub, options: ServeOptions, heading: string, more: object = {}): Promise<void> {
+  // One stray rejection, perhaps a library's, must not end the turns of every agent.
+  process.on('unhandledRejection', (error) => note(`crewdeck: ${error instanceof Error ? error.stack : error}`));
   const signInUrl = hub.signInLink();
   const signalled = new Promise<void>((resolve) => onSignal(resolve));
   const readable = `${heading}\nSign in with this link, which works once:\n\n  ${signInUrl}\n\nPress Ctrl-C to stop.`;

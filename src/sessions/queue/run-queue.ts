@@ -1,5 +1,5 @@
 import type { Hold } from '../../contract/index.ts';
-import { reportFault } from '../../store/index.ts';
+import { RETRY_MS, reportFault } from '../../store/index.ts';
 import type { Core } from '../core.ts';
 import { schedule } from './schedule.ts';
 
@@ -39,6 +39,8 @@ export class RunQueue {
         if (this.open) this.dispatch();
       } catch (error) {
         reportFault(error);
+        this.cancelTimer?.();
+        this.cancelTimer = this.core.clock.after(RETRY_MS, () => this.wake());
       }
     });
   }
