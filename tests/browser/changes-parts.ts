@@ -2,7 +2,6 @@ import type { Page } from '@playwright/test';
 import { button } from './board-parts.ts';
 import { expect } from './fixtures.ts';
 
-export const numbered = (count: number) => Array.from({ length: count }, (_, index) => `line ${index + 1}\n`).join('');
 export const edit = (path: string, line: number, to: string) => ({ edit: path, from: `line ${line}\n`, to: `${to}\n` });
 
 export const diffOf = (page: Page) => page.getByRole('region', { name: 'Diff' });

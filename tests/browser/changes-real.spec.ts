@@ -1,6 +1,7 @@
 import { heldReply } from '../fake-model/index.ts';
+import { numbered } from '../support/workshop.ts';
 import { button, cardOf } from './board-parts.ts';
-import { commitAs, diffOf, edit, filesOf, numbered, openShop } from './changes-parts.ts';
+import { commitAs, diffOf, edit, filesOf, openShop } from './changes-parts.ts';
 import { expect, test } from './fixtures.ts';
 
 test('Claude and Codex share a file: one waits, and each one’s work is reverted and committed on its own', async ({

@@ -4,9 +4,10 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { cliOf } from '../support/cli.ts';
 import { connectUser } from '../support/user.ts';
+import { numbered } from '../support/workshop.ts';
 import { writeFiles } from '../support/world.ts';
 import { button, cardOf } from './board-parts.ts';
-import { commitAs, diffOf, edit, filesOf, numbered, openShop } from './changes-parts.ts';
+import { commitAs, diffOf, edit, filesOf, openShop } from './changes-parts.ts';
 import { expect, expectAccessible, test } from './fixtures.ts';
 
 const pause = { ask: 'Go on?' };
@@ -165,6 +166,16 @@ test('a revert that conflicts shows the lines and writes nothing', async ({ app,
   expect(existsSync(app.world.path('bar'))).toBe(true);
 });
 
+test('a commit that builds on uncommitted work shows the conflict', async ({ app, page }) => {
+  const shop = await openShop(app, { foo: numbered(3) });
+  await shop.work(await shop.agent('A'), edit('foo', 2, 'by A'));
+  await app.open(`/changes/${await shop.work(await shop.agent('B'), { edit: 'foo', from: 'by A', to: 'by B' })}`);
+  await button(page, 'Commit…').click();
+  await button(page, 'Commit').click();
+  await expect(page.getByRole('dialog')).toContainText(/Nothing was committed.*<<<<<<<.*by B/s);
+  expect(app.world.git('log', '--format=%s')).toBe('First\n');
+});
+
 test('uncertain files name their rival, are skipped by a revert, and are claimed or disowned', async ({
   app,
   page,
@@ -311,6 +322,16 @@ test('who wrote a line leads to its turn, far back in the chat; older turns are 
   const log = page.getByRole('log');
   await expect(log.locator('[aria-current]')).toContainText('the needle');
   await expect(log.getByRole('link', { name: '1 file +1 −1' }).first()).toBeInViewport();
+  await expect(log.locator('[aria-current]')).toBeInViewport();
+
+  // Again, now that the chat is open behind another tab.
+  await log.getByRole('link', { name: '1 file +1 −1' }).first().click();
+  await page.goBack();
+  await button(page, 'Jump to latest').click();
+  await expect(log.locator('[aria-current]')).toBeHidden();
+  await page.goForward();
+  await button(page, 'Who wrote').click();
+  await page.getByRole('button', { name: 'Line 2: A' }).click();
   await expect(log.locator('[aria-current]')).toBeInViewport();
 });
 
