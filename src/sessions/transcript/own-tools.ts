@@ -8,10 +8,18 @@ function wordsOf(value: unknown): string {
     .join('; ');
 }
 
-/** Words a call of one of Crewdeck's own tools for a reader, alike for every provider. Its `input` is JSON. */
+function parsed(input: string): unknown {
+  try {
+    return JSON.parse(input);
+  } catch {
+    return input;
+  }
+}
+
+/** Words a call of one of Crewdeck's own tools for a reader, alike for every provider. */
 export function labelOf({ name, title, input }: { name: string; title: string; input: string }) {
   if (!name.startsWith(OWN_TOOL_PREFIX)) return { name, title };
   const tool = name.slice(OWN_TOOL_PREFIX.length).replaceAll('_', ' ');
-  const details = wordsOf(JSON.parse(input));
+  const details = wordsOf(parsed(input));
   return { name: 'Crewdeck', title: details ? `${tool} (${details})` : tool };
 }
