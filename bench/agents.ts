@@ -1,10 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import WebSocket from 'ws';
-import { postTo } from '../src/cli/connection.ts';
-import { createClient, LiveClient, sessionTopic } from '../src/contract/index.ts';
-import { serve } from '../tests/support/serve.ts';
+import { sessionTopic } from '../src/contract/index.ts';
 import type { World } from '../tests/support/world.ts';
 import { bareClaude } from './bare.ts';
+import { openHub } from './hub.ts';
 import { median, now, percentile, pss, type Row } from './measure.ts';
 
 const SESSIONS = 15;
@@ -71,10 +69,8 @@ async function measureBare(world: World) {
 /** Real Claude Code against an instant model, through the hub's API and by itself. */
 export async function agents(world: World): Promise<Row[]> {
   const bare = await measureBare(world);
-  const hub = await serve(world);
-  const call = createClient(postTo(hub.url), () => hub.token);
-  const live = new LiveClient({ ...hub, WebSocket });
-  await call('folder.add', { path: world.folder });
+  const hub = await openHub(world);
+  const { call, live } = hub;
 
   async function open(): Promise<Conversation> {
     const { id } = await call('session.create', { folder: 'shop' });
@@ -87,7 +83,7 @@ export async function agents(world: World): Promise<Row[]> {
     return {
       async turn(text, onText) {
         listener = onText;
-        const { failure } = await call('message.wait', { id: (await call('session.send', { id, text })).messageId });
+        const { failure } = await hub.turn(id, text);
         if (failure) throw new Error(failure.message);
       },
     };
@@ -120,7 +116,6 @@ export async function agents(world: World): Promise<Row[]> {
       { measure: 'the same once parked, PSS MiB', value: await pss(hub.pid) },
     ];
   } finally {
-    live.close();
-    await hub.stop();
+    await hub.close();
   }
 }

@@ -2,11 +2,13 @@ import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { createWorld } from '../tests/support/world.ts';
 import { agents } from './agents.ts';
+import { changes } from './changes.ts';
 import { footprint } from './footprint.ts';
 import { formatRow } from './measure.ts';
 import { installPeers } from './peers.ts';
+import { projects } from './projects.ts';
 
-const groups = { footprint, agents };
+const groups = { footprint, agents, changes, projects };
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { peers: { type: 'boolean' } } });
 const unknown = positionals.find((name) => !(name in groups));
 if (unknown) throw new Error(`There is no benchmark "${unknown}". Choose from ${Object.keys(groups).join(', ')}.`);

@@ -28,6 +28,17 @@ export const isBinary = (version: Version): boolean => !!version?.data.subarray(
 export const same = (a: Version, b: Version): boolean =>
   a && b ? gitMode(a.mode) === gitMode(b.mode) && a.data.equals(b.data) : a === b;
 
+/** Joins the steps of one file that follow each other directly, so that what cancels out cannot conflict. */
+export function squash(steps: Transition[]): Transition[] {
+  const joined: Transition[] = [];
+  for (const step of steps) {
+    const last = joined.at(-1);
+    if (last && same(last.after, step.before)) joined[joined.length - 1] = { ...last, after: step.after };
+    else joined.push(step);
+  }
+  return joined;
+}
+
 /** One character for each byte, so that any encoding comes back from a merge exactly. */
 export const rawText = (version: Version): string => version?.data.toString('latin1') ?? '';
 

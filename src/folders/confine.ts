@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { type Check, oneLine } from '../contract/index.ts';
 import { newId } from '../store/index.ts';
-import type { Host, Sandbox } from './host.ts';
+import type { Access, Host, Sandbox } from './host.ts';
 import { isInside } from './paths.ts';
 import { type Allowance, askPackageManagers } from './sandbox.ts';
 
@@ -18,7 +18,7 @@ export function createSandbox(
   let allowance: Promise<Allowance> | undefined;
 
   async function prepare<T>(
-    { writable, readable = [] }: Parameters<Sandbox['around']>[0],
+    { writable, readable = [], scratch }: Access,
     registries: string[],
     work: (launcher: string[]) => Promise<T>,
   ): Promise<T> {
@@ -40,16 +40,20 @@ export function createSandbox(
     const file = join(host.privateDir, 'run', `${newId('sandbox')}.json`);
     await host.write(file, { mode: 0o100600, data: Buffer.from(JSON.stringify(settings)) });
     const hidden = Object.keys(env).flatMap((name) => (MODEL_KEY.test(name) ? ['-u', name] : []));
-    const launcher = [
-      'env',
-      ...hidden,
-      `CLAUDE_CODE_TMPDIR=${temporary}`,
-      process.execPath,
-      join(runtime, 'cli.js'),
-      '--settings',
-      file,
-      '--',
+    const sandbox = [process.execPath, join(runtime, 'cli.js'), '--settings', file, '--'];
+    // The runtime guards the directory that it starts in.
+    const fromElsewhere = [
+      'sh',
+      '-c',
+      'export CREWDECK_CWD="$PWD"; cd / && exec "$@"',
+      'sh',
+      ...sandbox,
+      'sh',
+      '-c',
+      'cd "$CREWDECK_CWD" && exec "$@"',
+      'sh',
     ];
+    const launcher = ['env', ...hidden, `CLAUDE_CODE_TMPDIR=${temporary}`, ...(scratch ? fromElsewhere : sandbox)];
     return work(launcher).finally(() => host.remove(file));
   }
 

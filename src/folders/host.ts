@@ -40,12 +40,19 @@ export interface ShellOptions {
   onOutput(text: string): void;
 }
 
+export interface Access {
+  writable: string[];
+  readable?: string[];
+  /** The working directory is a throw-away copy, so it needs no guard on its hooks and settings, whose placeholders tools trip over. */
+  scratch?: boolean;
+}
+
 export interface Sandbox {
   /** Tries it afresh. */
   check(): Promise<Omit<Check, 'subject' | 'topic'>>;
   /** Gives `work` the words to put before a command so that it can write only to `writable`, and of the data folder read only
    * what is named; none where there is no sandbox. */
-  around<T>(access: { writable: string[]; readable?: string[] }, work: (launcher: string[]) => Promise<T>): Promise<T>;
+  around<T>(access: Access, work: (launcher: string[]) => Promise<T>): Promise<T>;
 }
 
 /** Where a folder lives: its files, and programs that run beside them. Paths are absolute, and no call follows a final symlink. */

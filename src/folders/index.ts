@@ -1,6 +1,6 @@
 export { findAgentSettings } from './agent-settings.ts';
 export { isRepositoryRoot, readGit } from './git.ts';
-export { type Content, type FileFacts, type Host, isLink } from './host.ts';
+export { type Access, type Content, type FileFacts, type Host, isLink } from './host.ts';
 export { localHost } from './local-host.ts';
 export { expandHome, fromDirectory, isDirectory, isInside, overlaps, resolvePath } from './paths.ts';
 export { createFolders, type Folders } from './registry.ts';

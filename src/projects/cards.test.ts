@@ -252,7 +252,7 @@ test('a turn without a verdict is nudged with back-off while the card keeps its 
 test('a silent worker is stopped, but not one that waits on a person', async () => {
   const clock = fakeClock();
   const kanban = await openKanban({}, {}, { clock });
-  kanban.script({ Card: [{ ask: 'Ready?' }, forever] });
+  kanban.script({ 'Card #1': [{ ask: 'Ready?' }, forever] });
   const id = await kanban.add('Quiet');
   const worker = await kanban.isWorking(id);
   const question = await kanban.nextApproval(worker);

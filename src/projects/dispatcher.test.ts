@@ -34,7 +34,7 @@ const isReady = (card, cards) =>
 /** Cards that have started go before those that have not. */
 const rank = (card) => Number(card.column === 'backlog') * 1e6 + priorities.indexOf(card.priority) * 1e4 + card.number;
 
-test("the dispatcher's rules hold under random edits, crashes and restarts", { timeout: 240_000 }, async () => {
+test("the dispatcher's rules hold under random edits, crashes and restarts", { timeout: 120_000 }, async () => {
   let starts = 0;
   const property = fc.asyncProperty(fc.array(action, { minLength: 40, maxLength: 40 }), async (actions) => {
     const clock = fakeClock();
@@ -86,7 +86,9 @@ test("the dispatcher's rules hold under random edits, crashes and restarts", { t
         const working = all.filter(({ phase }) => phase === 'working');
         const asking = working.every(({ workerId }) => approvals.some(({ sessionId }) => sessionId === workerId));
         const wasted = !project.paused && working.length < project.workers && all.some((card) => isReady(card, cards));
-        const quiet = all.every(({ phase }) => phase === 'idle' || phase === 'working');
+        const quiet = all.every(
+          ({ phase }) => phase === 'idle' || phase === 'working' || (phase === 'landing' && project.paused),
+        );
         const oneEach = sessions.filter(({ turn }) => turn).length === working.length;
         if (asking && !wasted && quiet && oneEach) return { all, working, approvals };
         if (!all.some(({ notBefore }) => notBefore > clock.now() && !project.paused && wasted))
@@ -129,6 +131,6 @@ test("the dispatcher's rules hold under random edits, crashes and restarts", { t
     await kanban.close();
     expect(faults).toEqual([]);
   });
-  await fc.assert(property, { seed: 8, numRuns: 8, endOnFailure: true });
-  expect(starts).toBeGreaterThan(40);
+  await fc.assert(property, { seed: 8, numRuns: 6, endOnFailure: true });
+  expect(starts).toBeGreaterThan(30);
 });

@@ -186,6 +186,7 @@ export class Runner {
         return { type: 'failed', failure: { cause: 'folder', message } };
       }
       turn.signal.throwIfAborted();
+      if (turn.signal.aborted) return { type: 'stopped' };
       const { mode, toldMode, folderId, nativeId } = records.row(sessionId);
       if (!nativeId && !pool.has(sessionId) && folders.get(folderId).trust === 'unasked')
         await this.mentionUntrusted(turn);

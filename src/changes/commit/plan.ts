@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import type { Conflict, Skipped } from '../../contract/index.ts';
 import { isInside } from '../../folders/index.ts';
-import { type Clashed, clashed, mergeVersions, readWithinLimit, same, type Version } from '../content.ts';
+import { type Clashed, clashed, mergeVersions, readWithinLimit, same, squash, type Version } from '../content.ts';
 import type { Context } from '../context.ts';
 import { reversed } from '../revert/plan.ts';
 import { groupBy, type Selection } from '../selection.ts';
@@ -82,7 +82,7 @@ export async function planCommit({ host, blobs }: Context, root: string, share: 
     const onDisk = await readWithinLimit(host, path);
     const guide = onDisk === 'too_large' ? null : await clean(name, onDisk, stored);
     let version: Version | Clashed = stored;
-    const steps = rows.map((row) => blobs.load(row));
+    const steps = squash(rows.map((row) => blobs.load(row)));
     for (const { before, after } of share.reverse ? steps.map(reversed).reverse() : steps) {
       if (clashed(version)) break;
       const change = { base: await clean(name, before, stored), theirs: await clean(name, after, stored) };

@@ -7,6 +7,7 @@ import {
   mergeVersions,
   readWithinLimit,
   same,
+  squash,
   TOO_LARGE,
   type Transition,
   type Version,
@@ -46,7 +47,7 @@ export async function planWrites(
   for (const [path, steps] of groupBy(wanted, (step) => step.path)) {
     const before = await currentVersion(host, path);
     let after: Version | Clashed = before === 'too_large' ? { reason: `${TOO_LARGE} now`, excerpt: '' } : before;
-    for (const step of steps)
+    for (const step of squash(steps))
       if (!clashed(after)) after = mergeVersions({ base: step.before, ours: after, theirs: step.after }, LABELS);
     if (clashed(after)) conflicts.push({ path: shownPath(root, path), ...after });
     else if (before !== 'too_large' && !same(before, after)) writes.push({ path, before, after });

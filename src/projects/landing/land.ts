@@ -75,7 +75,11 @@ export async function land(context: Context, card: CardRow, signal: AbortSignal)
     if (!project.verify) return undefined;
     const at = async (commit: string, subject: 'card' | 'base') => {
       const { cwd, tree, gitDir } = await checkOut(repository, { ...project, root }, commit);
-      return verify(context, { ...run, subject }, { cwd, writable: [tree], readable: [gitDir], setup: project.setup });
+      return verify(
+        context,
+        { ...run, subject },
+        { cwd, writable: [tree], readable: [gitDir], scratch: true, setup: project.setup },
+      );
     };
     say('Verifying');
     const { passed, output } = await at(sha, 'card');

@@ -1,14 +1,13 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { VerifyRun } from '../../contract/index.ts';
+import type { Access } from '../../folders/index.ts';
 import { CappedText } from '../../text/index.ts';
 import type { Context } from '../context.ts';
 import type { ProjectRow } from '../project-records.ts';
 import { verifyRuns } from '../tables.ts';
 
-export interface Site {
+export interface Site extends Access {
   cwd: string;
-  writable: string[];
-  readable?: string[];
   /** Runs first. */
   setup?: string | null;
 }
