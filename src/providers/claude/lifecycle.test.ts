@@ -35,7 +35,7 @@ test('the conversation and its cost are exact across a stop, a clean resume and 
   const killed = await claude.prompt({ calls: [{ write: world.path('a'), text: '' }], usage });
   await deck.nextApproval(claude.id);
   await deck.sessionWhere(claude.id, ({ tokens }) => tokens === 4004);
-  process.kill(starts().at(-1).pid, 'SIGKILL');
+  process.kill(starts().findLast(({ args }) => args.includes('--resume')).pid, 'SIGKILL');
   expect(await deck.result(killed)).toMatchObject({
     status: 'interrupted',
     failure: { message: expect.stringContaining('SIGKILL') },
