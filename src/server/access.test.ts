@@ -69,6 +69,16 @@ test('the data folder is private, has one hub, and is never a folder that holds 
   await expect(startHub({ dataDir: world.home, port: 0, env: world.env })).rejects.toThrow('holds other files');
 });
 
+test('a damaged database is named, and left as it is', async () => {
+  const world = await worldForTest();
+  const damaged = 'x'.repeat(9000);
+  world.write({ '../.crewdeck/crewdeck.db': damaged });
+  await expect(startHub({ dataDir: world.dataDir, port: 0, env: world.env })).rejects.toThrow(
+    `The database in ${world.dataDir} cannot be opened: file is not a database.`,
+  );
+  expect(world.read('../.crewdeck/crewdeck.db')).toBe(damaged);
+});
+
 test('the hub listens on loopback only, and a taken port leaves the data folder usable', async () => {
   const { hub } = await openDeck();
   const world = await worldForTest();

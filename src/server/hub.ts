@@ -11,12 +11,12 @@ import { createProviders, Processes } from '../providers/index.ts';
 import { createReports, type Reports } from '../reports/index.ts';
 import { createSessions } from '../sessions/index.ts';
 import { createSettings } from '../settings/index.ts';
-import { type Clock, lockDataDir, Store, systemClock, within } from '../store/index.ts';
+import { type Clock, lockDataDir, systemClock, within } from '../store/index.ts';
 import { createTeam } from '../team/index.ts';
 import { type HubAddress, hasAddress, removeAddress, writeAddress } from './address.ts';
 import { serveApp } from './app-files.ts';
 import { createAuth } from './auth.ts';
-import { prepareDataDir } from './data-dir.ts';
+import { openStore, prepareDataDir } from './data-dir.ts';
 import { createDispatch, type Dispatch } from './dispatch.ts';
 import { runDoctor } from './doctor.ts';
 import { createRequestListener } from './http.ts';
@@ -77,7 +77,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
   try {
     const processes = Processes.of(dataDir);
     if (hasAddress(dataDir)) await processes.kill();
-    const store = new Store(dataDir);
+    const store = openStore(dataDir);
     steps.push(() => store.close());
 
     let url = '';

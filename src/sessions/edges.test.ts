@@ -41,6 +41,18 @@ test('continuing after a failure takes up the failed message before those that w
   expect(await messagesOf(deck, id)).toEqual(['write it', 'write it', 'test it', 'commit it']);
 });
 
+test('an agent is told that it has left chat mode, although the first turn after that never reached it', async () => {
+  const deck = await openDeck();
+  const id = await deck.agent({ provider: 'claude', mode: 'chat' });
+  await deck.turn(id, 'Look.');
+  await deck.call('session.update', { id, mode: 'act' });
+  await deck.call('provider.update', { id: 'claude', command: deck.world.path('missing') });
+  expect((await deck.turn(id, 'Act.')).status).toBe('failed');
+  await deck.call('provider.update', { id: 'claude', command: null });
+  await deck.turn(id, 'Act now.');
+  expect(deck.world.model.saw('has left chat mode')).toBe(true);
+});
+
 test('a write that waited for a file is refused if the session has left act mode meanwhile', async () => {
   const deck = await openDeck();
   await deck.call('rule.add', { folder: 'shop', grant: { kind: 'all_commands' } });
