@@ -115,9 +115,12 @@ test('bad usage exits 2, a refusal exits 1, and neither changes anything', async
   );
 });
 
-test('a message that is refused leaves no session behind', async () => {
+test.each([
+  ['too long', 'a'.repeat(2 ** 23)],
+  ['UTF-16', Buffer.from('\ufeffFix it', 'utf16le')],
+])('a prompt that is %s is refused, and leaves no session behind', async (_, input) => {
   const deck = await openDeck();
-  const refused = await cliOf(deck.world).run(['run', '-', '--provider', 'scripted'], { input: 'a'.repeat(2 ** 23) });
+  const refused = await cliOf(deck.world).run(['run', '-', '--provider', 'scripted'], { input });
   expect([refused.code, refused.stderr]).toEqual([1, expect.stringContaining('text: ')]);
   expect(await deck.call('session.list', {})).toEqual([]);
 });

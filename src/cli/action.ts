@@ -1,6 +1,6 @@
 import { text as readAll } from 'node:stream/consumers';
 import { type Command, InvalidArgumentError } from 'commander';
-import type { Call } from '../contract/index.ts';
+import { type Call, Refusal } from '../contract/index.ts';
 import { connect } from './connection.ts';
 import { print, printJson } from './output.ts';
 import { dataDirOf } from './paths.ts';
@@ -29,8 +29,11 @@ export function onHub<Options extends object, Args extends unknown[]>(
 }
 
 /** `-` stands for standard input. */
-export const textArgument = (value: string): Promise<string> =>
-  value === '-' ? readAll(process.stdin) : Promise.resolve(value);
+export async function textArgument(value: string): Promise<string> {
+  const text = value === '-' ? await readAll(process.stdin) : value;
+  if (!text.includes('\0')) return text;
+  throw new Refusal('invalid', 'text: standard input is not UTF-8 text. Convert it, or use --attach.', 'text');
+}
 
 export function wholeNumber(value: string): number {
   if (!/^\s*\d+\s*$/.test(value)) throw new InvalidArgumentError('Expected a whole number.');
