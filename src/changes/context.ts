@@ -17,6 +17,8 @@ export interface Dependencies {
   folders: Folders;
   host: Host;
   settings(): Settings;
+  /** A session's subagents, whose changes it may claim. */
+  descendantsOf(sessionId: string): string[];
 }
 
 /** What the parts of this feature share. */

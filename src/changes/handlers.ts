@@ -9,7 +9,7 @@ import { listReverts, revert, undoRevert } from './revert/revert.ts';
 import { blame, hunksOfChange, recover, shownChange, unifiedDiff } from './review.ts';
 import { pathsOf } from './selection.ts';
 import { fileChanges } from './tables.ts';
-import { among, summaryOf } from './views.ts';
+import { among, idsOf, summaryOf } from './views.ts';
 
 /** `recovered` settles once what a crash left open has been finished; `refresh` looks for commits that others made. */
 export function changeHandlers(context: Context, recovered: Promise<void>, refresh: () => Promise<void>) {
@@ -53,19 +53,11 @@ export function changeHandlers(context: Context, recovered: Promise<void>, refre
     'changes.publish': (input) => publish(context, input),
 
     changes_claim({ mine, notMine }, { sessionId }) {
-      const sets = views.ofSessions([sessionId]);
+      const sets = views.ofSessions([sessionId, ...context.descendantsOf(sessionId)]);
       if (!sets[0]) return { stillUncertain: [] };
       const folder = folders.get(sets[0].folderId);
       const uncertain = () =>
-        views.files(
-          and(
-            among(
-              fileChanges.changeSetId,
-              sets.map(({ id }) => id),
-            ),
-            eq(fileChanges.attribution, 'uncertain'),
-          ),
-        );
+        views.files(and(among(fileChanges.changeSetId, idsOf(sets)), eq(fileChanges.attribution, 'uncertain')));
       // Not through a final symlink, which may be the changed file itself.
       const absolute = (paths: string[]) => new Set(paths.map((path) => resolve(folder.path, path)));
       const [own, foreign] = [absolute(mine), absolute(notMine)];

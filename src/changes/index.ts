@@ -13,7 +13,7 @@ import { finishOpenReverts } from './revert/revert.ts';
 import { describeComments } from './review.ts';
 import { pathsOf } from './selection.ts';
 import { changeNotes, fileChanges } from './tables.ts';
-import { among } from './views.ts';
+import { among, idsOf } from './views.ts';
 import { workOf } from './work.ts';
 
 export type { Waiting } from './attribution/guard.ts';
@@ -100,12 +100,7 @@ export function createChanges(dependencies: Dependencies) {
       if (notes.length > 0)
         store.db
           .delete(changeNotes)
-          .where(
-            among(
-              changeNotes.id,
-              notes.map(({ id }) => id),
-            ),
-          )
+          .where(among(changeNotes.id, idsOf(notes)))
           .run();
     },
     /** Its ChangeSets stay, to be kept or reverted. */

@@ -5,7 +5,7 @@ import { lineEdits, splitLines } from '../text/index.ts';
 import type { Blobs } from './blobs.ts';
 import { gitMode, hashOf, isBinary, rawText, same, type Transition } from './content.ts';
 import { changeNotes, changeSets, fileChanges } from './tables.ts';
-import { among, type FileRow, summaryOf, type Views } from './views.ts';
+import { among, type FileRow, idsOf, summaryOf, type Views } from './views.ts';
 
 const MAX_PROBLEMS = 50;
 
@@ -125,10 +125,7 @@ export class Journal {
 
   /** Settles uncertain files as their own ChangeSet's work, which takes them from its rivals, or as not its work. */
   claim(rows: FileRow[], own: boolean): void {
-    const ids = among(
-      fileChanges.id,
-      rows.map(({ id }) => id),
-    );
+    const ids = among(fileChanges.id, idsOf(rows));
     const contests = rows.flatMap(({ contest }) => contest ?? []);
     if (own) this.amend(ids, { attribution: 'inferred', contest: null });
     const dropped = this.store.db.delete(fileChanges).where(own ? among(fileChanges.contest, contests) : ids);

@@ -7,7 +7,7 @@ import type { Context } from './context.ts';
 import { isPending } from './journal.ts';
 import { groupBy } from './selection.ts';
 import { changeSets, fileChanges } from './tables.ts';
-import { among } from './views.ts';
+import { among, idsOf } from './views.ts';
 
 /** Whether another session has changes in the repository around `root` that are still only in its working tree. */
 export async function othersHaveWork({ store, host }: Context, sessionId: string, root: string): Promise<boolean> {
@@ -60,12 +60,7 @@ export function watchOutsideCommits(context: Context): () => Promise<void> {
       .all();
     // A folder that is gone, or a machine without git, only means that nothing is learnt.
     await Promise.allSettled(
-      [...groupBy(pending, (set) => set.folderId)].map(([folderId, sets]) =>
-        look(
-          folderId,
-          sets.map(({ id }) => id),
-        ),
-      ),
+      [...groupBy(pending, (set) => set.folderId)].map(([folderId, sets]) => look(folderId, idsOf(sets))),
     );
   };
 }

@@ -6,7 +6,7 @@ import { formatHunks, hunksOf, lineEdits, splitLines } from '../text/index.ts';
 import { gitMode, isBinary, rawText, readWithinLimit, TOO_LARGE, type Transition } from './content.ts';
 import type { Context } from './context.ts';
 import { fileChanges } from './tables.ts';
-import { among, type FileRow, shownPath, summaryOf } from './views.ts';
+import { among, type FileRow, idsOf, shownPath, summaryOf } from './views.ts';
 
 const QUOTED_CHARS = 300;
 
@@ -60,15 +60,7 @@ function describeFile(context: Context, root: string, row: FileRow): string {
 export function unifiedDiff(context: Context, id: string | string[]): string {
   const sets = context.views.named(id);
   const root = context.folders.get(sets[0].folderId).path;
-  const rows = context.views.files(
-    and(
-      among(
-        fileChanges.changeSetId,
-        sets.map((set) => set.id),
-      ),
-      isNull(fileChanges.revertId),
-    ),
-  );
+  const rows = context.views.files(and(among(fileChanges.changeSetId, idsOf(sets)), isNull(fileChanges.revertId)));
   return rows
     .flatMap((row) => (row.partnerId && row.afterHash === null ? [] : describeFile(context, root, row)))
     .join('');

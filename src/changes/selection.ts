@@ -2,7 +2,7 @@ import { type Folder, Refusal, type Skipped } from '../contract/index.ts';
 import { Busy } from './busy.ts';
 import type { Context } from './context.ts';
 import { fileChanges } from './tables.ts';
-import { among, type FileRow, type SetRow, shownPath } from './views.ts';
+import { among, type FileRow, idsOf, type SetRow, shownPath } from './views.ts';
 
 /** `id` is a ChangeSet's, or one or more sessions' in one folder. */
 export interface Scope {
@@ -25,14 +25,9 @@ const UNCERTAIN = 'it is uncertain whose change it is; claim it first';
 export function select({ views, folders }: Context, { id, fileIds }: Scope): Selection {
   const sets = views.named(id);
   const folder = folders.get(sets[0].folderId);
-  let rows = views.files(
-    among(
-      fileChanges.changeSetId,
-      sets.map((set) => set.id),
-    ),
-  );
+  let rows = views.files(among(fileChanges.changeSetId, idsOf(sets)));
   if (fileIds) {
-    const [wanted, known] = [new Set(fileIds), new Set(rows.map((row) => row.id))];
+    const [wanted, known] = [new Set(fileIds), new Set(idsOf(rows))];
     const stranger = fileIds.find((fileId) => !known.has(fileId));
     if (stranger) throw new Refusal('not_found', `fileIds: ${id} has no file change ${stranger}.`, 'fileIds');
     rows = rows.filter((row) => wanted.has(row.id) || wanted.has(row.partnerId ?? 0));

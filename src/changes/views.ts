@@ -18,6 +18,8 @@ const inOrder = [sql`coalesce(${fileChanges.follows}, ${fileChanges.id})`, fileC
 export const among = (column: Parameters<typeof inArray>[0], values: (string | number)[]): SQL =>
   sql`${column} in (select value from json_each(${JSON.stringify(values)}))`;
 
+export const idsOf = <Id>(rows: { id: Id }[]): Id[] => rows.map(({ id }) => id);
+
 export const shownPath = (root: string, path: string): string =>
   isInside(root, path) ? relative(root, path).split(sep).join('/') : path;
 

@@ -11,7 +11,7 @@ import { revert, undoRevert } from './revert/revert.ts';
 import { unifiedDiff } from './review.ts';
 import { pathsOf, select } from './selection.ts';
 import { fileChanges, reverts } from './tables.ts';
-import { among, versionOf } from './views.ts';
+import { among, idsOf, versionOf } from './views.ts';
 
 /** What committing some work would come to. `stamp` changes whenever the work does. */
 export type Candidate = { stamp: string; skipped: Skipped[] } & (
@@ -38,15 +38,7 @@ export function workOf(context: Context, sessionIds: string[]) {
   const { views, folders, host } = context;
   const sets = () => views.ofSessions(sessionIds);
   const rowsWhere = (where: Parameters<typeof and>[0]) =>
-    views.files(
-      and(
-        among(
-          fileChanges.changeSetId,
-          sets().map(({ id }) => id),
-        ),
-        where,
-      ),
-    );
+    views.files(and(among(fileChanges.changeSetId, idsOf(sets())), where));
   const pending = () => rowsWhere(isPending);
   const stamp = () =>
     pending()

@@ -343,3 +343,38 @@ test('the project and card commands work', async () => {
   await json('project', 'delete', 'Night', '--yes');
   expect([(await json('workflow', 'list'))[0], (await json('project', 'list')).length]).toEqual([task, 1]);
 });
+
+test("a worker that waits for its subagent is not nudged, and the subagent's changes and cost are the card's", async () => {
+  const kanban = await openKanban({}, {}, { clock: fakeClock() });
+  kanban.script({
+    'The part is written.': [done()],
+    'Card #1': [{ call: 'spawn_subagent', input: { name: 'helper', prompt: 'Write your part.' } }],
+    'Write your part.': [
+      { ask: 'Now?' },
+      write('part'),
+      { usage: { input: 1, output: 1, costUsd: 2 } },
+      { say: 'The part is written.' },
+    ],
+  });
+  const id = await kanban.add('Shared');
+  await kanban.sessionWhere(await kanban.isWorking(id), ({ lastTurn }) => lastTurn === 'completed');
+  const question = await kanban.until(() => kanban.board().approvals[0]);
+  expect(await kanban.card(id)).toMatchObject({ phase: 'working', notBefore: null });
+  await kanban.call('approval.allow', { id: question.id, answers: [['Yes']] });
+  expect((await kanban.isDone(id)).spend.costUsd).toBe(2);
+  expect([kanban.log(), kanban.status()]).toEqual([['Shared'], []]);
+});
+
+test('a worker that only waits for a task that never ends is nudged in the end', async () => {
+  const clock = fakeClock();
+  const kanban = await openKanban({}, {}, { clock });
+  kanban.script({ 'Card #1': [{ call: 'task_spawn', input: { command: 'sleep 600' } }] });
+  const id = await kanban.add('Serve');
+  await kanban.sessionWhere(await kanban.isWorking(id), ({ lastTurn }) => lastTurn === 'completed');
+  clock.advance(15 * 60_000);
+  await kanban.cardWhere(id, ({ notBefore }) => notBefore);
+  clock.advance(2000);
+  await kanban.isDone(id);
+  await kanban.until(() => kanban.board().tasks.every(({ status }) => status !== 'running'));
+  expect((await kanban.card(id)).runs).toHaveLength(1);
+});

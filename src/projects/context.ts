@@ -4,6 +4,7 @@ import type { Providers } from '../providers/index.ts';
 import type { Reports } from '../reports/index.ts';
 import type { Directory } from '../sessions/index.ts';
 import type { Clock, Store } from '../store/index.ts';
+import type { Team } from '../team/index.ts';
 import type { CardRecords } from './card-records.ts';
 import type { LandingQueue } from './landing/queue.ts';
 import type { ProjectRecords } from './project-records.ts';
@@ -17,6 +18,7 @@ export interface Dependencies {
   providers: Providers;
   changes: Changes;
   sessions: Directory;
+  team: Pick<Team, 'waitsOnOthers' | 'descendantsOf'>;
   reportsOn: Reports['list'];
 }
 
@@ -27,6 +29,6 @@ export interface Context extends Dependencies {
   workflows: Workflows;
   signOffs: ReturnType<Directory['standingApprovals']>;
   landing: LandingQueue;
-  /** The changes of all of a card's workers. */
+  /** The changes of all of a card's workers and their subagents. */
   workOf(cardId: string): Work;
 }

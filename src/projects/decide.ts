@@ -8,8 +8,10 @@ export interface TurnFacts {
   status: Exclude<TurnEnd, 'stopped'>;
   cause: Failure['cause'] | undefined;
   hasVerdict: boolean;
-  /** Another turn will come by itself: a message waits, or a subagent will report. */
-  continues: boolean;
+  /** A message waits for it. */
+  hasMail: boolean;
+  /** A subagent or background task is yet to report. */
+  waitsOnOthers: boolean;
   /** Before this turn. */
   nudges: number;
   crashes: number;
@@ -19,10 +21,10 @@ export type Reaction =
   { type: 'wait' | 'verdict' | 'resume' | 'block' | 'retry' | 'pause' } | { type: 'nudge'; afterMs: number };
 
 /** What follows a worker's turn. A rate limit does not end a turn, and a stop is the user's, so neither comes here. */
-export function reactTo({ status, cause, hasVerdict, continues, nudges, crashes }: TurnFacts): Reaction {
-  if (hasVerdict && !continues) return { type: 'verdict' };
+export function reactTo({ status, cause, hasVerdict, hasMail, waitsOnOthers, nudges, crashes }: TurnFacts): Reaction {
+  if (hasVerdict && !hasMail) return { type: 'verdict' };
   if (status !== 'completed' && cause !== 'hub') return { type: crashes + 1 >= CRASHES ? 'pause' : 'retry' };
-  if (continues) return { type: 'wait' };
+  if (hasMail || (waitsOnOthers && status === 'completed')) return { type: 'wait' };
   if (status !== 'completed') return { type: 'resume' };
   const afterMs = NUDGE_MS[nudges];
   return afterMs === undefined ? { type: 'block' } : { type: 'nudge', afterMs };

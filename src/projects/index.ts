@@ -12,7 +12,7 @@ import { Workers } from './workers.ts';
 import { Workflows } from './workflows.ts';
 
 export function createProjects(dependencies: Dependencies) {
-  const { store, sessions, changes, providers } = dependencies;
+  const { store, sessions, changes, providers, team } = dependencies;
   const projects = new ProjectRecords(store);
   const cards = new CardRecords(store, projects);
   const context = {
@@ -21,7 +21,8 @@ export function createProjects(dependencies: Dependencies) {
     cards,
     workflows: new Workflows(store, providers),
     signOffs: sessions.standingApprovals('sign-off', (cardId, outcome) => onSignOff(context, cardId, outcome)),
-    workOf: (cardId) => changes.workOf(cards.runs(cardId).map(({ sessionId }) => sessionId)),
+    workOf: (cardId) =>
+      changes.workOf(cards.runs(cardId).flatMap(({ sessionId }) => [sessionId, ...team.descendantsOf(sessionId)])),
   } as Context;
   context.landing = new LandingQueue(context);
   const dispatcher = new Dispatcher(context);
@@ -38,11 +39,12 @@ export function createProjects(dependencies: Dependencies) {
   return {
     handlers: { ...projectHandlers(context), ...cardHandlers(context), ...toolHandlers(context) },
     cardOf(sessionId: string): ReportSummary['card'] {
-      const card = cards.ofSession(sessionId);
+      const card = cards.ofSession(sessions.rootOf(sessionId).id);
       return card ? { id: card.id, projectId: card.projectId, title: card.title } : null;
     },
     start(): void {
       context.landing.start();
+      workers.start();
       dispatcher.start();
     },
     close(): Promise<void> {

@@ -7,10 +7,12 @@ import type { Context } from './context.ts';
 import { reactTo } from './decide.ts';
 import { applyVerdict, FRESH_TRIES, givenUp } from './progress.ts';
 import { NUDGE } from './prompts.ts';
-import { cardRuns } from './tables.ts';
+import { cardRuns, cards as cardTable } from './tables.ts';
 
 const SILENCE_MS = 15 * 60_000;
 const STOPPED = 'Its worker was stopped. Unblock it, or write to the worker, to go on.';
+
+const hasMail = ({ waitingMessages, mailboxPaused }: Session): boolean => waitingMessages > 0 && !mailboxPaused;
 
 /** Follows the workers' sessions, and keeps a card that goes wrong from burning money. */
 export class Workers {
@@ -44,7 +46,13 @@ export class Workers {
     }
     // The user has withdrawn the message that was to start its turn.
     const now = !turn && waitingMessages === 0 && sessions.find(id);
-    if (now && !now.turn && !this.continues(now)) this.stopped(id);
+    if (now && !now.turn && !hasMail(now) && !this.context.team.waitsOnOthers(id)) this.stopped(id);
+  }
+
+  /** After a restart, for the workers that wait on others and so have no turn to begin a watch. */
+  start(): void {
+    for (const { workerId } of this.context.cards.rows(eq(cardTable.phase, 'working')))
+      if (workerId) this.watch(workerId, SILENCE_MS);
   }
 
   close(): void {
@@ -57,15 +65,14 @@ export class Workers {
     return card?.workerId === sessionId ? card : undefined;
   }
 
-  private continues({ waitingMessages, mailboxPaused }: Session): boolean {
-    return waitingMessages > 0 && !mailboxPaused;
-  }
-
   private began(sessionId: string, byUser: boolean): void {
     const card = this.cardOf(sessionId);
     if (!card) return;
     this.watch(sessionId, SILENCE_MS);
     const resting = card.phase === 'idle' && !card.shelf && !isFinished(card);
+    // One that waits to be nudged has kept its slot, so any message may wake it.
+    if (resting && card.notBefore !== null)
+      this.context.cards.update(card, { phase: 'working', message: null, notBefore: null });
     if (!byUser || !(resting || card.phase === 'working')) return;
     const untold = card.message !== NUDGE && card.message;
     this.context.cards.update(card, { ...FRESH_TRIES, phase: 'working', blocked: null, message: null, verdict: null });
@@ -77,19 +84,34 @@ export class Workers {
     if (card?.phase === 'working') this.context.cards.update(card, { phase: 'idle', blocked: card.blocked ?? STOPPED });
   }
 
-  private ended({ sessionId, status, failure }: Omit<EndedTurn, 'turnId' | 'reply'>): void {
-    const { cards, projects, sessions, clock } = this.context;
+  private ended({ sessionId, status, failure }: Omit<EndedTurn, 'turnId' | 'reply'>, patient = true): void {
+    const { cards, projects, sessions, team, clock } = this.context;
     this.watchdogs.get(sessionId)?.();
     this.watchdogs.delete(sessionId);
     const card = this.cardOf(sessionId);
     if (card?.phase !== 'working' || status === 'stopped') return;
     const { nudges, crashes } = card;
-    const continues = this.continues(sessions.get(sessionId));
-    const reaction = reactTo({ status, cause: failure?.cause, hasVerdict: !!card.verdict, continues, nudges, crashes });
+    const prospects = {
+      hasMail: hasMail(sessions.get(sessionId)),
+      waitsOnOthers: patient && team.waitsOnOthers(sessionId),
+    };
+    const reaction = reactTo({
+      status,
+      cause: failure?.cause,
+      hasVerdict: !!card.verdict,
+      ...prospects,
+      nudges,
+      crashes,
+    });
     if (status === 'completed') cards.update(card, { crashes: 0 });
     switch (reaction.type) {
+      case 'wait':
+        this.watch(sessionId, SILENCE_MS);
+        break;
       case 'verdict':
         applyVerdict(this.context, card);
+        // Its subagents and tasks must not go on changing what is about to be reviewed or landed.
+        this.context.store.afterCommit(() => void sessions.stop(sessionId).catch(reportFault));
         break;
       case 'resume':
         cards.update(card, { phase: 'idle' });
@@ -116,8 +138,13 @@ export class Workers {
 
   /** A worker that has gone silent is stopped, which counts as a crash. */
   private watch(sessionId: string, ms: number): void {
-    const { store, sessions, clock } = this.context;
+    const { store, sessions, team, clock } = this.context;
     const check = () => {
+      const family = [sessionId, ...team.descendantsOf(sessionId)].flatMap((id) => sessions.find(id) ?? []);
+      // All that it waits for is a task, such as a dev server, that may never end.
+      if (family.every((one) => !one.turn && !hasMail(one))) {
+        return store.transaction(() => this.ended({ sessionId, status: 'completed', failure: null }, false));
+      }
       const left = (sessions.silentSince(sessionId) ?? clock.now()) + SILENCE_MS - clock.now();
       if (left > 0) return this.watch(sessionId, left);
       const failure = {

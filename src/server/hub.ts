@@ -12,7 +12,7 @@ import { createReports, type Reports } from '../reports/index.ts';
 import { createSessions } from '../sessions/index.ts';
 import { createSettings } from '../settings/index.ts';
 import { type Clock, lockDataDir, systemClock, within } from '../store/index.ts';
-import { createTeam } from '../team/index.ts';
+import { createTeam, type Team } from '../team/index.ts';
 import { type HubAddress, hasAddress, removeAddress, writeAddress } from './address.ts';
 import { serveApp } from './app-files.ts';
 import { createAuth } from './auth.ts';
@@ -85,7 +85,14 @@ export async function startHub(options: HubOptions): Promise<Hub> {
     const folders = createFolders(store, dataDir);
     const providers = createProviders(store, { dataDir, env, processes });
     const machine = localHost(dataDir, { ...env, ...processes.env });
-    const changes = createChanges({ store, clock, folders, host: machine, settings: settings.get });
+    const changes = createChanges({
+      store,
+      clock,
+      folders,
+      host: machine,
+      settings: settings.get,
+      descendantsOf: (id) => team.descendantsOf(id),
+    });
     steps.push(changes.close);
     const sessions = createSessions({
       store,
@@ -99,7 +106,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       mcpUrl: () => `${url}/mcp`,
     });
     const { directory } = sessions;
-    const team = createTeam({
+    const team: Team = createTeam({
       store,
       clock,
       directory,
@@ -124,6 +131,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       providers,
       changes,
       sessions: directory,
+      team,
       reportsOn: reports.list,
     });
     const auth = createAuth(store, clock, () => url);

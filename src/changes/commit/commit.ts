@@ -1,6 +1,7 @@
 import { type Commit, type CommitDraft, type CommitResult, oneLine } from '../../contract/index.ts';
 import type { Context } from '../context.ts';
 import { pathsOf, refuseEmpty, type Scope, type Selection, select } from '../selection.ts';
+import { idsOf } from '../views.ts';
 import { finishOpenCommits, markCommitted, runCommit } from './make.ts';
 import { type CommitPlan, planCommit, type Share, shareOut } from './plan.ts';
 
@@ -56,7 +57,7 @@ async function commitShare(
     if (manner.check && !(await manner.check(plan))) break;
     if (plan.conflicts.length > 0) return { status: 'conflict', conflicts: plan.conflicts };
     if (plan.versions.size === 0) {
-      const ids = rows.map(({ id }) => id);
+      const ids = idsOf(rows);
       context.store.transaction(() => markCommitted(context, ids, share.reverse ? null : plan.parent));
       return {
         status: 'done',

@@ -3,7 +3,7 @@ import { reportFault } from '../../store/index.ts';
 import type { Context } from '../context.ts';
 import type { Selection } from '../selection.ts';
 import { fileChanges, openCommits } from '../tables.ts';
-import { among } from '../views.ts';
+import { among, idsOf } from '../views.ts';
 import { followCommit } from './follow.ts';
 import { withSandboxedHooks } from './hooks.ts';
 import type { CommitPlan } from './plan.ts';
@@ -92,7 +92,7 @@ export async function runCommit(
     if (await host.stat(userIndex)) await host.copy(userIndex, index);
     await own.bytes(['read-tree', '--no-recurse-submodules', ...(parent ? ['--reset', parent] : ['--empty'])]);
     await own.bytes(['update-index', '-z', '--index-info'], { input: await repository.indexInfo(plan.versions) });
-    const fileIds = plan.rows.map(({ id }) => id);
+    const fileIds = idsOf(plan.rows);
     const open = store.db
       .insert(openCommits)
       .values({ repository: repository.cwd, parent, authorEmail, fileIds, reverse: plan.reverse })

@@ -5,7 +5,7 @@ import type { Transition } from '../content.ts';
 import type { Context } from '../context.ts';
 import { pathsOf, refuseEmpty, type Scope, select } from '../selection.ts';
 import { changeNotes, fileChanges, revertFiles, reverts } from '../tables.ts';
-import { among } from '../views.ts';
+import { among, idsOf } from '../views.ts';
 import { hunkOf, splitOff } from './hunk.ts';
 import { planWrites, reversed } from './plan.ts';
 import { holding, writeAll } from './write.ts';
@@ -97,7 +97,7 @@ export function revert(
               .insert(revertFiles)
               .values({ revertId, path: write.path, ...blobs.store(write) })
               .run();
-          journal.amend(among(fileChanges.id, hunk ? [splitOff(context, first, hunk)] : rows.map(({ id }) => id)), {
+          journal.amend(among(fileChanges.id, hunk ? [splitOff(context, first, hunk)] : idsOf(rows)), {
             revertId,
           });
         });

@@ -15,7 +15,7 @@ const GENERATIONS = 3;
 const LISTED_CARDS = 200;
 
 export function toolHandlers(context: Context) {
-  const { cards, projects, sessions, changes, workflows, folders, reportsOn } = context;
+  const { cards, projects, sessions, team, changes, workflows, folders, reportsOn } = context;
   const madeBy = (sessionId: string) => cards.rows(eq(cardTable.createdBy, sessionId)).length;
 
   function ownCard(sessionId: string): CardRow {
@@ -37,7 +37,10 @@ export function toolHandlers(context: Context) {
     if (verdict.type === 'completed' || verdict.type === 'finished') assertDone(card, sessionId);
     if (verdict.type === 'sent_back' && !card.stepIndex)
       throw new Refusal('conflict', 'Yours is the first step, so there is none to send the card back to.');
-    const uncertain = changes.workOf([sessionId]).uncertainPaths();
+    if (team.descendantsOf(sessionId).some((id) => sessions.get(id).turn)) {
+      throw new Refusal('conflict', 'Your subagents are still working. End your turn; their results will wake you.');
+    }
+    const uncertain = changes.workOf([sessionId, ...team.descendantsOf(sessionId)]).uncertainPaths();
     if (uncertain.length > 0) {
       const why =
         "These files changed while both your command and another agent's were running. First say with changes_claim which are yours and which are not";
