@@ -14,6 +14,7 @@ import { addReportCommands } from './commands/reports.ts';
 import { addRunCommand } from './commands/run.ts';
 import { addSessionCommands } from './commands/sessions.ts';
 import { addSettingsCommands } from './commands/settings.ts';
+import { addTeamCommands } from './commands/team.ts';
 import { note, printJson } from './output.ts';
 
 const program = new Command('crewdeck')
@@ -31,6 +32,7 @@ addHubCommands(program);
 addRunCommand(program);
 addSessionCommands(program);
 addMessageCommands(program);
+addTeamCommands(program);
 addApprovalCommands(program);
 addChangeCommands(program);
 addProjectCommands(program);

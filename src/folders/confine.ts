@@ -11,14 +11,20 @@ export const MODEL_KEY = /^(ANTHROPIC|OPENAI|CODEX|CLAUDE_CODE)_.*(KEY|TOKEN)$/;
 
 /** The sandbox for commands that the hub runs for an agent. It allows what the agent programs' own sandboxes do. */
 export function createSandbox(
-  host: Pick<Host, 'privateDir' | 'run' | 'write' | 'remove'>,
+  host: Pick<Host, 'privateDir' | 'stat' | 'run' | 'write' | 'remove'>,
   env: Record<string, string>,
 ): Sandbox {
   let finding: ReturnType<Sandbox['check']> | undefined;
   let allowance: Promise<Allowance> | undefined;
 
+  /** A missing directory is named by a path inside it, which makes its placeholder a directory and not a file. */
+  function settingsIn(folder: string): Promise<string[]> {
+    const paths = ['.claude', '.codex'].map((name) => join(folder, name));
+    return Promise.all(paths.map(async (path) => ((await host.stat(path)) ? path : join(path, 'settings'))));
+  }
+
   async function prepare<T>(
-    { writable, readable = [], scratch }: Access,
+    { writable, readable = [], scratch, guarded }: Access,
     registries: string[],
     work: (launcher: string[]) => Promise<T>,
   ): Promise<T> {
@@ -32,7 +38,7 @@ export function createSandbox(
         allowWrite: [...writable, temporary],
         denyRead: [host.privateDir],
         allowRead: [...readable, ...inData],
-        denyWrite: inData.length > 0 ? [] : [host.privateDir],
+        denyWrite: [...(inData.length > 0 ? [] : [host.privateDir]), ...(guarded ? await settingsIn(guarded) : [])],
       },
       // It is only used to find git hooks and settings in subdirectories, which are then guarded like those at the top.
       ripgrep: { command: hasRipgrep ? 'rg' : 'true' },

@@ -43,6 +43,8 @@ export interface ShellOptions {
 export interface Access {
   writable: string[];
   readable?: string[];
+  /** A writable folder whose agent settings stay read-only. */
+  guarded?: string;
   /** The working directory is a throw-away copy, so it needs no guard on its hooks and settings, whose placeholders tools trip over. */
   scratch?: boolean;
 }

@@ -6,17 +6,26 @@ import type { ShellOptions } from './host.ts';
 /** A sandbox that is given this long removes the placeholders that it has put in the folder. */
 const GRACE_MS = 500;
 
+/**
+ * Runs its arguments, and ends its process group when standard input closes. The hub holds the other end, so that
+ * happens also when the hub is killed.
+ */
+const LIFELINE = `exec 3<&0 </dev/null; (trap '' TERM; read <&3; kill -TERM 0; sleep ${GRACE_MS / 1000}; kill -KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-`;
+
 export async function runShell(
   command: string,
   { cwd, launcher, env, signal, onOutput }: ShellOptions,
 ): Promise<number | null> {
   if (signal.aborted) return null;
   const windows = process.platform === 'win32';
-  const [program = '', ...args] = [...launcher, 'bash', '-c', command];
   const child = windows
     ? spawn(command, { cwd, env, shell: true, windowsHide: true })
-    : spawn(program, args, { cwd, env, detached: true });
-  child.stdin.end();
+    : spawn('bash', ['--norc', '-c', LIFELINE, 'bash', ...launcher, 'bash', '-c', command], {
+        cwd,
+        env,
+        detached: true,
+      });
+  if (windows) child.stdin.end();
   for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8').on('data', onOutput);
   const exited = once(child, 'exit');
   const closed = once(child, 'close').catch(() => {});

@@ -113,6 +113,8 @@ export interface Agent {
   /** Asks the turn to end. The hub calls `close` soon after, whether or not it has. */
   interrupt(): void;
   commands(): Promise<SlashCommand[]>;
+  /** What the program's own settings say about a command that the hub would run in its place. */
+  rulesOn?(command: string): Promise<'deny' | 'ask' | undefined>;
   /** Answers a hook that the program delivers by calling `HOOK_TOOL` on the hub's MCP endpoint. */
   hook?(input: unknown, signal: AbortSignal): Promise<unknown>;
   /** Ends every process of this conversation within about 600 ms, also if the program hangs. */

@@ -114,7 +114,17 @@ export function createDirectory(core: Core) {
     },
     /** For a tool that runs a command: takes it through the gate like one of the agent's own, and refuses the call unless it may run. */
     async permit(id: string, tool: string, action: Extract<ToolAction, { kind: 'command' }>): Promise<void> {
-      const verdict = await gate.permit(turnOf(id), { callId: newId('call'), tool, title: action.command, action });
+      const turn = turnOf(id);
+      const programRules = await turn.agent?.rulesOn?.(action.command);
+      if (programRules === 'deny')
+        throw new Refusal('forbidden', "The user's own rules for this program forbid this command.");
+      const verdict = await gate.permit(turn, {
+        callId: newId('call'),
+        tool,
+        title: action.command,
+        action,
+        programRules,
+      });
       if (verdict.type === 'deny') throw new Refusal('forbidden', verdict.reason);
     },
     async ask(id: string, questions: Question[]): Promise<string[][]> {

@@ -13,7 +13,7 @@ export function addMessageCommands(program: Command): void {
         return [
           waiting,
           table(
-            waiting.map(({ id, from, text }) => ({ id, from: from.type, text })),
+            waiting.map(({ id, from, text }) => ({ id, from: from.type === 'agent' ? from.title : from.type, text })),
             'No message waits.',
           ),
         ];

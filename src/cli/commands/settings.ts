@@ -33,6 +33,13 @@ export function addSettingsCommands(program: Command): void {
     .option('--file-wait-seconds <seconds>', 'how long a turn waits for a file that another holds', wholeNumber)
     .option('--keep-days <days>', 'keep ChangeSets and recovery points this long', wholeNumber)
     .option('--keep-megabytes <size>', 'and within this size', wholeNumber)
+    .option('--relay-window-minutes <minutes>', 'the loop guard counts relays over this long', wholeNumber)
+    .option('--relays-one-way <count>', 'and allows this many from one agent to another', wholeNumber)
+    .option('--relays-per-pair <count>', 'this many between two agents', wholeNumber)
+    .option('--relays-per-sender <count>', 'and this many from one sender', wholeNumber)
+    .option('--team-creations <count>', 'teammates that a team may create in that time', wholeNumber)
+    .option('--subagents-at-once <count>', 'unfinished subagents per parent', wholeNumber)
+    .option('--subagent-depth <levels>', 'levels of subagents; 0 turns them off', wholeNumber)
     .action(
       onHub(
         async (

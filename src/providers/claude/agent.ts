@@ -12,6 +12,7 @@ import { Narrator } from './narrator.ts';
 import { toolServer } from './options.ts';
 import { type Program, settingsOf } from './program.ts';
 import { composeMessage } from './prompt.ts';
+import { namesCommand } from './rules.ts';
 import { Turn } from './turn.ts';
 
 /** Built-in commands that need a terminal, or tools that are turned off. */
@@ -109,6 +110,11 @@ export class ClaudeAgent implements Agent {
     return all
       .filter(({ name, builtin }) => !(builtin && UNUSABLE.test(name)))
       .map(({ name, description, argumentHint }) => ({ name, description, argumentHint }));
+  }
+
+  async rulesOn(command: string): Promise<'deny' | 'ask' | undefined> {
+    const { permissions } = (await settingsOf((await this.live).query)).effective;
+    return (['deny', 'ask'] as const).find((kind) => permissions?.[kind]?.some((rule) => namesCommand(rule, command)));
   }
 
   async close(): Promise<void> {

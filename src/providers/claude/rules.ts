@@ -23,6 +23,15 @@ export function mayMatchCommand(pattern: string, command: string): boolean {
   return words.every((word) => unquoted(command).includes(word));
 }
 
+/** Whether a rule is about a command: all of its words are there, and its first starts one. This errs on the side of yes. */
+export function namesCommand(rule: string, command: string): boolean {
+  const [, name, pattern = ''] = /^([^(]*)(?:\((.*)\))?$/s.exec(rule) ?? [];
+  if (name !== 'Bash' || !mayMatchCommand(pattern, command)) return false;
+  const [program = ''] = unquoted(pattern).split(/:\*$|[*\s]/);
+  const spaced = (text: string) => ` ${text.replace(/[\s;&|(`/]/g, ' ').trimStart()}`;
+  return spaced(command.replace(/['"\\]/g, '')).includes(spaced(program));
+}
+
 /**
  * Whether one of the allow rules could be about this call. Only the program can say if it is. But when the program is
  * left to decide, it also lets through what it takes to be harmless, so it is left to only where there is such a rule.

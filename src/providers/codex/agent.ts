@@ -81,6 +81,12 @@ export class CodexAgent implements Agent {
     return this.composer.commands(server);
   }
 
+  async rulesOn(command: string): Promise<'deny' | 'ask' | undefined> {
+    const ruling = await (await this.opening).talk.askRules(command);
+    if (ruling === 'forbidden') return 'deny';
+    return ruling === 'prompt' ? 'ask' : undefined;
+  }
+
   async hook(input: unknown, signal: AbortSignal): Promise<unknown> {
     return answerHook((await this.opening).talk, input, signal);
   }
