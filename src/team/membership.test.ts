@@ -21,7 +21,7 @@ test('a teammate with wider rights is created only if the user agrees, which las
   const deck = await openDeck();
   const lead = await deck.agent();
   mkdirSync(`${deck.world.home}/bank`);
-  expect(await asking(deck, lead, create({ projectRoot: '~/bank' }), 'deny')).toEqual([
+  expect(await asking(deck, lead, create({ projectRoot: '../bank' }), 'deny')).toEqual([
     expect.stringMatching(/works in .*bank/),
     expect.stringContaining('did not allow'),
   ]);
@@ -30,7 +30,7 @@ test('a teammate with wider rights is created only if the user agrees, which las
     [{}],
   ]);
 
-  const [asked, { chatId }] = await asking(deck, lead, create({ approval: 'instant', projectRoot: '~/bank' }), 'allow');
+  const [asked, { chatId }] = await asking(deck, lead, create({ approval: 'instant', projectRoot: '../bank' }), 'allow');
   expect(asked).toContain('instant');
   expect(await answers(deck, lead, [tell(chatId)])).toMatchObject([{ status: 'sent' }]);
   await deck.call('rule.add', { folder: 'bank', grant: { kind: 'all_commands' } });
