@@ -1,4 +1,9 @@
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { cliOf } from './support/cli.ts';
 import { openDeck, worldForTest } from './support/deck.ts';
 import { isAlive } from './support/processes.ts';
 import { CLAUDE, CODEX_DIRECT, realAgent } from './support/real.ts';
@@ -86,4 +91,32 @@ test('after kill -9 no task is left, and each relay, failure and exit arrives ex
     expect((await received(deck, mate)).map(([kind]) => kind)).toEqual(['delegation', 'message']);
     await deck.close();
   }
+});
+
+test('the demo plays the whole story, and the commands show it', async () => {
+  const world = await worldForTest();
+  const cli = cliOf(world);
+  const demo = cli.start(['demo', '--no-open', '--json']);
+  onTestFinished(async () => {
+    demo.kill();
+    await once(demo, 'exit');
+  });
+  const { folder, dataDir } = JSON.parse((await once(createInterface(demo.stdout), 'line'))[0]);
+  const user = await connectUser(JSON.parse(readFileSync(join(dataDir, 'hub.json'), 'utf8')));
+  onTestFinished(user.close);
+  const [lead, form] = [await titled(user, 'lead'), await titled(user, 'coupon-form')];
+  expect((await user.nextApproval(form)).request).toMatchObject({ yes: 'Release' });
+
+  const [edges, relays, [task], [{ topic }]] = await Promise.all([
+    cli.json('team', 'edges'),
+    cli.json('relay', 'list', lead),
+    cli.json('task', 'list'),
+    cli.json('note', 'list', '--folder', folder),
+  ]);
+  expect(new Set(edges.map(({ kind }) => kind))).toEqual(new Set(['pipe', 'ref', 'subchat', 'task', 'team']));
+  expect(relays.filter(({ to }) => to === lead).map(({ kind }) => kind)).toEqual(['report', 'report', 'report']);
+  expect((await cli.json('task', 'log', task.id)).text).toContain('pass 2');
+  expect(await cli.json('note', 'write', topic, 'Ours now', '--folder', folder)).toMatchObject({ text: 'Ours now' });
+  await cli.json('team', 'leave', form);
+  expect(await cli.json('team', 'list')).toHaveLength(3);
 });

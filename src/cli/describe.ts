@@ -48,8 +48,12 @@ export function describeInFull(request: ApprovalRequest): string {
 
 export function describeItem(item: Item): string {
   switch (item.type) {
-    case 'message':
-      return [item.text, ...item.attachments.map(({ name }) => `(attached: ${name})`)].join('\n').replace(/^/gm, '> ');
+    case 'message': {
+      const { from, text, attachments } = item;
+      const heading =
+        from.type === 'user' ? '' : `(from ${from.type === 'agent' ? `the agent ${from.title}` : 'Crewdeck'})\n`;
+      return heading + [text, ...attachments.map(({ name }) => `(attached: ${name})`)].join('\n').replace(/^/gm, '> ');
+    }
     case 'text':
       return item.text;
     case 'thinking':

@@ -30,7 +30,12 @@ test('a teammate with wider rights is created only if the user agrees, which las
     [{}],
   ]);
 
-  const [asked, { chatId }] = await asking(deck, lead, create({ approval: 'instant', projectRoot: '../bank' }), 'allow');
+  const [asked, { chatId }] = await asking(
+    deck,
+    lead,
+    create({ approval: 'instant', projectRoot: '../bank' }),
+    'allow',
+  );
   expect(asked).toContain('instant');
   expect(await answers(deck, lead, [tell(chatId)])).toMatchObject([{ status: 'sent' }]);
   await deck.call('rule.add', { folder: 'bank', grant: { kind: 'all_commands' } });

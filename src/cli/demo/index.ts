@@ -7,6 +7,7 @@ import { type Hub, startHub } from '../../server/index.ts';
 import { connectTo } from '../connection.ts';
 import { cast, scenes } from './cast.ts';
 import { sampleFiles } from './sample.ts';
+import { lead, teamScenes } from './team.ts';
 
 async function createSample(folder: string): Promise<void> {
   for (const [name, text] of Object.entries(sampleFiles)) {
@@ -47,6 +48,10 @@ export async function startDemo(options: { dataDir?: string; port?: number; host
     await call('provider.add', { id: 'demo', kind: 'scripted', command: script });
     await call('rule.add', { folder: id, grant: { kind: 'command', prefix: 'npm pkg set', sandboxedOnly: false } });
     for (const { steps: _, ...role } of cast) await call('session.create', { folder: id, provider: 'demo', ...role });
+    const teamScript = join(base, 'team.json');
+    await writeFile(teamScript, JSON.stringify(teamScenes));
+    await call('provider.add', { id: 'demo-team', kind: 'scripted', command: teamScript });
+    await call('session.create', { folder: id, provider: 'demo-team', ...lead });
     return { hub: { ...started, close }, dataDir, folder };
   } catch (error) {
     await close();
