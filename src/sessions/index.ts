@@ -9,7 +9,7 @@ export type { Directory } from './directory.ts';
 export { quote, quoteName } from './framing.ts';
 export type { EndedTurn } from './hooks.ts';
 export type { TokenHolder } from './pool.ts';
-export { type Rights, widerRights, withinParent } from './rights.ts';
+export { widerRights, withinParent } from './rights.ts';
 export { sessions } from './tables.ts';
 
 const SNAPSHOT_ITEMS = 100;

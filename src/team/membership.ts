@@ -88,7 +88,7 @@ export function createMembership(context: Context) {
           no: 'Refuse',
         });
       }
-      signal.throwIfAborted();
+      if (signal.aborted) throw new Refusal('conflict', 'The turn has ended.');
       return store.transaction(() => {
         const teamId = circleOf(context, sessionId);
         assertMayCreate(teamId);

@@ -47,7 +47,14 @@ test('a subagent is nested under its call, and passes the gate', async () => {
   expect(titles).toEqual(['b']);
   expect(existsSync(world.path('b'))).toBe(false);
   expect((await deck.items(claude.id)).slice(1, -1)).toMatchObject([
-    { n: 2, name: 'Agent', title: 'Make b', status: 'done', output: expect.stringContaining('Refused.') },
+    {
+      n: 2,
+      name: 'Agent',
+      subagent: true,
+      title: 'Make b',
+      status: 'done',
+      output: expect.stringContaining('Refused.'),
+    },
     { parent: 2, text: 'On it.' },
     { parent: 2, name: 'Write', status: 'denied' },
     { parent: 2, text: 'Refused.' },

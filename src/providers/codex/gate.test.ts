@@ -195,10 +195,14 @@ test.each([
   expect(await turn).toMatchObject({ status: 'completed', reply: 'Started.' });
   const items = await deck.items(id);
   const spawn = items.find((item) => item.name === 'Agent');
-  expect(spawn.status).toBe('done');
+  expect(spawn).toMatchObject({ status: 'done', subagent: true });
   expect(items.filter(({ parent }) => parent === spawn.n)).toMatchObject([
     { title: 'touch kid', status: 'done' },
     { text: 'Touched.' },
   ]);
   expect((await deck.call('session.get', { id })).tokens).toBe(110 * world.model.requests.length);
+
+  const tool = `${space}.${model ? 'send_input' : 'send_message'}`;
+  await play({ calls: [{ tool, input: { target: 'helper', message: 'More' } }] });
+  expect(world.model.saw('messages between agents are off')).toBe(true);
 });

@@ -14,6 +14,13 @@ import { approvesMcpTool } from './rules.ts';
 const PROMPT_MS = 250;
 const START_MS = 2000;
 const FORBIDDEN: Verdict = { type: 'deny', reason: "The user's Codex rules forbid this command." };
+/** Codex has no switch for these but the one for its subagents as a whole. */
+const MESSAGING = /^(collaboration|multi_agent_v1)(send_message|followup_task|send_input|resume_agent)$/;
+const NO_MESSAGING: Verdict = {
+  type: 'deny',
+  reason:
+    "Codex's own messages between agents are off. Spawn another agent, or use Crewdeck's spawn_subagent and agent_send.",
+};
 /** Codex asks about these whatever the sandbox, in a request that looks just like one to leave it. */
 const FORCED_REMOVAL = /(?:^|[;&|\n])\s*(?:sudo\s+)?rm\s+(?:[^;&|\n]*\s)?(?:-[a-zA-Z]*f|--force)/;
 
@@ -45,7 +52,8 @@ type HookCall = z.infer<typeof hookCall>;
 interface Translation extends Omit<ToolRequest, 'callId'> {
   /** The user's own Codex settings allow it. */
   allowed?: boolean;
-  forbidden?: boolean;
+  /** The answer, without the gate being asked. */
+  refusal?: Verdict;
   /** What to run in its place. */
   rewritten?: string;
   repeats?: string;
@@ -67,7 +75,7 @@ async function translateCommand(talk: Conversation, hook: HookCall, command: str
     action: { kind: 'command', command, cwd: hook.cwd, sandbox: willAsk ? 'none' : talk.sandboxOf(hook.threadId) },
     programRules: ruling === 'prompt' ? 'ask' : undefined,
     allowed: ruling === 'allow',
-    forbidden: ruling === 'forbidden',
+    refusal: ruling === 'forbidden' ? FORBIDDEN : undefined,
     // Codex lifts this sandbox only after a request, and makes none for a line that its rules allow in full.
     rewritten: escalation && ruling === 'allow' ? `true && ${command}` : undefined,
   };
@@ -93,7 +101,7 @@ async function translate(talk: Conversation, hook: HookCall): Promise<Translatio
   const inner = INNER_TOOLS.find(([pattern]) => pattern.test(name))?.[1];
   if (inner) {
     const title = field(input, 'task_name') ?? field(input, 'target') ?? field(input, 'message') ?? '';
-    return { tool: inner, title, action: other('none') };
+    return { tool: inner, title, action: other('none'), refusal: MESSAGING.test(name) ? NO_MESSAGING : undefined };
   }
   const effect = /^(read_mcp_resource|web_*run)$/.test(name) ? 'reads' : 'unknown';
   return { tool: name, title: JSON.stringify(input), action: other(effect), allowed: approvesMcpTool(talk.user, name) };
@@ -133,11 +141,11 @@ export async function answerHook(talk: Conversation, input: unknown, signal: Abo
     return {};
   }
 
-  const { allowed, forbidden, rewritten, repeats, ...facts } = await translate(talk, hook);
+  const { allowed, refusal, rewritten, repeats, ...facts } = await translate(talk, hook);
   const request = { ...facts, callId, signal, ...(allowed && { programRules: 'undecided' as const }) };
   if (!PASTIMES.includes(request.tool)) talk.calls.moveOn(threadId);
   const call = talk.calls.start({ request, threadId, stage: 'gating', repeats }, talk.parentOf(threadId));
-  const pending = forbidden ? Promise.resolve(FORBIDDEN) : talk.port.gate(request);
+  const pending = refusal ? Promise.resolve(refusal) : talk.port.gate(request);
   // Crewdeck's own tools may wait for the user after the gate.
   const ended = () => talk.until(() => !talk.calls.get(callId));
   void holdModel(talk, call, request.tool.startsWith(OWN_TOOL_PREFIX) ? ended().then(() => pending) : pending);

@@ -22,10 +22,16 @@ export function taskHandlers(context: Context) {
   }
 
   /** The gate is asked inside the sandbox's lease, so what it is told about the sandbox is what will happen. */
-  function spawn({ command, service, outsideSandbox }: ParsedInput<'task_spawn'>, sessionId: string) {
+  function spawn(
+    { command, service, outsideSandbox }: ParsedInput<'task_spawn'>,
+    sessionId: string,
+    signal: AbortSignal,
+  ) {
     const cwd = folders.get(directory.get(sessionId).folderId).path;
     return new Promise<Output<'task_spawn'>>((resolve, reject) => {
       const run = async (launcher: string[]) => {
+        // The session may be in another turn by now.
+        if (signal.aborted) throw new Refusal('conflict', 'The turn has ended.');
         const sandbox = launcher.length > 0 ? 'workspace' : 'none';
         await directory.permit(sessionId, 'Background task', { kind: 'command', command, cwd, sandbox });
         assertRoom(sessionId);
@@ -41,9 +47,9 @@ export function taskHandlers(context: Context) {
   const notYours = (id: string) => new Refusal('forbidden', `taskId: the task ${id} is another agent's.`, 'taskId');
 
   return {
-    task_spawn: (input, { sessionId }) => {
+    task_spawn: (input, { sessionId, signal }) => {
       assertRoom(sessionId);
-      return spawn(input, sessionId);
+      return spawn(input, sessionId, signal);
     },
     task_output: ({ taskId }, { sessionId }) => {
       const task = tasks.get(taskId, 'taskId');
