@@ -1,4 +1,5 @@
 import type { Approval, ApprovalOutcome } from './approval.ts';
+import type { AutomationEvent } from './automation.ts';
 import type { ChangeSetSummary } from './changes.ts';
 import type { Card, Project } from './project.ts';
 import type { Message, Session, Settings, Totals } from './session.ts';
@@ -11,10 +12,12 @@ export type Topic = 'board' | SessionTopic;
 export const sessionTopic = (sessionId: string): SessionTopic => `session:${sessionId}`;
 
 /** A list that clients fetch with `<resource>.list`. */
-export type Resource = 'folder' | 'provider' | 'rule' | 'layout' | 'changes' | 'workflow' | 'report';
+export type Resource =
+  'folder' | 'provider' | 'rule' | 'layout' | 'changes' | 'workflow' | 'repeat' | 'orchestrator' | 'report';
 
 export type BoardEvent =
   | TeamEvent
+  | AutomationEvent
   | { type: 'hub.started' }
   | { type: 'session.changed'; session: Session }
   | { type: 'session.deleted'; sessionId: string }

@@ -1,4 +1,5 @@
 export * from './approval.ts';
+export * from './automation.ts';
 export * from './changes.ts';
 export * from './client.ts';
 export type { CallerKind, Operation } from './define.ts';
