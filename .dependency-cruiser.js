@@ -3,7 +3,7 @@ const LAYERS = [
   ['cli'],
   ['server'],
   ['projects'],
-  ['layouts', 'reports', 'team'],
+  ['layouts', 'notify', 'reports', 'team'],
   ['sessions'],
   ['changes'],
   ['providers'],

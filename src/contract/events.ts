@@ -1,6 +1,7 @@
 import type { Approval, ApprovalOutcome } from './approval.ts';
 import type { AutomationEvent } from './automation.ts';
 import type { ChangeSetSummary } from './changes.ts';
+import type { Digest, Notice } from './notice.ts';
 import type { Card, Project } from './project.ts';
 import type { Message, Session, Settings, Totals } from './session.ts';
 import type { TeamBoard, TeamEvent } from './team.ts';
@@ -13,7 +14,7 @@ export const sessionTopic = (sessionId: string): SessionTopic => `session:${sess
 
 /** A list that clients fetch with `<resource>.list`. */
 export type Resource =
-  'folder' | 'provider' | 'rule' | 'layout' | 'changes' | 'workflow' | 'repeat' | 'orchestrator' | 'report';
+  'folder' | 'provider' | 'rule' | 'layout' | 'changes' | 'workflow' | 'repeat' | 'orchestrator' | 'report' | 'channel';
 
 export type BoardEvent =
   | TeamEvent
@@ -29,6 +30,9 @@ export type BoardEvent =
   | { type: 'project.deleted'; projectId: string }
   | { type: 'card.changed'; card: Card }
   | { type: 'card.deleted'; cardId: string; projectId: string }
+  | { type: 'notice.raised'; notice: Notice }
+  /** For the browser that is this channel. */
+  | { type: 'digest.sent'; channelId: string; digest: Digest }
   | { type: 'totals.changed'; totals: Totals }
   | { type: 'settings.changed'; settings: Settings }
   | { type: 'list.changed'; resource: Resource };
@@ -88,7 +92,11 @@ export type TranscriptFrame =
 export type ServerFrame = BoardFrame | TranscriptFrame;
 
 /** With `after`, the hub replays what followed that sequence number, or sends a snapshot if the gap is large. */
-export type ClientFrame = { type: 'subscribe'; topic: Topic; after?: number } | { type: 'unsubscribe'; topic: Topic };
+export type ClientFrame =
+  | { type: 'subscribe'; topic: Topic; after?: number }
+  | { type: 'unsubscribe'; topic: Topic }
+  /** The view that the user is looking at, about which no notification is sent. */
+  | { type: 'look'; path: string | null };
 
 export const LIVE_PATH = '/api/live';
 export const LIVE_PROTOCOL = 'crewdeck';

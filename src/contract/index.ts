@@ -8,6 +8,7 @@ export * from './events.ts';
 export * from './folder.ts';
 export * from './limits.ts';
 export * from './live-client.ts';
+export * from './notice.ts';
 export * from './operations.ts';
 export * from './project.ts';
 export * from './provider.ts';

@@ -33,6 +33,7 @@ export class LiveClient {
   private socket: Socket | undefined;
   private connected = false;
   private failures = 0;
+  private lookingAt: string | null = null;
   private retry: ReturnType<typeof setTimeout> | undefined;
 
   constructor(private readonly options: Options) {
@@ -47,6 +48,11 @@ export class LiveClient {
       this.topics.delete(topic);
       this.send({ type: 'unsubscribe', topic });
     };
+  }
+
+  look(path: string | null): void {
+    if (path !== this.lookingAt) this.send({ type: 'look', path });
+    this.lookingAt = path;
   }
 
   close(): void {
@@ -81,6 +87,7 @@ export class LiveClient {
       this.connected = true;
       this.failures = 0;
       for (const [topic, { after }] of this.topics) this.send({ type: 'subscribe', topic, after });
+      if (this.lookingAt) this.send({ type: 'look', path: this.lookingAt });
       onStatus?.(true);
     });
     socket.addEventListener('message', ({ data }) => this.receive(JSON.parse(String(data))));

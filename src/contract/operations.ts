@@ -5,6 +5,7 @@ import { id, mutation, name, path, query } from './define.ts';
 import type { Board } from './events.ts';
 import type { DirectoryListing, Folder, FolderStatus, SettingsFile } from './folder.ts';
 import { limits } from './limits.ts';
+import { notifyOperations } from './notify-operations.ts';
 import { projectOperations } from './project-operations.ts';
 import { type Check, type Model, type Provider, providerKinds, type SlashCommand } from './provider.ts';
 import {
@@ -199,6 +200,7 @@ export const operations = {
 
   ...changeOperations,
   ...projectOperations,
+  ...notifyOperations,
   ...teamOperations,
 };
 

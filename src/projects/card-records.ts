@@ -1,5 +1,5 @@
 import { and, eq, getTableColumns, type SQL, sql } from 'drizzle-orm';
-import { type Card, priorities, Refusal } from '../contract/index.ts';
+import { type Card, type NoticeKind, priorities, Refusal } from '../contract/index.ts';
 import type { Store } from '../store/index.ts';
 import type { ProjectRecords } from './project-records.ts';
 import { cardDependencies, cardRuns, cards } from './tables.ts';
@@ -125,7 +125,20 @@ export class CardRecords {
         .run();
       this.touch(card.id);
       if (changes.column) this.projects.touch(card.projectId);
+      if (changes.phase === 'shelving' && changes.blocked) this.tell(card.id, 'error', 'is blocked', changes.blocked);
     });
+  }
+
+  /** For what has happened to a card by itself, and not by the user's hand. */
+  tell(cardId: string, kind: NoticeKind, what: string, detail: string): void {
+    const card = this.row(cardId);
+    const notice = {
+      kind,
+      title: `#${card.number} ${what}`,
+      body: `${card.title}. ${detail}`,
+      path: `/projects/${card.projectId}`,
+    };
+    this.store.emit('board', { type: 'notice.raised', notice });
   }
 
   touch(cardId: string): void {

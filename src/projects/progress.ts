@@ -116,6 +116,7 @@ export function applyVerdict(context: Context, card: CardRow): void {
   cards.update(card, { crashes: 0, nudges: 0 });
 
   if (verdict.type === 'wont_do') {
+    cards.tell(card.id, 'card', "won't be done", verdict.summary);
     leaveStep(context, card, { column: 'wont_do', phase: 'shelving', verdict });
   } else if (verdict.type === 'sent_back') {
     const capped =

@@ -57,7 +57,16 @@ export class ProjectRecords {
   }
 
   pause(id: string, reason: string): void {
-    this.update(id, { paused: true, pauseReason: reason });
+    this.store.transaction(() => {
+      this.update(id, { paused: true, pauseReason: reason });
+      const notice = {
+        kind: 'paused',
+        title: `${this.row(id).name} is paused`,
+        body: reason,
+        path: `/projects/${id}`,
+      } as const;
+      this.store.emit('board', { type: 'notice.raised', notice });
+    });
   }
 
   touch(id: string): void {

@@ -6,6 +6,7 @@ import { createChanges } from '../changes/index.ts';
 import { type Board, type Handlers, messageOf, Refusal } from '../contract/index.ts';
 import { createFolders, localHost } from '../folders/index.ts';
 import { layoutHandlers } from '../layouts/index.ts';
+import { createNotifier } from '../notify/index.ts';
 import { createProjects } from '../projects/index.ts';
 import { createProviders, Processes } from '../providers/index.ts';
 import { createReports, type Reports } from '../reports/index.ts';
@@ -134,6 +135,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       team,
       reportsOn: reports.list,
     });
+    const notifier = createNotifier({ store, clock, sessions: directory, hubUrl: () => url });
     const auth = createAuth(store, clock, () => url);
     const board = (): Board => ({
       ...sessions.board(),
@@ -152,6 +154,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       ...sessions.handlers,
       ...team.handlers,
       ...reports.handlers,
+      ...notifier.handlers,
       ...projects.handlers,
       'board.get': board,
       'doctor.run': () => runDoctor(providers, machine),
@@ -163,7 +166,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
 
     let live: Promise<Live> | undefined;
     const loadLive = () => {
-      live ??= import('./live.ts').then(({ createLive }) => createLive(store, sessions, board));
+      live ??= import('./live.ts').then(({ createLive }) => createLive(store, sessions, board, notifier.look));
       return live;
     };
     const app = serveApp(fileURLToPath(new URL('./web', import.meta.url)));
@@ -187,6 +190,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       await team.close();
       (await live)?.close();
       server.closeAllConnections();
+      notifier.close();
       await providers.close();
       // What is being recorded gets to finish; a hook that hangs does not.
       await within(systemClock, FINISH_MS, changes.close());

@@ -11,11 +11,14 @@ const BACKLOG_BYTES = 32 * 1024 * 1024;
 const MAX_TOPICS = 1000;
 const POLICY_VIOLATION = 1008;
 
-const clientFrame = z.object({
-  type: z.enum(['subscribe', 'unsubscribe']),
-  topic: z.union([z.literal('board'), z.templateLiteral(['session:', z.string().max(200)])]),
-  after: z.int().optional(),
-});
+const clientFrame = z.discriminatedUnion('type', [
+  z.object({
+    type: z.enum(['subscribe', 'unsubscribe']),
+    topic: z.union([z.literal('board'), z.templateLiteral(['session:', z.string().max(200)])]),
+    after: z.int().optional(),
+  }),
+  z.object({ type: z.literal('look'), path: z.string().nullable() }),
+]);
 
 const eventFrame = ({ topic, seq, json }: LoggedEvent) =>
   `{"type":"event","topic":${JSON.stringify(topic)},"seq":${seq},"event":${json}}`;
@@ -23,7 +26,12 @@ const eventFrame = ({ topic, seq, json }: LoggedEvent) =>
 export type Live = ReturnType<typeof createLive>;
 
 /** Tells each connected client about the topics that it shows. */
-export function createLive(store: Store, sessions: Sessions, board: () => Board) {
+export function createLive(
+  store: Store,
+  sessions: Sessions,
+  board: () => Board,
+  look: (connection: object, path: string | null) => void,
+) {
   const server = new WebSocketServer({ noServer: true, maxPayload: 4096, handleProtocols: () => LIVE_PROTOCOL });
   const subscribers = new Map<Topic, Set<WebSocket>>();
 
@@ -75,7 +83,9 @@ export function createLive(store: Store, sessions: Sessions, board: () => Board)
         socket.close(POLICY_VIOLATION, 'Expected {"type":"subscribe"|"unsubscribe","topic":"board"|"session:ID"}');
         return;
       }
-      if (frame.type === 'unsubscribe') {
+      if (frame.type === 'look') {
+        look(socket, frame.path);
+      } else if (frame.type === 'unsubscribe') {
         topics.delete(frame.topic);
         unsubscribe(socket, frame.topic);
       } else if (topics.add(frame.topic).size > MAX_TOPICS) {
@@ -92,6 +102,7 @@ export function createLive(store: Store, sessions: Sessions, board: () => Board)
     // `close` follows every error.
     socket.on('error', () => {});
     socket.on('close', () => {
+      look(socket, null);
       for (const topic of topics) unsubscribe(socket, topic);
       if (server.clients.size === 0) sessions.wantSpare(false);
     });

@@ -82,6 +82,7 @@ export async function connectUser({ url, token }: { url: string; token: string }
       new Promise<void>((resolve) => {
         const unsubscribe = live.subscribe(sessionTopic(`none-${Math.random()}`), () => resolve(unsubscribe()));
       }),
+    look: (path: string | null) => live.look(path),
     board: () => board,
     session,
     /** The live transcript. */

@@ -121,6 +121,7 @@ export class LandingQueue {
     const { context } = this;
     switch (landing.type) {
       case 'landed':
+        context.cards.tell(card.id, 'card', 'is done', card.verdict?.summary ?? '');
         leaveStep(context, card, {
           column: 'done',
           blocked: null,

@@ -114,6 +114,21 @@ CREATE TABLE `layouts` (
 	`state` text NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE `channels` (
+	`id` text PRIMARY KEY NOT NULL,
+	`name` text NOT NULL,
+	`type` text NOT NULL,
+	`kinds` text NOT NULL,
+	`url` text,
+	`push_keys` text,
+	`problem` text
+);
+--> statement-breakpoint
+CREATE TABLE `push_identity` (
+	`public_key` text PRIMARY KEY NOT NULL,
+	`private_key` text NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `card_dependencies` (
 	`card_id` text NOT NULL,
 	`depends_on` text NOT NULL,

@@ -48,6 +48,9 @@ export function connect(token: string): void {
       });
       if (event.resource === 'changes') void forgetAnnounced(refetched);
     }
+    if (event.type === 'digest.sent') {
+      void import('../notify/browser.ts').then(({ showDigest }) => showDigest(event.channelId, event.digest));
+    }
     if (event.type === 'changeset.changed') announce(event.changeSet);
     if (event.type === 'list.changed' && event.resource === 'provider') {
       void queryClient.invalidateQueries({ queryKey: ['doctor.run'] });

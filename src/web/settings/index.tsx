@@ -1,4 +1,5 @@
 import { ChangeSettings } from '../changes/settings.tsx';
+import { NotificationSettings } from '../notify/settings.tsx';
 import { CheckAgain, Checks } from './checks.tsx';
 import { Folders } from './folders.tsx';
 import { General } from './general.tsx';
@@ -14,6 +15,7 @@ export default function SettingsView() {
         <Providers />
         <Rules />
         <General />
+        <NotificationSettings />
         <ChangeSettings />
         <Section title="Checks" about="What works on this machine, and how to mend the rest." action={<CheckAgain />}>
           <Checks />

@@ -5,6 +5,7 @@ import { token } from '../data/api.ts';
 import { board, connected } from '../data/live.ts';
 import { useStore } from '../data/store.ts';
 import { InboxWatch } from '../inbox/watch.tsx';
+import { watchAttention } from '../notify/attention.ts';
 import { onDemand } from '../ui/on-demand.tsx';
 import { Boundary } from './boundary.tsx';
 import { newAgentOpen } from './navigation.ts';
@@ -31,6 +32,7 @@ function Reconnecting() {
 function Shell() {
   const creating = useStore(newAgentOpen);
   useEffect(listenForShortcuts, []);
+  useEffect(watchAttention, []);
   return (
     <div className="flex h-full max-sm:flex-col-reverse">
       <Sidebar />

@@ -1,0 +1,118 @@
+import { eq } from 'drizzle-orm';
+import { type Channel, type Handlers, type Notice, Refusal } from '../contract/index.ts';
+import { type Clock, newId, reportFault, type Store } from '../store/index.ts';
+import { deliver } from './deliver.ts';
+import { digestOf } from './digest.ts';
+import { type ChannelRow, channels, pushIdentity } from './tables.ts';
+
+const RETRY_MS = [10_000, 60_000, 600_000];
+const TEST: Notice = { kind: 'approval', title: 'Crewdeck', body: 'Notifications reach you here.', path: '/' };
+
+const view = ({ url: _, pushKeys, ...channel }: ChannelRow): Channel => ({ ...channel, push: pushKeys !== null });
+
+/** The places that the user has asked to be notified at. */
+export function createChannels(store: Store, clock: Clock, hubUrl: () => string) {
+  const { db } = store;
+  let closed = false;
+  const all = () => db.select().from(channels).all();
+  const find = (id: string) => db.select().from(channels).where(eq(channels.id, id)).get();
+  const identity = () => db.select().from(pushIdentity).get();
+  const changed = () => store.emit('board', { type: 'list.changed', resource: 'channel' });
+
+  function row(id: string): ChannelRow {
+    const found = find(id);
+    if (!found) throw new Refusal('not_found', `id: there is no channel "${id}".`, 'id');
+    return found;
+  }
+
+  function add(values: Omit<typeof channels.$inferInsert, 'id'>): Channel {
+    changed();
+    return view(
+      db
+        .insert(channels)
+        .values({ ...values, id: newId('n') })
+        .returning()
+        .get(),
+    );
+  }
+
+  function update(id: string, changes: Partial<ChannelRow>): void {
+    store.transaction(() => {
+      db.update(channels)
+        .set({ id, ...changes })
+        .where(eq(channels.id, id))
+        .run();
+      changed();
+    });
+  }
+
+  /** Gives the problem of the first try. Those in `retries` follow in the background. */
+  async function send(channel: ChannelRow, notices: [Notice, ...Notice[]], retries: number[]): Promise<string | null> {
+    const digest = digestOf(newId('d'), notices);
+    if (channel.type === 'browser') store.emit('board', { type: 'digest.sent', channelId: channel.id, digest });
+
+    async function attempt([wait, ...later]: number[]): Promise<string | null> {
+      const current = closed ? undefined : find(channel.id);
+      if (!current?.url) return null;
+      const outcome = await deliver(current, current.url, { digest, notices, hubUrl: hubUrl(), identity: identity() });
+      const { problem } = outcome;
+      if (closed) return problem;
+      if (problem !== null && outcome.gone && current.type === 'browser') {
+        update(current.id, { url: null, pushKeys: null, problem: 'The browser has ended its push subscription.' });
+      } else if (problem !== current.problem) update(current.id, { problem });
+      if (problem !== null && outcome.again && wait) clock.after(wait, () => void attempt(later).catch(reportFault));
+      return problem;
+    }
+    return attempt(retries);
+  }
+
+  const handlers = {
+    'channel.list': () => all().map(view),
+    'channel.addWebhook': ({ url, format, kinds }) => add({ name: new URL(url).host, type: format, url, kinds }),
+    'channel.addBrowser': (browser) => add({ ...browser, type: 'browser' }),
+    'channel.update': ({ id, kinds, subscription }) => {
+      if (subscription !== undefined && row(id).type !== 'browser')
+        throw new Refusal('invalid', 'subscription: only a browser has one.', 'subscription');
+      const push = subscription !== undefined && {
+        url: subscription?.endpoint ?? null,
+        pushKeys: subscription?.keys ?? null,
+        problem: null,
+      };
+      update(row(id).id, { kinds, ...push });
+      return view(row(id));
+    },
+    'channel.test': async ({ id }) => {
+      const problem = await send(row(id), [TEST], []);
+      if (problem) throw new Refusal('conflict', problem);
+      return null;
+    },
+    'channel.remove': ({ id }) => {
+      db.delete(channels)
+        .where(eq(channels.id, row(id).id))
+        .run();
+      changed();
+      return null;
+    },
+    'channel.pushKey': async () => {
+      const { generateVAPIDKeys } = await import('web-push');
+      return {
+        publicKey: (identity() ?? db.insert(pushIdentity).values(generateVAPIDKeys()).returning().get()).publicKey,
+      };
+    },
+  } satisfies Partial<Handlers>;
+
+  return {
+    handlers,
+    wants: ({ kind }: Notice): boolean => all().some(({ kinds }) => kinds.includes(kind)),
+    /** One message to each channel, of the notices that it has asked for. */
+    broadcast(notices: Notice[]): void {
+      for (const channel of all()) {
+        const [first, ...rest] = notices.filter(({ kind }) => channel.kinds.includes(kind));
+        if (first) send(channel, [first, ...rest], RETRY_MS).catch(reportFault);
+      }
+    },
+    close(): void {
+      closed = true;
+    },
+  };
+}
