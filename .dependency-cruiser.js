@@ -3,7 +3,7 @@ const LAYERS = [
   ['cli'],
   ['server'],
   ['projects'],
-  ['layouts', 'notify', 'reports', 'team'],
+  ['budgets', 'layouts', 'notify', 'reports', 'team'],
   ['sessions'],
   ['changes'],
   ['providers'],

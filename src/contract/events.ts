@@ -1,5 +1,6 @@
 import type { Approval, ApprovalOutcome } from './approval.ts';
 import type { AutomationEvent } from './automation.ts';
+import type { BudgetEvent } from './budget.ts';
 import type { ChangeSetSummary } from './changes.ts';
 import type { Digest, Notice } from './notice.ts';
 import type { Card, Project } from './project.ts';
@@ -14,10 +15,21 @@ export const sessionTopic = (sessionId: string): SessionTopic => `session:${sess
 
 /** A list that clients fetch with `<resource>.list`. */
 export type Resource =
-  'folder' | 'provider' | 'rule' | 'layout' | 'changes' | 'workflow' | 'repeat' | 'orchestrator' | 'report' | 'channel';
+  | 'folder'
+  | 'provider'
+  | 'rule'
+  | 'layout'
+  | 'changes'
+  | 'workflow'
+  | 'repeat'
+  | 'orchestrator'
+  | 'report'
+  | 'channel'
+  | 'budget';
 
 export type BoardEvent =
   | TeamEvent
+  | BudgetEvent
   | AutomationEvent
   | { type: 'hub.started' }
   | { type: 'session.changed'; session: Session }
@@ -51,6 +63,8 @@ export interface Board extends TeamBoard {
   changeSets: ChangeSetSummary[];
   totals: Totals;
   settings: Settings;
+  /** Pause-all is on. */
+  paused: boolean;
   /** True under `crewdeck demo`. */
   demo: boolean;
 }

@@ -1,5 +1,6 @@
 export * from './approval.ts';
 export * from './automation.ts';
+export * from './budget.ts';
 export * from './changes.ts';
 export * from './client.ts';
 export type { CallerKind, Operation } from './define.ts';

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Approval, ApprovalOutcome, Rule } from './approval.ts';
+import { budgetOperations } from './budget-operations.ts';
 import { changeOperations } from './change-operations.ts';
 import { id, mutation, name, path, query } from './define.ts';
 import type { Board } from './events.ts';
@@ -198,6 +199,7 @@ export const operations = {
   }),
   'rule.remove': mutation<null>('Remove a rule')({ id }),
 
+  ...budgetOperations,
   ...changeOperations,
   ...projectOperations,
   ...notifyOperations,

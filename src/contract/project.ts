@@ -1,4 +1,4 @@
-import type { ApprovalSetting, Spend } from './session.ts';
+import type { ApprovalSetting, Hold, Spend } from './session.ts';
 
 export const columns = ['backlog', 'in_progress', 'review', 'done', 'wont_do'] as const;
 export type Column = (typeof columns)[number];
@@ -62,6 +62,8 @@ export interface Project {
   paused: boolean;
   /** Null where the user paused it. */
   pauseReason: string | null;
+  /** Why it starts nothing though it is not paused: a budget, or Pause-all. */
+  hold: Hold | null;
   counts: Record<Column, number>;
   createdAt: number;
 }
@@ -159,6 +161,7 @@ export function whyWaiting(card: Card, project: Project, cardOf: (id: string) =>
   if (card.column === 'done' || card.column === 'wont_do' || card.phase === 'working') return null;
   if (card.blocked !== null) return `Blocked: ${card.blocked}`;
   if (card.phase === 'sign_off') return 'Waiting for your sign-off in the inbox';
+  if (card.phase === 'landing' && project.hold?.gate === 'paused') return project.hold.text;
   if (card.phase !== 'idle')
     return card.note ?? (project.paused ? 'The project is paused' : 'Waiting in the landing queue');
   const unmet = card.dependsOn.flatMap((id) => cardOf(id) ?? []).filter(({ column }) => column !== 'done');
@@ -167,6 +170,7 @@ export function whyWaiting(card: Card, project: Project, cardOf: (id: string) =>
   if (unmet[0])
     return `Waiting for ${unmet.length > 1 ? unmet.map(({ number }) => `#${number}`).join(', ') : cardName(unmet[0])}`;
   if (project.paused) return 'The project is paused';
+  if (project.hold) return project.hold.text;
   if (card.notBefore !== null) return 'Its worker gave no verdict, and will be nudged';
   return `Waiting for a worker (the limit is ${project.workers})`;
 }

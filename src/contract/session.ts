@@ -11,7 +11,7 @@ export type SessionState = 'idle' | 'queued' | 'thinking' | 'streaming' | 'tool'
 
 /** Why a session is queued. */
 export interface Hold {
-  gate: 'provider' | 'processes' | 'folder' | 'rate_limit' | 'file';
+  gate: 'provider' | 'processes' | 'folder' | 'rate_limit' | 'file' | 'budget' | 'paused';
   text: string;
   until?: number;
 }

@@ -1,3 +1,4 @@
+import type { Budgets, ScopeBudgets } from '../budgets/index.ts';
 import type { Changes, Work } from '../changes/index.ts';
 import type { Folders, Host } from '../folders/index.ts';
 import type { Providers } from '../providers/index.ts';
@@ -18,12 +19,14 @@ export interface Dependencies {
   providers: Providers;
   changes: Changes;
   sessions: Directory;
+  budgets: Budgets;
   team: Pick<Team, 'waitsOnOthers' | 'descendantsOf'>;
   reportsOn: Reports['list'];
 }
 
 /** What the parts of this feature share. */
 export interface Context extends Dependencies {
+  budget: ScopeBudgets;
   projects: ProjectRecords;
   cards: CardRecords;
   workflows: Workflows;

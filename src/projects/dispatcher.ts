@@ -48,7 +48,7 @@ export class Dispatcher {
     this.timers.delete(projectId);
     landing.wake(projectId);
     const project = projects.find(projectId);
-    if (!project || project.paused) return;
+    if (!project || project.paused || this.context.budget.holdOf(projectId)) return;
     const busy = store.db
       .select({ cards: count() })
       .from(cards)

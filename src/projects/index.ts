@@ -7,16 +7,21 @@ import { projectHandlers } from './handlers/projects.ts';
 import { toolHandlers } from './handlers/tools.ts';
 import { LandingQueue } from './landing/queue.ts';
 import { onSignOff } from './progress.ts';
-import { ProjectRecords } from './project-records.ts';
+import { ProjectRecords, type ProjectRow } from './project-records.ts';
 import { Workers } from './workers.ts';
 import { Workflows } from './workflows.ts';
 
 export function createProjects(dependencies: Dependencies) {
   const { store, sessions, changes, providers, team } = dependencies;
-  const projects = new ProjectRecords(store);
+  const budget = dependencies.budgets.register('project', {
+    ownerOf: (sessionId): string | undefined => cards.ofSession(sessionId)?.projectId,
+    owners: (): ProjectRow[] => projects.all(),
+  });
+  const projects: ProjectRecords = new ProjectRecords(store, budget.holdOf);
   const cards = new CardRecords(store, projects);
   const context = {
     ...dependencies,
+    budget,
     projects,
     cards,
     workflows: new Workflows(store, providers),
@@ -28,7 +33,13 @@ export function createProjects(dependencies: Dependencies) {
   const dispatcher = new Dispatcher(context);
   const workers = new Workers(context);
 
+  budget.onChange(() =>
+    store.transaction(() => {
+      for (const { id } of projects.all()) projects.touch(id);
+    }),
+  );
   store.listen((_, event) => {
+    if (event.type === 'project.deleted') budget.forget(event.projectId);
     if (event.type === 'card.changed') dispatcher.wake(event.card.projectId);
     if (event.type === 'project.changed') dispatcher.wake(event.project.id);
     if (event.type === 'changeset.changed' && !event.changeSet.open) context.landing.stir();

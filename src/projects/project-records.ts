@@ -1,5 +1,5 @@
 import { count, eq, or } from 'drizzle-orm';
-import { type Project, Refusal } from '../contract/index.ts';
+import { type Hold, type Project, Refusal } from '../contract/index.ts';
 import type { Store } from '../store/index.ts';
 import { cards, projects } from './tables.ts';
 
@@ -7,7 +7,10 @@ export type ProjectRow = typeof projects.$inferSelect;
 
 /** The stored projects. Every change is told to the board. */
 export class ProjectRecords {
-  constructor(private readonly store: Store) {}
+  constructor(
+    private readonly store: Store,
+    private readonly holdOf: (id: string) => Hold | undefined,
+  ) {}
 
   /** By id or name. */
   find(ref: string): ProjectRow | undefined {
@@ -36,7 +39,7 @@ export class ProjectRecords {
       .where(eq(cards.projectId, row.id))
       .groupBy(cards.column);
     for (const group of grouped.all()) counts[group.column] = group.cards;
-    return { ...row, counts };
+    return { ...row, counts, hold: this.holdOf(row.id) ?? null };
   }
 
   assertFree(name: string, except?: string): void {

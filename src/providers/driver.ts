@@ -6,6 +6,7 @@ import type {
   Mode,
   Model,
   Question,
+  RateWindow,
   SlashCommand,
   Todo,
   Tokens,
@@ -154,6 +155,8 @@ export interface UsageCounter {
   costUsd?: number | null;
 }
 
+export type ReportedWindow = Omit<RateWindow, 'providerId' | 'reportedAt'>;
+
 /** Ids are the provider's own, unique within a turn. `parentId` is the call that started the subagent that acts. */
 export type AgentEvent =
   /** Sent once the program could resume under this id. */
@@ -186,6 +189,8 @@ export type AgentEvent =
   | { type: 'compacted'; tokensBefore: number | null; tokensAfter: number | null }
   /** With `baseline`, these are where the counters stand at start, and nothing is charged. */
   | { type: 'usage'; counters: UsageCounter[]; baseline?: boolean }
+  /** The account's own allowances. Those that it does not name stay as they were. */
+  | { type: 'rate_windows'; windows: ReportedWindow[] }
   | { type: 'notice'; level: 'info' | 'warning'; text: string }
   /** The conversation has no process any more. The next turn opens a new agent. */
   | { type: 'exited' };

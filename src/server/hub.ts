@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { fileURLToPath } from 'node:url';
+import { createBudgets } from '../budgets/index.ts';
 import { createChanges } from '../changes/index.ts';
 import { type Board, type Handlers, messageOf, Refusal } from '../contract/index.ts';
 import { createFolders, localHost } from '../folders/index.ts';
@@ -107,6 +108,8 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       mcpUrl: () => `${url}/mcp`,
     });
     const { directory } = sessions;
+    const budgets = createBudgets({ store, clock, folders, sessions: directory });
+    steps.push(budgets.close);
     const team: Team = createTeam({
       store,
       clock,
@@ -133,6 +136,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       changes,
       sessions: directory,
       team,
+      budgets,
       reportsOn: reports.list,
     });
     const notifier = createNotifier({ store, clock, sessions: directory, hubUrl: () => url });
@@ -142,6 +146,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       ...team.board(),
       changeSets: changes.latest(),
       settings: settings.get(),
+      paused: budgets.paused(),
       demo: options.demo ?? false,
     });
     const handlers: Handlers = {
@@ -153,6 +158,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       ...changes.handlers,
       ...sessions.handlers,
       ...team.handlers,
+      ...budgets.handlers,
       ...reports.handlers,
       ...notifier.handlers,
       ...projects.handlers,
@@ -161,6 +167,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
     };
     const dispatch: Dispatch = createDispatch(store, clock, handlers);
 
+    budgets.start();
     sessions.reconcile();
     team.reconcile();
 

@@ -45,7 +45,7 @@ export class Approvals {
     return open.orderBy(createdAt, sql`rowid`).all();
   }
 
-  /** A standing approval holds no turn up, so it shows as the session's state only while none runs. */
+  /** A standing approval holds no turn up, so it shows as the session's state only while none runs or is queued. */
   awaitedBy(sessionId: string, inTurn: boolean): boolean {
     return this.openSessions.all({ sessionId }).some(({ topic }) => !topic || !inTurn);
   }

@@ -64,10 +64,11 @@ export function createCore(dependencies: Dependencies): Core {
   const core = { ...dependencies } as Core;
   const records = new SessionRecords(store, (sessionId) => {
     const turn = core.runner.turnOf(sessionId);
+    const hold = core.queue.holdOf(sessionId);
     return {
       turn,
-      hold: turn?.fileWait ? { gate: 'file', text: turn.fileWait } : core.queue.holdOf(sessionId),
-      awaitingApproval: core.approvals.awaitedBy(sessionId, !!turn),
+      hold: turn?.fileWait ? { gate: 'file', text: turn.fileWait } : hold,
+      awaitingApproval: core.approvals.awaitedBy(sessionId, !!turn || !!hold),
       hasProcess: core.pool.has(sessionId),
     };
   });
@@ -79,7 +80,7 @@ export function createCore(dependencies: Dependencies): Core {
     streams: new Streams(store),
     attachments: new Attachments(store),
     mailbox: new Mailbox(store, records, clock, hooks, () => core.queue.wake()),
-    ledger: new Ledger(store, records, clock),
+    ledger: new Ledger(store, records, clock, hooks),
     rules: new Rules(
       store,
       clock,

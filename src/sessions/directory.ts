@@ -81,6 +81,7 @@ export function createDirectory(core: Core) {
       if (mailboxPaused) mailbox.unpause(id);
       return mailboxPaused || unfinished;
     },
+    reviewHolds: (): void => core.queue.wake(),
     stop: (id: string): Promise<void> => runner.stop(id),
     /** Stops a session and puts it away. From the call on, it takes no message. */
     archive(id: string): Promise<void> {

@@ -1,4 +1,12 @@
-import type { Failure, Message, Session, TurnEnd } from '../contract/index.ts';
+import type { Failure, Hold, Message, Session, TurnEnd } from '../contract/index.ts';
+import type { ReportedWindow } from '../providers/index.ts';
+import type { Tally } from './usage/spend.ts';
+
+export interface Charge {
+  sessionId: string;
+  day: string;
+  tally: Tally;
+}
 
 export interface EndedTurn {
   sessionId: string;
@@ -25,6 +33,11 @@ export interface Hooks {
   deleted: ((sessionId: string) => void)[];
   /** Context for the turn that is starting, to reach the model beside its message. */
   notes: ((session: Session, message: Message) => string[])[];
+  /** Why the session may neither start a turn nor take another step. Call `reviewHolds` when an answer changes. */
+  holds: ((sessionId: string) => Hold | undefined)[];
+  /** Runs inside the transaction that adds to a session's spend. */
+  charged: ((charge: Charge) => void)[];
+  rateWindows: ((providerId: string, windows: ReportedWindow[]) => void)[];
   /** True where something else commits the session's work, so that neither it nor its folder may. */
   commitsElsewhere: ((sessionId: string) => boolean)[];
 }
@@ -37,5 +50,11 @@ export const createHooks = (): Hooks => ({
   stopping: [],
   deleted: [],
   notes: [],
+  holds: [],
+  charged: [],
+  rateWindows: [],
   commitsElsewhere: [],
 });
+
+export const holdOn = ({ holds }: Hooks, sessionId: string): Hold | undefined =>
+  holds.map((hook) => hook(sessionId)).find(Boolean);

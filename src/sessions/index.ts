@@ -7,10 +7,11 @@ import { sessionHandlers } from './handlers/sessions.ts';
 
 export type { Directory } from './directory.ts';
 export { quote, quoteName } from './framing.ts';
-export type { EndedTurn } from './hooks.ts';
+export type { Charge, EndedTurn } from './hooks.ts';
 export type { TokenHolder } from './pool.ts';
 export { widerRights, withinParent } from './rights.ts';
-export { sessions } from './tables.ts';
+export { sessions, usage } from './tables.ts';
+export { adding, localDay } from './usage/ledger.ts';
 
 const SNAPSHOT_ITEMS = 100;
 

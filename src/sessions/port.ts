@@ -81,6 +81,9 @@ function record(core: Core, sessionId: string, turn: Turn | undefined, event: Ag
       if (event.baseline) ledger.rebase(sessionId, event.counters);
       else ledger.report(sessionId, turn?.id, event.counters);
       break;
+    case 'rate_windows':
+      for (const hook of core.hooks.rateWindows) hook(session.providerId, event.windows);
+      break;
     default:
       if (!turn) break;
       watchEvent(core, turn, event);

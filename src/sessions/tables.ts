@@ -76,7 +76,7 @@ export const turns = sqliteTable(
   {
     id: text().primaryKey(),
     sessionId: ofSession().notNull(),
-    /** `parked`: it waits out a rate limit, with a message in the mailbox that will resume it. */
+    /** `parked`: it waits out a rate limit or a hold, with a message in the mailbox that will resume it. */
     status: text().$type<'running' | 'parked' | TurnEnd>().notNull(),
     failure: json<Failure>(),
     /** Its first transcript item. */

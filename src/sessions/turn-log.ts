@@ -1,11 +1,12 @@
 import { desc, eq } from 'drizzle-orm';
 import type { Failure, MessageResult, TurnEnd } from '../contract/index.ts';
-import type { TurnOutcome } from '../providers/index.ts';
 import { newId } from '../store/index.ts';
 import type { Core } from './core.ts';
+import { holdOn } from './hooks.ts';
 import { CONTINUE } from './instructions.ts';
 import type { Draft, MessageRow } from './mailbox.ts';
 import { turns } from './tables.ts';
+import type { Ending } from './turn.ts';
 import { spendOf } from './usage/spend.ts';
 
 type TurnRow = typeof turns.$inferSelect;
@@ -45,17 +46,20 @@ export class TurnLog {
     this.core.transcripts.add(sessionId, turnId, { type: 'message', messageId, from, text, attachments, steered });
   }
 
-  finish(turnId: string, outcome: TurnOutcome): void {
+  finish(turnId: string, outcome: Ending): void {
     const turn = this.row(turnId);
     if (!turn) return;
     this.core.transcripts.settle(turn.sessionId, turn.firstItem);
-    if (outcome.type === 'rate_limited') this.park(turn, outcome.retryInMs);
+    const heldOver =
+      outcome.type === 'interrupted' && outcome.cause === 'hub' && holdOn(this.core.hooks, turn.sessionId);
+    if (outcome.type === 'held' || heldOver) this.parkHeld(turn);
+    else if (outcome.type === 'rate_limited') this.park(turn, outcome.retryInMs);
     else if (outcome.type === 'interrupted')
       this.end(turn, 'interrupted', { cause: outcome.cause ?? 'program', message: outcome.message });
     else this.end(turn, outcome.type, outcome.type === 'failed' ? outcome.failure : null);
   }
 
-  /** Ends the turn that waits out a rate limit, if there is one. */
+  /** Ends the turn that waits out a rate limit or a hold, if there is one. */
   stopParked(sessionId: string): void {
     const [message] = this.core.mailbox.waitingIn(sessionId);
     if (!message?.turnId) return;
@@ -117,6 +121,16 @@ export class TurnLog {
 
   private row(id: string): TurnRow | undefined {
     return this.core.store.db.select().from(turns).where(eq(turns.id, id)).get();
+  }
+
+  private parkHeld({ id, sessionId }: TurnRow): void {
+    const { store, records, mailbox, clock } = this.core;
+    if (records.row(sessionId).archived) {
+      this.finish(id, { type: 'stopped' });
+      return;
+    }
+    store.db.update(turns).set({ status: 'parked' }).where(eq(turns.id, id)).run();
+    mailbox.post(sessionId, { ...this.sequelOf(sessionId), resumes: { turnId: id, at: clock.now() } });
   }
 
   private park(turn: TurnRow, retryInMs: number | null): void {

@@ -36,13 +36,18 @@ export class LandingQueue {
   }
 
   wake(projectId: string): void {
-    const { projects } = this.context;
+    const { projects, budgets } = this.context;
     if (!this.open) return;
     const due = this.context.cards.rows(
       and(inArray(cards.phase, ['landing', 'shelving', 'restoring']), eq(cards.projectId, projectId)),
     );
     for (const card of due.sort((a, b) => (a.finishedAt ?? 0) - (b.finishedAt ?? 0))) {
       const lands = card.phase === 'landing';
+      if (lands && budgets.paused()) {
+        // Its verify run starts again afterwards.
+        this.jobs.get(card.id)?.abort.abort();
+        continue;
+      }
       const mustQueue =
         lands &&
         (projects.row(projectId).paused ||

@@ -1,6 +1,7 @@
 import type { Hold } from '../../contract/index.ts';
 import { RETRY_MS, reportFault } from '../../store/index.ts';
 import type { Core } from '../core.ts';
+import { holdOn } from '../hooks.ts';
 import { schedule } from './schedule.ts';
 
 /** Starts turns as `schedule` decides, whenever something that it depends on has changed. */
@@ -46,10 +47,11 @@ export class RunQueue {
   }
 
   private dispatch(): void {
-    const { store, mailbox, runner, providers, folders, settings, records, clock } = this.core;
+    const { store, mailbox, runner, providers, folders, settings, records, clock, hooks } = this.core;
     const heads = mailbox.heads().filter(({ position }) => position > this.skipped);
     const paths = new Map([...new Set(heads.map((head) => head.folderId))].map((id) => [id, folders.get(id).path]));
     const now = clock.now();
+    const waiting = [...heads, ...runner.turns.filter(({ slot }) => slot === 'returning')];
     const plan = schedule({
       running: runner.turns,
       candidates: heads.map((head) => ({
@@ -59,6 +61,7 @@ export class RunQueue {
       })),
       budgets: new Map(providers.list().map(({ id, concurrency }) => [id, concurrency])),
       parallel: settings().parallel,
+      barred: new Map(waiting.map(({ sessionId }) => [sessionId, holdOn(hooks, sessionId)])),
       now,
     });
 

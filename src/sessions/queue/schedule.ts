@@ -26,6 +26,8 @@ export interface QueueState {
   candidates: Candidate[];
   budgets: Map<string, number>;
   parallel: boolean;
+  /** The sessions that another feature holds, as for a budget. */
+  barred?: Map<string, Hold | undefined>;
   now: number;
 }
 
@@ -42,7 +44,7 @@ export interface Schedule {
 const PROCESSES_PER_SLOT = 2;
 
 /** Decides which turns run. Returning turns go first, then the user's messages, then the rest, oldest first. */
-export function schedule({ running, candidates, budgets, parallel, now }: QueueState): Schedule {
+export function schedule({ running, candidates, budgets, parallel, barred, now }: QueueState): Schedule {
   const plan: Schedule = { resume: [], start: [], holds: new Map(), wakeAt: undefined };
   const loads = new Map<string, { budget: number; slots: number; processes: number }>();
   const loadOf = ({ providerId }: Place) => {
@@ -56,6 +58,12 @@ export function schedule({ running, candidates, budgets, parallel, now }: QueueS
     return { gate: 'provider', text: `Waiting for a ${place.providerId} slot (${budget} of ${budget} in use)` };
   };
   const busyFolders = running.map((turn) => turn.folderPath);
+
+  function barOn({ sessionId }: Place): Hold | undefined {
+    const hold = barred?.get(sessionId);
+    if (hold?.until) plan.wakeAt = Math.min(plan.wakeAt ?? hold.until, hold.until);
+    return hold;
+  }
 
   function holdOf(candidate: Candidate): Hold | undefined {
     const { notBefore, providerId, folderPath } = candidate;
@@ -75,11 +83,12 @@ export function schedule({ running, candidates, budgets, parallel, now }: QueueS
   }
 
   for (const turn of running) {
-    loadOf(turn).processes++;
+    // One that is barred may wait for days, and must not keep other work from starting.
+    if (turn.slot !== 'returning' || !barOn(turn)) loadOf(turn).processes++;
     if (turn.slot === 'held') loadOf(turn).slots++;
   }
   for (const turn of running.filter(({ slot }) => slot === 'returning')) {
-    const hold = noSlot(turn);
+    const hold = barOn(turn) ?? noSlot(turn);
     if (hold) plan.holds.set(turn.sessionId, hold);
     else {
       loadOf(turn).slots++;
@@ -92,7 +101,7 @@ export function schedule({ running, candidates, budgets, parallel, now }: QueueS
     .filter((candidate) => !inTurn.has(candidate.sessionId))
     .sort((a, b) => Number(b.fromUser) - Number(a.fromUser) || a.position - b.position);
   for (const candidate of waiting) {
-    const hold = holdOf(candidate);
+    const hold = barOn(candidate) ?? holdOf(candidate);
     if (hold) plan.holds.set(candidate.sessionId, hold);
     else {
       loadOf(candidate).slots++;

@@ -2,18 +2,19 @@ import { type AnyColumn, eq, type SQL, sql } from 'drizzle-orm';
 import type { Totals } from '../../contract/index.ts';
 import type { UsageCounter } from '../../providers/index.ts';
 import type { Clock, Store } from '../../store/index.ts';
+import type { Hooks } from '../hooks.ts';
 import type { SessionRecords, SessionRow } from '../records.ts';
 import { sessions, turns, usage } from '../tables.ts';
 import { priceOf } from './prices.ts';
 import { countTokens, growth, spendOf, type Tally } from './spend.ts';
 
 /** An update that adds each amount to the column of the same name. */
-function adding<Key extends string>(table: Record<NoInfer<Key>, AnyColumn>, amounts: Record<Key, number>) {
+export function adding<Key extends string>(table: Record<NoInfer<Key>, AnyColumn>, amounts: Record<Key, number>) {
   const entries = (Object.keys(amounts) as Key[]).map((key) => [key, sql`${table[key]} + ${amounts[key]}`]);
   return Object.fromEntries(entries) as Record<Key, SQL>;
 }
 
-function localDay(time: number): { day: string; endsAt: number } {
+export function localDay(time: number): { day: string; endsAt: number } {
   const date = new Date(time);
   const day = new Date(time - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
   return { day, endsAt: date.setHours(24, 0, 0, 0) };
@@ -25,6 +26,7 @@ export class Ledger {
     private readonly store: Store,
     private readonly records: SessionRecords,
     private readonly clock: Clock,
+    private readonly hooks: Hooks,
   ) {}
 
   /** Sets where a session's counters stand, without charging anything. */
@@ -67,6 +69,7 @@ export class Ledger {
     const amounts = { ...spent.tokens, ...tally };
     const { db } = this.store;
     const { day } = localDay(this.clock.now());
+    for (const hook of this.hooks.charged) hook({ sessionId: session.id, day, tally });
     db.insert(usage)
       .values({ day, sessionId: session.id, model: spent.model, folderId: session.folderId, ...amounts })
       .onConflictDoUpdate({ target: [usage.day, usage.sessionId, usage.model], set: adding(usage, amounts) })
