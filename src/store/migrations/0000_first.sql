@@ -1,3 +1,53 @@
+CREATE TABLE `budget_limits` (
+	`scope` text NOT NULL,
+	`id` text NOT NULL,
+	`usd` real,
+	`tokens` integer,
+	`per` text NOT NULL,
+	PRIMARY KEY(`scope`, `id`)
+);
+--> statement-breakpoint
+CREATE TABLE `budget_marks` (
+	`scope` text NOT NULL,
+	`id` text NOT NULL,
+	`level` text NOT NULL,
+	`term` text NOT NULL,
+	`offered` integer NOT NULL,
+	PRIMARY KEY(`scope`, `id`)
+);
+--> statement-breakpoint
+CREATE TABLE `budget_spend` (
+	`scope` text NOT NULL,
+	`id` text NOT NULL,
+	`day` text NOT NULL,
+	`name` text NOT NULL,
+	`session_id` text NOT NULL,
+	`cost_usd` real NOT NULL,
+	`tokens` integer NOT NULL,
+	`unpriced_tokens` integer NOT NULL,
+	PRIMARY KEY(`scope`, `id`, `day`)
+);
+--> statement-breakpoint
+CREATE TABLE `pauses` (
+	`since` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `rate_windows` (
+	`provider_id` text NOT NULL,
+	`name` text NOT NULL,
+	`used_percent` real,
+	`resets_at` integer,
+	`reported_at` integer NOT NULL,
+	PRIMARY KEY(`provider_id`, `name`)
+);
+--> statement-breakpoint
+CREATE TABLE `spenders` (
+	`session_id` text PRIMARY KEY NOT NULL,
+	`title` text NOT NULL,
+	`folder` text NOT NULL,
+	`project` text
+);
+--> statement-breakpoint
 CREATE TABLE `blobs` (
 	`hash` text PRIMARY KEY NOT NULL,
 	`data` blob NOT NULL
