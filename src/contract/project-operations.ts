@@ -94,7 +94,7 @@ export const projectOperations = {
   'workflow.remove': mutation<null>('Remove a workflow, or reset a built-in one')({ name }),
 
   'card.list': query<Card[]>("List a project's cards, oldest first")({ project: id }),
-  'card.get': query<CardDetail>('Read a card with its history')({ id }),
+  'card.get': query<CardDetail>("Read a card with its history, by its id or by that of a worker's session")({ id }),
   'card.add': mutation<Card>('Add a card to the backlog')({ project: id, title: name, ...cardSettings }),
   'card.update': mutation<Card>('Change a card')({ id, title: name.optional(), ...cardSettings }),
   'card.move': mutation<Card>('Move a card. A running one is stopped first and, unless that finishes it, left blocked')(

@@ -108,24 +108,26 @@ export async function deleteCard(context: Context, id: string): Promise<void> {
 export function cardHandlers(context: Context) {
   const { store, cards, projects, workOf } = context;
 
+  const detail = (id: string) => ({
+    ...cards.get(id),
+    description: cards.row(id).description,
+    runs: cards
+      .runs(id)
+      .map(({ sessionId, step, verdict, summary, startedAt }) => ({ sessionId, step, verdict, summary, startedAt })),
+    verifyRuns: store.db
+      .select()
+      .from(verifyRuns)
+      .where(eq(verifyRuns.cardId, id))
+      .all()
+      .map(({ cardId: _, ...run }) => run),
+    changeSetIds: workOf(id)
+      .changeSets()
+      .map((set) => set.id),
+  });
+
   return {
     'card.list': ({ project }) => cards.views(eq(cardTable.projectId, projects.row(project).id)),
-    'card.get': ({ id }) => ({
-      ...cards.get(id),
-      description: cards.row(id).description,
-      runs: cards
-        .runs(id)
-        .map(({ sessionId, step, verdict, summary, startedAt }) => ({ sessionId, step, verdict, summary, startedAt })),
-      verifyRuns: store.db
-        .select()
-        .from(verifyRuns)
-        .where(eq(verifyRuns.cardId, id))
-        .all()
-        .map(({ cardId: _, ...run }) => run),
-      changeSetIds: workOf(id)
-        .changeSets()
-        .map((set) => set.id),
-    }),
+    'card.get': ({ id }) => detail(cards.ofSession(id)?.id ?? id),
     'card.add': (input) => addCard(context, input),
     'card.update': ({ id, ...settings }) => {
       change(context, cards.row(id), settings);

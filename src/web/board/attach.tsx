@@ -22,7 +22,7 @@ export default function AttachDialog({ onClose }: { onClose(): void }) {
   if (archive.data && !archive.isFetching && !archivedAtFirst) setArchivedAtFirst(archive.data);
   const folders = useOperation('folder.list', {}).data;
   const folderName = (id: string) => folders?.find((folder) => folder.id === id)?.name ?? '';
-  const all = [...stowed, ...(archivedAtFirst ?? [])];
+  const all = [...stowed, ...(archivedAtFirst ?? [])].filter(({ kind }) => kind !== 'worker');
   const found = all.filter(({ title, folderId }) =>
     `${title} ${folderName(folderId)}`.toLowerCase().includes(query.trim().toLowerCase()),
   );

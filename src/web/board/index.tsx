@@ -3,6 +3,7 @@ import { useCallback, useMemo, useState } from 'react';
 import { Broadcast } from '../broadcast/index.tsx';
 import { useBoard } from '../data/live.ts';
 import { Inbox } from '../inbox/index.tsx';
+import { OnlyWorkers } from '../projects/elsewhere.tsx';
 import { newAgentOpen } from '../shell/navigation.ts';
 import { Button } from '../ui/button.tsx';
 import { Empty } from '../ui/empty.tsx';
@@ -17,6 +18,7 @@ function Cards({ onAttach }: { onAttach(): void }) {
   const sessions = useBoard((board) => board.sessions);
   const cards = useMemo(() => sessions.filter((session) => session.onBoard), [sessions]);
   if (cards.length > 0) return <CardList cards={cards} />;
+  if (sessions.every(({ kind }) => kind === 'worker')) return <OnlyWorkers />;
   return (
     <div className="flex min-h-0 flex-1 overflow-y-auto">
       <Empty

@@ -78,7 +78,7 @@ function Figures() {
 export const Rail = memo(function Rail({ onAttach }: { onAttach(): void }) {
   const compact = useStore(compactCards);
   const parallel = useBoard(({ settings }) => settings.parallel);
-  const stowed = useCount((session) => !session.onBoard);
+  const stowed = useCount((session) => !session.onBoard && session.kind !== 'worker');
   const byHand = useCount((session) => session.onBoard && session.boardRank !== null) > 0;
   return (
     <section

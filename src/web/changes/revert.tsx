@@ -17,7 +17,7 @@ const named = (paths: string[]) =>
   paths.slice(0, NAMED_FILES).join(', ') +
   (paths.length > NAMED_FILES ? ` and ${paths.length - NAMED_FILES} more` : '');
 
-function showConflict(title: string, { conflicts }: Extract<RevertResult, { status: 'conflict' }>): void {
+export function showConflict(title: string, { conflicts }: Extract<RevertResult, { status: 'conflict' }>): void {
   showDialog((close) => (
     <Dialog wide title={title} onClose={close}>
       <div className="flex flex-col gap-3">
@@ -37,6 +37,22 @@ async function undo(revertId: string): Promise<void> {
   if (result?.status === 'done') toast(`Put back ${named(result.files)}.`);
 }
 
+export function confirmInferred(
+  what: string,
+  result: Extract<RevertResult, { status: 'unconfirmed' }>,
+  goAhead: () => Promise<void>,
+): void {
+  const inferred = new Set(result.inferred);
+  showDialog((close) => (
+    <FormDialog danger title={`Revert ${what}?`} action="Revert" onSubmit={goAhead} onClose={close}>
+      <p>Inferred files changed while a command ran, so an edit of your own could be among them.</p>
+      <Listing label="Inferred" text={result.inferred.join('\n')} />
+      <Listing label="Written by the agent" text={result.files.filter((path) => !inferred.has(path)).join('\n')} />
+      <LeftOut skipped={result.skipped} />
+    </FormDialog>
+  ));
+}
+
 function settle(input: Input<'changes.revert'>, result: RevertResult): void {
   if (result.status === 'conflict') showConflict('This cannot be reverted', result);
   else if (result.status === 'done') {
@@ -46,21 +62,9 @@ function settle(input: Input<'changes.revert'>, result: RevertResult): void {
       undo: () => undo(result.revertId),
     });
   } else {
-    const inferred = new Set(result.inferred);
-    showDialog((close) => (
-      <FormDialog
-        danger
-        title={`Revert ${input.hunk ? 'this hunk' : counted(result.files.length, 'file')}?`}
-        action="Revert"
-        onSubmit={async () => settle(input, await call('changes.revert', { ...input, confirmed: true }))}
-        onClose={close}
-      >
-        <p>Inferred files changed while a command ran, so an edit of your own could be among them.</p>
-        <Listing label="Inferred" text={result.inferred.join('\n')} />
-        <Listing label="Written by the agent" text={result.files.filter((path) => !inferred.has(path)).join('\n')} />
-        <LeftOut skipped={result.skipped} />
-      </FormDialog>
-    ));
+    confirmInferred(input.hunk ? 'this hunk' : counted(result.files.length, 'file'), result, async () =>
+      settle(input, await call('changes.revert', { ...input, confirmed: true })),
+    );
   }
 }
 

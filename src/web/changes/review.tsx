@@ -28,48 +28,24 @@ interface Props {
   more?(): unknown;
 }
 
-export function Review({ id, scope, sets, heading, more }: Props) {
-  const [{ sessionId, folderId, author }] = sets;
+/** The files of some turns beside the diff of the chosen one, as children of a flex column. */
+export function ChangedFiles({ sets, byTurn, more }: { sets: ChangeSet[]; byTurn: boolean; more?(): unknown }) {
   const entries = useMemo(
     () =>
       sets.flatMap((set): Entry[] => [
-        ...(scope === 'session' ? [{ set }] : []),
+        ...(byTurn ? [{ set }] : []),
         // A rename is shown once, as its added half.
         ...set.files.filter(({ op, renamed }) => !(renamed && op === 'delete')).map((file) => ({ set, file })),
       ]),
-    [sets, scope],
+    [sets, byTurn],
   );
   const [selected, select] = useState<number>();
   const current = entries.find(({ file }) => file && file.id === selected) ?? entries.find(({ file }) => file);
   // The file in view stays there when another comes before it.
   if (current?.file && current.file.id !== selected) select(current.file.id);
-  const running = sets.some(({ open }) => open);
-  const has = (state: 'pending' | 'committed') => sets.some(({ counts }) => counts[state] > 0);
   const problems = new Map(sets.flatMap((set) => set.problems).map(({ text, type }) => [text, PROBLEMS[type]]));
   return (
-    <div className="flex h-full flex-col">
-      <div className={barClass}>
-        <div className="min-w-0 flex-1 basis-72">{heading}</div>
-        <SendComments sessionId={sessionId} author={author} />
-        {has('committed') && <PublishButton folder={folderId} />}
-        <RevertsButton folder={folderId} />
-        <Button
-          icon={Undo2}
-          disabled={running || !(has('pending') || has('committed') || more)}
-          onClick={({ detail }) => detail < 2 && revert({ id })}
-        >
-          Revert {scope}
-        </Button>
-        <Button
-          variant="primary"
-          icon={GitCommitHorizontal}
-          disabled={running || !(has('pending') || more)}
-          onClick={() => commit({ id })}
-        >
-          Commit…
-        </Button>
-      </div>
-      {running && <Notice>The turn is still running. Revert and commit wait until it ends.</Notice>}
+    <>
       {problems.size > 0 && (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
         <section aria-label="Problems" tabIndex={0} className="max-h-32 shrink-0 overflow-y-auto">
@@ -94,6 +70,39 @@ export function Review({ id, scope, sets, heading, more }: Props) {
           </Empty>
         )}
       </div>
+    </>
+  );
+}
+
+export function Review({ id, scope, sets, heading, more }: Props) {
+  const [{ sessionId, folderId, author }] = sets;
+  const running = sets.some(({ open }) => open);
+  const has = (state: 'pending' | 'committed') => sets.some(({ counts }) => counts[state] > 0);
+  return (
+    <div className="flex h-full flex-col">
+      <div className={barClass}>
+        <div className="min-w-0 flex-1 basis-72">{heading}</div>
+        <SendComments sessionId={sessionId} author={author} />
+        {has('committed') && <PublishButton folder={folderId} />}
+        <RevertsButton folder={folderId} />
+        <Button
+          icon={Undo2}
+          disabled={running || !(has('pending') || has('committed') || more)}
+          onClick={({ detail }) => detail < 2 && revert({ id })}
+        >
+          Revert {scope}
+        </Button>
+        <Button
+          variant="primary"
+          icon={GitCommitHorizontal}
+          disabled={running || !(has('pending') || more)}
+          onClick={() => commit({ id })}
+        >
+          Commit…
+        </Button>
+      </div>
+      {running && <Notice>The turn is still running. Revert and commit wait until it ends.</Notice>}
+      <ChangedFiles sets={sets} byTurn={scope === 'session'} more={more} />
     </div>
   );
 }

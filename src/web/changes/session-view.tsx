@@ -1,35 +1,18 @@
-import { type UseQueryResult, useQueries } from '@tanstack/react-query';
 import { FileDiff } from 'lucide-react';
 import { useState } from 'react';
 import type { ChangeSet } from '../../contract/index.ts';
-import { call } from '../data/api.ts';
 import { Empty } from '../ui/empty.tsx';
 import { counted } from './chip.tsx';
 import { NotLoaded } from './parts.tsx';
 import { Review } from './review.tsx';
-import { useSummaries } from './summaries.ts';
+import { useChangeSets, useSummaries } from './summaries.ts';
 import { openTurn } from './turn-link.ts';
-
-function combine(results: UseQueryResult<ChangeSet>[]) {
-  return {
-    sets: results.flatMap(({ data }) => data ?? []),
-    loading: results.some(({ isPending }) => isPending),
-    failed: results.find(({ error }) => error),
-  };
-}
 
 const hasAny = (sets: ChangeSet[]): sets is [ChangeSet, ...ChangeSet[]] => sets.length > 0;
 
-/** Each turn's files are fetched on their own, so that a running turn costs the others nothing. */
 export default function SessionView({ id }: { id: string }) {
   const summaries = useSummaries({ sessionId: id });
-  const { sets, loading, failed } = useQueries({
-    queries: (summaries.sets ?? []).map((set) => ({
-      queryKey: ['changes.get', { id: set.id }],
-      queryFn: () => call('changes.get', { id: set.id }),
-    })),
-    combine,
-  });
+  const { sets, loading, failed } = useChangeSets(summaries.sets?.map((set) => set.id) ?? []);
   const [opened, setOpened] = useState(false);
   if (!opened && summaries.sets && !loading) setOpened(true);
   const { error, refetch } = failed ?? summaries;

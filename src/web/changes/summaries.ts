@@ -1,6 +1,6 @@
-import { useInfiniteQuery } from '@tanstack/react-query';
+import { type UseQueryResult, useInfiniteQuery, useQueries } from '@tanstack/react-query';
 import { useEffect, useMemo } from 'react';
-import { type ChangeSetSummary, isEmpty } from '../../contract/index.ts';
+import { type ChangeSet, type ChangeSetSummary, isEmpty } from '../../contract/index.ts';
 import { call } from '../data/api.ts';
 import { useStore } from '../data/store.ts';
 import { announced } from './live.ts';
@@ -44,3 +44,18 @@ export function useTurnChanges(sessionId: string, since: number): Map<string, Ch
   }, [oldest, since, more]);
   return useMemo(() => new Map(sets?.map((set) => [set.turnId, set])), [sets]);
 }
+
+function combine(results: UseQueryResult<ChangeSet>[]) {
+  return {
+    sets: results.flatMap(({ data }) => data ?? []),
+    loading: results.some(({ isPending }) => isPending),
+    failed: results.find(({ error }) => error),
+  };
+}
+
+/** Each turn's files are fetched on their own, so that a running turn costs the others nothing. */
+export const useChangeSets = (ids: string[]) =>
+  useQueries({
+    queries: ids.map((id) => ({ queryKey: ['changes.get', { id }], queryFn: () => call('changes.get', { id }) })),
+    combine,
+  });

@@ -26,7 +26,7 @@ const sidesOf = ({ op, renamed }: FileChange): Side[] =>
 export function Downloads({ file }: { file: FileChange }) {
   async function download(side: Side) {
     const content = await act('changes.content', { fileId: file.id, side });
-    if (content) saveFile(`${side}-${file.path.split('/').at(-1)}`, content.base64 ?? '');
+    if (content) saveFile(`${side}-${file.path.split('/').at(-1)}`, bytesOf(content.base64 ?? ''));
   }
   return sidesOf(file).map((side) => (
     <Button key={side} icon={Download} onClick={() => download(side)}>

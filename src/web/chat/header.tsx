@@ -3,6 +3,7 @@ import { useState } from 'react';
 import { formatSpend, formatTokens, type Session } from '../../contract/index.ts';
 import { isComposing } from '../composer/keys.ts';
 import { act, call, useFolder } from '../data/api.ts';
+import { BackToCard } from '../projects/elsewhere.tsx';
 import { setArchived } from '../sessions/actions.tsx';
 import { openView } from '../shell/navigation.ts';
 import { IconButton } from '../ui/button.tsx';
@@ -84,12 +85,14 @@ function Actions({ session }: { session: Session }) {
           Step budget…
           <span className="ml-auto pl-4 text-muted">{stepBudget}</span>
         </MenuItem>
-        <MenuItem
-          icon={onBoard ? ListMinus : ListPlus}
-          onClick={() => act('session.update', { id, onBoard: !onBoard })}
-        >
-          {onBoard ? 'Stow off the board' : 'Put on the board'}
-        </MenuItem>
+        {session.kind !== 'worker' && (
+          <MenuItem
+            icon={onBoard ? ListMinus : ListPlus}
+            onClick={() => act('session.update', { id, onBoard: !onBoard })}
+          >
+            {onBoard ? 'Stow off the board' : 'Put on the board'}
+          </MenuItem>
+        )}
         <MenuSeparator />
         <MenuItem icon={Archive} onClick={() => setArchived(session, true)}>
           {session.turn ? 'Stop and archive' : 'Archive'}
@@ -110,6 +113,7 @@ export function Header({ session }: { session: Session }) {
       <span role="status" className="@max-lg:sr-only shrink-0 text-muted">
         {archived ? 'Archived' : states[state].label}
       </span>
+      {session.kind === 'worker' && <BackToCard workerId={session.id} />}
       <span title={folder?.path} className="ml-auto flex max-w-[25%] shrink-0 items-center gap-1.5 px-2 text-muted">
         <Folder size={13} aria-hidden />
         <span className="truncate">{folder?.name}</span>

@@ -1,5 +1,6 @@
 import { type Board, type BoardEvent, LiveClient, reduceBoard, type Session } from '../../contract/index.ts';
 import { announce, forgetAnnounced } from '../changes/live.ts';
+import { followProjects } from '../projects/live.ts';
 import { call, queryClient } from './api.ts';
 import { batched, createStore, useStore } from './store.ts';
 
@@ -51,6 +52,7 @@ export function connect(token: string): void {
     if (event.type === 'digest.sent') {
       void import('../notify/browser.ts').then(({ showDigest }) => showDigest(event.channelId, event.digest));
     }
+    followProjects(event);
     if (event.type === 'changeset.changed') announce(event.changeSet);
     if (event.type === 'list.changed' && event.resource === 'provider') {
       void queryClient.invalidateQueries({ queryKey: ['doctor.run'] });

@@ -2,6 +2,7 @@ import { Inbox as InboxIcon } from 'lucide-react';
 import { memo, type RefObject, useEffect, useMemo, useRef } from 'react';
 import type { Approval } from '../../contract/index.ts';
 import { board, useBoard, useSession } from '../data/live.ts';
+import { WorkerHeading } from '../projects/elsewhere.tsx';
 import { openView } from '../shell/navigation.ts';
 import { cx } from '../ui/classes.ts';
 import { useHeldOrder, usePointerOver } from '../ui/hold.ts';
@@ -40,6 +41,7 @@ function useHeldHeight(inbox: RefObject<HTMLElement | null>, held: boolean): voi
 
 function Agent({ id }: { id: string }) {
   const session = useSession(id);
+  if (session?.kind === 'worker') return <WorkerHeading worker={session} />;
   return (
     <h3 className="flex h-7 min-w-0 items-center gap-1.5">
       <button

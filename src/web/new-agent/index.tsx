@@ -1,9 +1,8 @@
 import { FolderPlus } from 'lucide-react';
 import { useEffect, useEffectEvent, useState } from 'react';
-import type { ApprovalSetting, Check, FolderStatus, Mode, Provider } from '../../contract/index.ts';
-import { call, queryClient, useOperation } from '../data/api.ts';
-import { board } from '../data/live.ts';
-import { createPreference, createStore, useStore } from '../data/store.ts';
+import type { FolderStatus, Provider } from '../../contract/index.ts';
+import { call, useOperation } from '../data/api.ts';
+import { createStore, useStore } from '../data/store.ts';
 import { needsTrust, useFolderDialogs } from '../folders/index.tsx';
 import { newAgentOpen, openView } from '../shell/navigation.ts';
 import { Button } from '../ui/button.tsx';
@@ -11,35 +10,13 @@ import { Dialog } from '../ui/dialog.tsx';
 import { Field, FormDialog, Problem } from '../ui/form.tsx';
 import { approvalChoices, modeChoices } from '../ui/rights.ts';
 import { ExplainedChoice } from './explained-choice.tsx';
+import { firstChoices, remembered } from './first-choices.ts';
 import { ModelFields } from './model-fields.tsx';
-import { blocks, Warnings } from './warnings.tsx';
+import { Warnings } from './warnings.tsx';
 
-/** Rights are left out on purpose: each agent starts at act and review. */
-const remembered = createPreference<{ folder?: string; provider?: string; model?: string }>('new-agent', {});
 /** Outlives the dialog, so that a stray Escape loses nothing. */
 const draft = createStore('');
 const close = () => newAgentOpen.set(false);
-
-/** What was used last in this browser, or else by the latest session, or else the first that is known to work. */
-function firstChoices(folders: FolderStatus[], providers: Provider[]) {
-  const last = remembered.get();
-  const latest = board.get()?.sessions.toSorted((a, b) => b.createdAt - a.createdAt)[0];
-  const checks = queryClient.getQueryData<Check[]>(['doctor.run', {}]) ?? [];
-  const usable = providers.find(({ id }) => !checks.some((check) => check.subject === id && blocks(check)));
-  const firstOf = (known: { id: string }[], ...ids: (string | undefined)[]) =>
-    ids.find((wanted) => known.some(({ id }) => id === wanted)) ?? known[0]?.id ?? '';
-  const provider = firstOf(providers, last.provider, latest?.providerId, usable?.id);
-  return {
-    folder: firstOf(folders, last.folder, latest?.folderId),
-    provider,
-    model: (provider === last.provider && last.model) || '',
-    effort: '',
-    mode: 'act' as Mode,
-    approval: 'review' as ApprovalSetting,
-    title: '',
-    stepBudget: '',
-  };
-}
 
 function Form({ folders, providers }: { folders: FolderStatus[]; providers: Provider[] }) {
   const prompt = useStore(draft);

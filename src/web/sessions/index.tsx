@@ -63,7 +63,9 @@ export default function SessionsView() {
     const text = facts.join(' ').toLowerCase();
     return words.every((word) => text.includes(word));
   }
-  const sessions = (archived ? archive.data : active)?.filter(matches);
+  const sessions = (archived ? archive.data : active)?.filter(
+    (session) => session.kind !== 'worker' && matches(session),
+  );
 
   return (
     <div className="flex h-full flex-col bg-surface">

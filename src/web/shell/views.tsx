@@ -1,4 +1,15 @@
-import { FileDiff, LayoutList, type LucideIcon, MessageSquare, MessagesSquare, Settings } from 'lucide-react';
+import {
+  FileDiff,
+  FileText,
+  LayoutList,
+  ListOrdered,
+  type LucideIcon,
+  MessageSquare,
+  MessagesSquare,
+  Settings,
+  SquareKanban,
+  StickyNote,
+} from 'lucide-react';
 import type { ComponentType } from 'react';
 import type { Board } from '../../contract/index.ts';
 import BoardView from '../board/index.tsx';
@@ -35,6 +46,31 @@ const table = {
     icon: MessageSquare,
     Content: onDemand(() => import('../chat/index.tsx')),
   },
+  projects: {
+    path: '/projects',
+    title: 'Projects',
+    icon: SquareKanban,
+    Content: onDemand(() => import('../projects/index.tsx')),
+    sidebar: { key: 'p' },
+  },
+  project: {
+    path: '/projects/:id',
+    title: 'Project',
+    icon: SquareKanban,
+    Content: onDemand(() => import('../projects/board/index.tsx')),
+  },
+  card: {
+    path: '/cards/:id',
+    title: 'Card',
+    icon: StickyNote,
+    Content: onDemand(() => import('../projects/card/index.tsx')),
+  },
+  workflows: {
+    path: '/workflows',
+    title: 'Workflows',
+    icon: ListOrdered,
+    Content: onDemand(() => import('../projects/workflows/index.tsx')),
+  },
   changes: {
     path: '/changes',
     title: 'Changes',
@@ -59,6 +95,19 @@ const table = {
     title: 'Folder changes',
     icon: FileDiff,
     Content: onDemand(() => import('../changes/folder-view.tsx')),
+  },
+  reports: {
+    path: '/reports',
+    title: 'Reports',
+    icon: FileText,
+    Content: onDemand(() => import('../reports/index.tsx')),
+    sidebar: { key: 'r' },
+  },
+  report: {
+    path: '/reports/:id',
+    title: 'Report',
+    icon: FileText,
+    Content: onDemand(() => import('../reports/report.tsx')),
   },
   settings: {
     path: '/settings',

@@ -5,12 +5,12 @@ import { act, useOperation } from '../data/api.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { cx } from '../ui/classes.ts';
 import { Dialog } from '../ui/dialog.tsx';
-import { saveFile } from '../ui/download.ts';
+import { bytesOf, saveFile } from '../ui/download.ts';
 import { formatBytes } from './format.ts';
 
 async function download(id: string) {
   const file = await act('attachment.read', { id });
-  if (file) saveFile(file.name, file.base64);
+  if (file) saveFile(file.name, bytesOf(file.base64));
 }
 
 /** The hub gives an image type only to PNG, JPEG, GIF and WebP, by their content. */

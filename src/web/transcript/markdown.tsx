@@ -101,7 +101,7 @@ const Prose = memo(({ text, streaming, eager }: { text: string; streaming: boole
   );
 });
 
-function Sections({ text, streaming = false }: { text: string; streaming?: boolean }) {
+export function Sections({ text, streaming = false }: { text: string; streaming?: boolean }) {
   const sections = useMemo(() => splitSections(text), [text]);
   return (
     <div className="markdown space-y-2.5">

@@ -26,7 +26,7 @@ export function useSubmit(work: () => Promise<unknown>) {
       .then(setProblem)
       .finally(() => setBusy(false));
   }
-  return { onSubmit, problem };
+  return { onSubmit, problem, forget: () => setProblem(undefined) };
 }
 
 const reveal = (element: HTMLElement | null) => element?.scrollIntoView({ block: 'nearest' });

@@ -3,6 +3,7 @@ import { Refusal } from '../../../contract/index.ts';
 import { useChangesTitle } from '../../changes/title.ts';
 import { useOperation } from '../../data/api.ts';
 import { useSession } from '../../data/live.ts';
+import { useProjectsTitle } from '../../projects/title.ts';
 import { StateDot } from '../../ui/state-dot.tsx';
 import { toast } from '../../ui/toast.tsx';
 import { Boundary } from '../boundary.tsx';
@@ -39,9 +40,10 @@ export function useHeading(view: View, onGone: () => void) {
   }, [gone]);
 
   const ofChanges = useChangesTitle(view);
+  const ofProjects = useProjectsTitle(view);
   const { title, icon: Icon } = views[view.name];
   return {
-    title: (live ?? stored.data)?.title ?? ofChanges ?? title,
+    title: (live ?? stored.data)?.title ?? ofChanges ?? ofProjects ?? title,
     mark: live ? <StateDot state={live.state} /> : <Icon size={14} aria-hidden />,
     unseen: live?.unseen,
   };

@@ -1,0 +1,85 @@
+import { Plus } from 'lucide-react';
+import { useDeferredValue, useState } from 'react';
+import { barClass, Notice, NotLoaded } from '../../changes/parts.tsx';
+import { Button } from '../../ui/button.tsx';
+import { fieldClass } from '../../ui/classes.ts';
+import { onDemand } from '../../ui/on-demand.tsx';
+import { Segmented } from '../../ui/segmented.tsx';
+import { Ticks } from '../../ui/ticks.tsx';
+import { Progress, ProjectControls } from '../controls.tsx';
+import { Gone } from '../gone.tsx';
+import { useCards, useProjects } from '../live.ts';
+import { Kanban } from './kanban.tsx';
+
+const DependencyGraph = onDemand(() => import('./graph.tsx'));
+const NewCard = onDemand(() => import('../card/new.tsx'));
+
+const pictures = [
+  { value: 'board', name: 'Board' },
+  { value: 'graph', name: 'Graph' },
+];
+
+export default function ProjectView({ id }: { id: string }) {
+  const projects = useProjects();
+  const list = useCards(id);
+  const [typed, setTyped] = useState('');
+  const filter = useDeferredValue(typed);
+  const [picture, setPicture] = useState('board');
+  const [adding, setAdding] = useState(false);
+  const project = projects.data?.find((other) => other.id === id);
+  const cards = list.data;
+
+  if (!project || !cards) {
+    const { error, refetch } = project ? list : projects;
+    return (
+      <div className="flex h-full">
+        {error ? (
+          <NotLoaded what="The board" error={error} retry={refetch} />
+        ) : (
+          projects.data && !project && <Gone what="project" list={{ name: 'projects' }} />
+        )}
+      </div>
+    );
+  }
+  const Picture = picture === 'graph' ? DependencyGraph : Kanban;
+  return (
+    <div className="flex h-full flex-col">
+      <div className={barClass}>
+        <div className="flex min-w-0 flex-1 basis-32 items-center gap-3">
+          <h2 className="truncate font-semibold">{project.name}</h2>
+          <span className="@max-xl:hidden">
+            <Progress project={project} />
+          </span>
+          {project.paused && (
+            <span className="rounded bg-warn-soft px-1.5 font-medium text-warn text-xs/5">Paused</span>
+          )}
+        </div>
+        <div className="@max-4xl:order-1 flex @max-4xl:basis-full gap-2">
+          <input
+            type="search"
+            aria-label="Filter cards"
+            placeholder="Filter cards"
+            title="By title, #number, priority, workflow or “blocked”"
+            value={typed}
+            onChange={({ target }) => setTyped(target.value)}
+            className={`${fieldClass} w-0 min-w-0 flex-1 @4xl:w-48`}
+          />
+          <Segmented label="Show as" value={picture} options={pictures} onChange={setPicture} />
+          <Button variant="primary" icon={Plus} aria-label="New card" onClick={() => setAdding(true)}>
+            Card
+          </Button>
+        </div>
+        <ProjectControls project={project} />
+      </div>
+      {project.pauseReason && (
+        <div role="alert">
+          <Notice tone="danger">
+            <strong className="font-medium">Paused.</strong> <Ticks text={project.pauseReason} />
+          </Notice>
+        </div>
+      )}
+      <Picture project={project} cards={cards} filter={filter} />
+      {adding && <NewCard project={project} cards={cards} onClose={() => setAdding(false)} />}
+    </div>
+  );
+}

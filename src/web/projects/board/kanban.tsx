@@ -1,0 +1,106 @@
+import { type KeyboardEvent, useCallback, useMemo, useState } from 'react';
+import { type Card, type Column, columnNames, columns, type Project } from '../../../contract/index.ts';
+import { KeyHint } from '../../inbox/keys.tsx';
+import { moveCard } from '../actions.tsx';
+import type { Cards } from '../live.ts';
+import { inStartOrder, matcher } from '../order.ts';
+import { BoardColumn, type Target } from './column.tsx';
+import { QuickAdd } from './quick-add.tsx';
+
+type Lanes = Record<Column, string[]>;
+
+/** The card that an arrow, Home or End leads to. Empty columns are passed over. */
+function neighbour(lanes: Lanes, { id, column }: Card, key: string): string | undefined {
+  const lane = lanes[column];
+  const row = lane.indexOf(id);
+  const within = { ArrowUp: row - 1, ArrowDown: row + 1, Home: 0, End: lane.length - 1 }[key];
+  if (within !== undefined) return lane[within];
+  const filled = columns.filter((other) => lanes[other].length > 0);
+  const next = filled[filled.indexOf(column) + (key === 'ArrowLeft' ? -1 : 1)];
+  return next && (lanes[next][row] ?? lanes[next].at(-1));
+}
+
+export function Kanban({ project, cards, filter }: { project: Project; cards: Cards; filter: string }) {
+  const ordered = useMemo(() => inStartOrder(cards), [cards]);
+  const lanes = useMemo(() => {
+    const all: Lanes = { backlog: [], in_progress: [], review: [], done: [], wont_do: [] };
+    for (const { id, column } of ordered.filter(matcher(filter))) all[column].push(id);
+    return all;
+  }, [ordered, filter]);
+  const [chosen, choose] = useState<Column>('backlog');
+  const [target, setTarget] = useState<Target>();
+  const follow = useCallback(({ id, column }: Card) => setTarget({ id, from: column, focus: true }), []);
+
+  function onKeyDown(event: KeyboardEvent) {
+    const { key, shiftKey, altKey, ctrlKey, metaKey, repeat } = event;
+    const card = cards.get((event.target as HTMLElement).dataset.card ?? '');
+    if (!card || altKey || ctrlKey || metaKey || !/^(Arrow|Home|End)/.test(key)) return;
+    event.preventDefault();
+    if (shiftKey) {
+      const column = columns[columns.indexOf(card.column) + ({ ArrowLeft: -1, ArrowRight: 1 }[key] ?? 0)];
+      if (!column || repeat) return;
+      moveCard(card, column, () => {
+        follow(card);
+        choose(column);
+      });
+      return;
+    }
+    const next = cards.get(neighbour(lanes, card, key) ?? '');
+    if (!next) return;
+    choose(next.column);
+    setTarget({ id: next.id, focus: true });
+  }
+
+  return (
+    <>
+      <fieldset aria-label="Column" className="flex @2xl:hidden min-w-0 shrink-0 overflow-x-auto border-b px-1">
+        {columns.map((column) => (
+          <button
+            key={column}
+            type="button"
+            aria-pressed={column === chosen}
+            onClick={() => choose(column)}
+            className="flex h-11 flex-1 flex-col items-center justify-center whitespace-nowrap border-transparent border-b-2 px-1.5 font-medium text-muted text-xs aria-pressed:border-accent aria-pressed:text-ink"
+          >
+            {columnNames[column]} <span className="font-normal">{lanes[column].length.toLocaleString('en')}</span>
+          </button>
+        ))}
+      </fieldset>
+      {/* biome-ignore lint/a11y/noStaticElementInteractions: it hears the keys of the cards in it */}
+      <div
+        onKeyDown={onKeyDown}
+        className="grid min-h-0 flex-1 @2xl:grid-cols-[minmax(14rem,5fr)_repeat(2,minmax(17rem,6fr))_minmax(13rem,4.5fr)_minmax(12rem,4fr)] grid-cols-1 grid-rows-1 overflow-x-auto bg-canvas"
+      >
+        {columns.map((column) => (
+          <BoardColumn
+            key={column}
+            column={column}
+            ids={lanes[column]}
+            project={project}
+            cards={cards}
+            filter={filter}
+            chosen={column === chosen}
+            target={target}
+            onReached={() => setTarget(undefined)}
+            onMove={follow}
+          >
+            {column === 'backlog' && (
+              <QuickAdd projectId={project.id} onAdded={(id) => setTarget({ id, focus: false })} />
+            )}
+            {column === 'backlog' && cards.size === 0 && (
+              <p className="px-3 py-1 text-muted">
+                Type a title and press Enter. A worker starts on it at once, unless you pause the project first.
+              </p>
+            )}
+          </BoardColumn>
+        ))}
+      </div>
+      <div className="flex @max-2xl:hidden h-7 shrink-0 items-center gap-3 border-t px-3 text-muted text-xs pointer-coarse:hidden">
+        <KeyHint keys="↑↓←→">go to a card</KeyHint>
+        <KeyHint keys="Shift ←→">move it</KeyHint>
+        <KeyHint keys="Enter">open it</KeyHint>
+        <span className="ml-auto">Open cards are in the order in which they will start</span>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,75 @@
+import { Ellipsis, ListOrdered, Pause, Play, Settings, Trash2 } from 'lucide-react';
+import { useState } from 'react';
+import { columns, type Project } from '../../contract/index.ts';
+import { counted } from '../changes/chip.tsx';
+import { showDialog } from '../changes/dialog-host.tsx';
+import { act, call } from '../data/api.ts';
+import { openView } from '../shell/navigation.ts';
+import { Button, IconButton } from '../ui/button.tsx';
+import { FormDialog } from '../ui/form.tsx';
+import { Menu, MenuItem, MenuSeparator } from '../ui/menu.tsx';
+import { onDemand } from '../ui/on-demand.tsx';
+
+export const ProjectForm = onDemand(() => import('./form.tsx'));
+
+const cardCount = ({ counts }: Project) => columns.reduce((sum, column) => sum + counts[column], 0);
+
+/** Cards that won't be done count neither way. */
+export function Progress({ project }: { project: Project }) {
+  const { done, in_progress, review, wont_do } = project.counts;
+  const total = cardCount(project) - wont_do;
+  const share = (count: number) => ({ width: `${(count / (total || 1)) * 100}%` });
+  return (
+    <span className="flex shrink-0 items-center gap-2 text-muted text-xs">
+      <span aria-hidden className="flex h-1.5 w-20 overflow-hidden rounded-full bg-line">
+        <span className="bg-ok" style={share(done)} />
+        <span className="bg-accent" style={share(in_progress + review)} />
+      </span>
+      {total === 0 ? 'No cards to do' : `${done.toLocaleString('en')} of ${total.toLocaleString('en')} done`}
+    </span>
+  );
+}
+
+function confirmDelete(project: Project): void {
+  const remove = () => call('project.delete', { project: project.id }).then(() => openView({ name: 'projects' }));
+  showDialog((close) => (
+    <FormDialog danger title="Delete this project?" action="Delete" onSubmit={remove} onClose={close}>
+      <p className="wrap-anywhere">
+        This stops the workers of <strong className="font-medium">{project.name}</strong> and deletes its{' '}
+        {counted(cardCount(project), 'card')} for good. Its commits, changes and reports stay.
+      </p>
+    </FormDialog>
+  ));
+}
+
+export function ProjectControls({ project }: { project: Project }) {
+  const { id, name, paused } = project;
+  const [editing, setEditing] = useState(false);
+  return (
+    <div className="relative flex shrink-0 items-center gap-1">
+      <Button
+        icon={paused ? Play : Pause}
+        title={
+          paused ? 'Let cards start and land again' : 'Start and land no more cards. Running workers finish their step.'
+        }
+        className="w-22"
+        onClick={() => act('project.update', { project: id, paused: !paused })}
+      >
+        {paused ? 'Resume' : 'Pause'}
+      </Button>
+      <Menu trigger={<IconButton icon={Ellipsis} label={`Actions for ${name}`} />}>
+        <MenuItem icon={Settings} onClick={() => setEditing(true)}>
+          Project settings…
+        </MenuItem>
+        <MenuItem icon={ListOrdered} onClick={() => openView({ name: 'workflows' })}>
+          Edit workflows
+        </MenuItem>
+        <MenuSeparator />
+        <MenuItem icon={Trash2} danger onClick={() => confirmDelete(project)}>
+          Delete project…
+        </MenuItem>
+      </Menu>
+      {editing && <ProjectForm project={project} onClose={() => setEditing(false)} />}
+    </div>
+  );
+}

@@ -1,0 +1,211 @@
+import { FolderPlus } from 'lucide-react';
+import { useEffect, useEffectEvent, useState } from 'react';
+import type { FolderStatus, Project, Provider } from '../../contract/index.ts';
+import { call, useOperation } from '../data/api.ts';
+import { needsTrust, useFolderDialogs } from '../folders/index.tsx';
+import { ExplainedChoice } from '../new-agent/explained-choice.tsx';
+import { firstChoices } from '../new-agent/first-choices.ts';
+import { Warnings } from '../new-agent/warnings.tsx';
+import { openView } from '../shell/navigation.ts';
+import { Button } from '../ui/button.tsx';
+import { Dialog } from '../ui/dialog.tsx';
+import { Field, FormDialog, Problem } from '../ui/form.tsx';
+import { useDraft } from './draft.ts';
+import { AgentFields, Check, proseClass, WorkflowField } from './fields.tsx';
+import { useProjects } from './live.ts';
+
+const approvals = [
+  {
+    value: 'instant',
+    name: 'Instant',
+    hint: 'Workers edit the folder and run sandboxed commands without asking you. Anything else waits in the inbox.',
+  },
+  {
+    value: 'review',
+    name: 'Review',
+    hint: 'Workers wait in the inbox before every edit and every command that can change something.',
+  },
+] as const;
+
+const fieldsOf = (project: Partial<Project>) => ({
+  name: project.name ?? '',
+  folder: project.folderId ?? '',
+  context: project.context ?? '',
+  provider: project.providerId ?? '',
+  model: project.model ?? null,
+  approval: project.approval ?? 'instant',
+  workflow: project.workflow ?? 'task',
+  workers: String(project.workers ?? 1),
+  commit: project.commit ?? true,
+  branch: project.branch ?? '',
+  verify: project.verify ?? '',
+  setup: project.setup ?? '',
+  copyFiles: project.copyFiles?.join('\n') ?? '',
+  verifyMinutes: String(project.verifyMinutes ?? 30),
+});
+type Fields = ReturnType<typeof fieldsOf>;
+
+/** What is undefined is not sent. */
+const settingsOf = ({ folder: _, workers, branch, copyFiles, verifyMinutes, ...plain }: Partial<Fields>) => ({
+  ...plain,
+  workers: workers ? Number(workers) : undefined,
+  branch: branch?.trim() || undefined,
+  copyFiles: copyFiles?.split('\n').flatMap((line) => line.trim() || []),
+  verifyMinutes: verifyMinutes ? Number(verifyMinutes) : undefined,
+});
+
+interface Props {
+  /** Without one, the form makes a new project. */
+  project?: Project;
+  onClose(): void;
+}
+
+function Form({ project, onClose, folders, providers }: Props & { folders: FolderStatus[]; providers: Provider[] }) {
+  const [first] = useState(() => firstChoices(folders, providers));
+  const saved = fieldsOf(project ?? { folderId: first.folder, providerId: first.provider });
+  const { value, edits, change, settle } = useDraft(project?.id ?? 'new project', saved);
+  const { refetch } = useProjects();
+  const checks = useOperation('doctor.run', {}).data?.filter(({ subject }) => subject === value.provider) ?? [];
+  const folder = folders.find(({ id }) => id === value.folder);
+  const { add, askTrust, dialog } = useFolderDialogs(({ id }) => change({ folder: id }));
+  const text = (field: Exclude<keyof Fields, 'commit' | 'model'>) => ({
+    value: value[field],
+    onChange: ({ target }: { target: { value: string } }) => change({ [field]: target.value }),
+  });
+  const code = { className: 'font-mono text-xs', spellCheck: false, autoCapitalize: 'off' };
+
+  const unasked = !project && folder && needsTrust(folder) && folder.id;
+  const ask = useEffectEvent(() => folder && askTrust(folder));
+  useEffect(() => {
+    if (unasked) ask();
+  }, [unasked]);
+
+  async function save() {
+    if (project) await call('project.update', { ...settingsOf(edits), project: project.id, model: value.model });
+    else {
+      const { id } = await call('project.create', { ...settingsOf(value), name: value.name, folder: value.folder });
+      await refetch();
+      openView({ name: 'project', id });
+    }
+    settle();
+  }
+
+  /** A new project's draft outlives the dialog, so that a stray Escape loses nothing. */
+  function close() {
+    if (project) settle();
+    onClose();
+  }
+
+  if (dialog) return dialog;
+  return (
+    <FormDialog
+      wide
+      title={project ? 'Project settings' : 'New project'}
+      action={project ? 'Save' : 'Create project'}
+      disabled={!folder}
+      onSubmit={save}
+      onClose={close}
+      notes={<Warnings checks={checks} folder={folder} />}
+    >
+      <div className="flex gap-3 max-sm:flex-col">
+        <Field label="Name">
+          <input required maxLength={200} {...text('name')} />
+        </Field>
+        <div className="flex min-w-0 flex-2 items-end gap-2">
+          <Field label="Folder">
+            <select disabled={!!project || folders.length === 0} {...text('folder')}>
+              {!folder && <option value={value.folder}>Add a folder for the workers</option>}
+              {folders.map(({ id, name, path, exists }) => (
+                <option key={id} value={id}>
+                  {name} · {exists ? path : 'missing'}
+                </option>
+              ))}
+            </select>
+          </Field>
+          {!project && (
+            <Button icon={FolderPlus} onClick={add}>
+              Add folder
+            </Button>
+          )}
+        </div>
+      </div>
+      <Field label="Shared context">
+        <textarea
+          placeholder="What every worker should know (optional)"
+          rows={2}
+          className={`${proseClass} min-h-12!`}
+          {...text('context')}
+        />
+      </Field>
+      <div className="grid grid-cols-2 gap-3 sm:grid-cols-[1fr_1fr_1.5fr_6rem]">
+        <AgentFields value={value} onChange={({ provider, model }) => change({ provider: provider ?? '', model })} />
+        <WorkflowField value={value.workflow} onChange={(workflow) => change({ workflow })} />
+        <Field label="Worker limit">
+          <input type="number" required min={1} max={100} {...text('workers')} />
+        </Field>
+      </div>
+      <ExplainedChoice
+        label="Approval"
+        value={value.approval}
+        options={approvals}
+        onChange={(approval) => change({ approval })}
+      />
+      <div className="grid gap-3 border-t pt-3 sm:grid-cols-2">
+        <Field
+          label="Verify command"
+          hint="Must pass on a private copy with only the card’s changes, or the card goes back to its worker."
+        >
+          <input placeholder="npm test" {...code} {...text('verify')} />
+        </Field>
+        <Check
+          label="Commit each finished card"
+          hint="One commit of just its own changes. Without this, or outside git, changes stay uncommitted and verify runs in the folder."
+          checked={value.commit}
+          onChange={(commit) => change({ commit })}
+        />
+      </div>
+      <details open={!!project} className="group">
+        <summary className="w-fit cursor-default py-0.5 font-medium text-muted text-xs hover:text-ink">
+          Setup, files to copy, branch and time limit
+        </summary>
+        <div className="mt-2 grid gap-3 sm:grid-cols-2">
+          <Field
+            label="Setup command"
+            hint="Runs in the copy before each verify. Ignored files there are kept as a cache."
+          >
+            <input placeholder="npm install" {...code} {...text('setup')} />
+          </Field>
+          <Field label="Files to copy" hint="Ignored files that the copy needs, one on each line.">
+            <textarea
+              rows={1}
+              placeholder=".env"
+              {...code}
+              className="field-sizing-content resize-none py-[5px] font-mono text-xs"
+              {...text('copyFiles')}
+            />
+          </Field>
+          <Field label="Branch" hint="Cards land here, and wait while the folder is on another.">
+            <input required={!!project?.branch} placeholder="The current one" {...code} {...text('branch')} />
+          </Field>
+          <Field label="Time limit in minutes" hint="A verify that takes longer fails.">
+            <input type="number" step="any" min={0} max={1440} required {...text('verifyMinutes')} />
+          </Field>
+        </div>
+      </details>
+    </FormDialog>
+  );
+}
+
+export default function ProjectForm(props: Props) {
+  const folders = useOperation('folder.list', {}, { refetchOnMount: 'always' });
+  const providers = useOperation('provider.list', {});
+  if (folders.data && providers.data) return <Form {...props} folders={folders.data} providers={providers.data} />;
+  const error = folders.error ?? providers.error;
+  return (
+    error && (
+      <Dialog title="Project" onClose={props.onClose}>
+        <Problem text={error.message} />
+      </Dialog>
+    )
+  );
+}
