@@ -24,13 +24,14 @@ export function createSandbox(
   }
 
   async function prepare<T>(
-    { writable, readable = [], scratch, guarded }: Access,
+    { writable, readable = [], scratch }: Access,
     registries: string[],
     work: (launcher: string[]) => Promise<T>,
   ): Promise<T> {
     const runtime = dirname(createRequire(import.meta.url).resolve('@anthropic-ai/sandbox-runtime'));
     const hasRipgrep = await host.run('rg', ['--version'], { cwd: tmpdir() }).then(Boolean, () => false);
     const temporary = env.TMPDIR ?? tmpdir();
+    const guarded = !scratch && writable[0];
     const inData = writable.filter((path) => isInside(host.privateDir, path));
     const settings = {
       network: { allowedDomains: registries, deniedDomains: [], allowLocalBinding: true },

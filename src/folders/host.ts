@@ -41,10 +41,9 @@ export interface ShellOptions {
 }
 
 export interface Access {
+  /** The first is the working directory, whose git hooks and agent settings stay read-only. */
   writable: string[];
   readable?: string[];
-  /** A writable folder whose agent settings stay read-only. */
-  guarded?: string;
   /** The working directory is a throw-away copy, so it needs no guard on its hooks and settings, whose placeholders tools trip over. */
   scratch?: boolean;
 }

@@ -1,4 +1,5 @@
 import { cardName, type WorkflowStep } from '../contract/index.ts';
+import { quote } from '../sessions/index.ts';
 import type { CardRow } from './card-records.ts';
 import type { Context } from './context.ts';
 import type { ProjectRow } from './project-records.ts';
@@ -16,15 +17,8 @@ export const GO_ON = 'Go on with your card, and call complete_step when your ste
 export const NUDGE =
   'Your turn ended without a verdict. If your step is done, call complete_step. If it is not, go on. If you need the user, call ask_user; if the card should not be done, call wont_do_card.';
 
-/** A fence that nothing in the text can close. */
-export function fenced(text: string, language = ''): string {
-  const longest = (text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
-}
-
 export const landingFailed = (what: string, output: string): string =>
-  `The card did not land: ${what}\n\n${fenced(output.slice(-OUTPUT_CHARS))}\n\nMend this, then call complete_step again.`;
+  `The card did not land: ${what}\n\n${quote(output.slice(-OUTPUT_CHARS).trimEnd())}\n\nMend this, then call complete_step again.`;
 
 function rules(project: ProjectRow, stepIndex: number): string {
   const landing = project.verify
@@ -59,7 +53,7 @@ export function brief(
     [`The project: ${project.name}`, project.context],
     ['Cards that this one builds on', foundations.join('\n')],
     ['Hand-offs so far', handOffs.join('\n\n')],
-    ["This card's changes so far", diff && fenced(diff.slice(0, DIFF_CHARS), 'diff') + cut],
+    ["This card's changes so far", diff && quote(diff.slice(0, DIFF_CHARS).trimEnd()) + cut],
     [
       `Your step: ${step?.name}${steps.length > 1 ? ` (${stepIndex + 1} of ${steps.length})` : ''}`,
       step?.instructions || 'Do what the card asks.',

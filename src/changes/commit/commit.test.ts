@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, existsSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { worldForTest } from '../../../tests/support/deck.ts';
@@ -169,13 +169,15 @@ test('a folder can commit each turn; its hooks then run in the sandbox, and a fa
   const shop = await openWorkshop();
   const { world } = shop;
   await shop.call('folder.update', { folder: 'shop', autoCommit: true });
+  mkdirSync(world.path('.claude'));
   const reach =
-    'touch ~/escaped; cat ~/.crewdeck/hub.json; echo "key=$ANTHROPIC_API_KEY."; git diff --cached --name-only';
+    'touch ~/escaped; echo {} > .claude/settings.json; cat ~/.crewdeck/hub.json; echo "key=$ANTHROPIC_API_KEY."; git diff --cached --name-only';
   program(world, '.git/hooks/pre-commit', `${reach}; ! git diff --cached --name-only | grep -q bad`);
   const id = await shop.agent('A');
   expect((await shop.work(id, { write: 'good', text: 'g' })).counts).toMatchObject({ committed: 1, pending: 0 });
   const { counts, problems } = await shop.work(id, { write: 'bad', text: 'b' });
   expect([counts.pending, shop.status()]).toEqual([1, ['?? bad']]);
+  expect(shop.exists('.claude/settings.json')).toBe(false);
   expect(problems).toEqual([{ type: 'commit_failed', text: expect.stringContaining('key=.\nbad') }]);
   expect([problems[0].text.includes(shop.hub.token), existsSync(join(world.home, 'escaped'))]).toEqual([false, false]);
 });

@@ -40,7 +40,7 @@ export function taskHandlers(context: Context) {
         resolve({ taskId: id, detail: `Started. Its exit will wake you.${isolated ? OWN_NETWORK : ''}` });
         await gone;
       };
-      (outsideSandbox ? run([]) : host.sandbox.around({ writable: [cwd], guarded: cwd }, run)).catch(reject);
+      (outsideSandbox ? run([]) : host.sandbox.around({ writable: [cwd] }, run)).catch(reject);
     });
   }
 
