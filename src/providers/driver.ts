@@ -135,8 +135,6 @@ export interface ToolRequest {
    * cover the call, the gate answers `defer` and expects the call again if none does. `ask`: they want the user asked.
    */
   programRules?: 'undecided' | 'ask';
-  /** The longest that the program can wait. After that it is told "pending", and the answer comes by mailbox. */
-  patienceMs?: number;
   /** Withdraws the request. */
   signal?: AbortSignal;
 }

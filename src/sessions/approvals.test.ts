@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { fakeClock } from '../../tests/support/clock.ts';
 import { openDeck } from '../../tests/support/deck.ts';
 
 test('a denial and its reason reach the agent, and nothing is written', async () => {
@@ -135,26 +134,6 @@ test('reaching the step budget pauses the turn and asks', async () => {
   await deck.call('approval.deny', { id: second.id });
   expect((await deck.result(message)).status).toBe('stopped');
   expect([existsSync(deck.world.path('d')), existsSync(deck.world.path('e'))]).toEqual([true, false]);
-});
-
-test('a program that cannot wait is told "pending", and the answer comes by mailbox and is good once', async () => {
-  const clock = fakeClock();
-  const deck = await openDeck({ clock });
-  const id = await deck.agent();
-  const script = [{ run: 'echo ran >> count', patienceMs: 25_000 }];
-  const message = await deck.send(id, script);
-  const approval = await deck.nextApproval(id);
-  clock.advance(25_000);
-  expect((await deck.result(message)).reply).toContain('Pending');
-  expect((await deck.call('session.get', { id })).state).toBe('awaiting_approval');
-
-  await deck.call('approval.allow', { id: approval.id });
-  await deck.until(() =>
-    deck.transcript(id).items.some((item) => item.from?.type === 'hub' && item.text.includes('allowed it')),
-  );
-  await deck.send(id, [...script, ...script]);
-  await deck.nextApproval(id);
-  expect(deck.world.read('count')).toBe('ran\n');
 });
 
 test('a git command that rewrites the tree asks, whatever the rules, while others have uncommitted work', async () => {

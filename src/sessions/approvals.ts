@@ -12,7 +12,7 @@ import { approvals } from './tables.ts';
 
 interface Waiter {
   /** Runs inside the transaction that settles the approval. */
-  apply(outcome: ApprovalOutcome): void;
+  apply?(outcome: ApprovalOutcome): void;
   resolve(outcome: ApprovalOutcome): void;
 }
 
@@ -64,25 +64,21 @@ export class Approvals {
       this.settle(id, { type: 'withdrawn' });
   }
 
-  open(sessionId: string, request: ApprovalRequest, apply: Waiter['apply']) {
+  /** Opens an approval for a turn. It is withdrawn when `signal` aborts. */
+  open(sessionId: string, request: ApprovalRequest, signal: AbortSignal, apply?: Waiter['apply']) {
     const approval = { id: newId('a'), sessionId, request, createdAt: this.core.clock.now() };
     const outcome = new Promise<ApprovalOutcome>((resolve) => this.waiters.set(approval.id, { apply, resolve }));
     this.insert(approval);
-    return { id: approval.id, outcome };
-  }
-
-  /** Withdraws an approval when `signal` aborts. Returns the way to call that off. */
-  withdrawOn(signal: AbortSignal, id: string): () => void {
     const withdraw = () => {
       try {
-        this.settle(id, { type: 'withdrawn' });
+        this.settle(approval.id, { type: 'withdrawn' });
       } catch (error) {
         // What a listener throws ends the process. The end of the turn withdraws it instead.
         reportFault(error);
       }
     };
     signal.addEventListener('abort', withdraw);
-    return () => signal.removeEventListener('abort', withdraw);
+    return { id: approval.id, outcome: outcome.finally(() => signal.removeEventListener('abort', withdraw)) };
   }
 
   withdrawAll(sessionId: string, standing?: 'standing too'): void {
@@ -103,7 +99,7 @@ export class Approvals {
         .get();
       if (!settled) return;
       const waiter = this.waiters.get(id);
-      waiter?.apply(outcome);
+      waiter?.apply?.(outcome);
       if (settled.topic) this.topics.get(settled.topic)?.(settled.subject ?? '', outcome);
       store.emit('board', { type: 'approval.closed', approvalId: id, outcome });
       records.touch(settled.sessionId);

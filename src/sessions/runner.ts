@@ -263,7 +263,7 @@ export class Runner {
     try {
       store.transaction(() => {
         this.release(turn);
-        if (turn.halting) approvals.withdrawAll(sessionId);
+        approvals.withdrawAll(sessionId);
         turn.recorder.close();
         this.running.delete(sessionId);
         turnLog.finish(turn.id, outcome);

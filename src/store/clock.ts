@@ -15,8 +15,7 @@ export const systemClock: Clock = {
 };
 
 /** The result, or undefined if it takes longer than `ms`. */
-export function within<T>(clock: Clock, ms: number | undefined, result: Promise<T>): Promise<T | undefined> {
-  if (ms === undefined) return result;
+export function within<T>(clock: Clock, ms: number, result: Promise<T>): Promise<T | undefined> {
   return new Promise((resolve, reject) => {
     result.then(resolve, reject).finally(clock.after(ms, () => resolve(undefined)));
   });

@@ -144,12 +144,13 @@ test('a new request is announced, and moves no button under the pointer', async 
 });
 
 test('requests are grouped by agent', async ({ app, page }) => {
-  const api = await asking(app, 'api', { run: 'touch a', patienceMs: 1 });
-  await lastWords(app, api);
+  app.world.write({ '../a.txt': 'a', '../c.txt': 'c' });
+  app.world.model.on('Read both', { calls: ['../a.txt', '../c.txt'].map((name) => ({ read: app.world.path(name) })) });
+  await app.agent({ title: 'api', provider: 'claude', prompt: 'Read both' });
+  await app.user.until(() => app.user.board().approvals.length === 2);
   await asking(app, 'web', { run: 'touch b' });
-  await app.user.send(api, [{ run: 'touch c' }]);
   await app.open();
-  await expect(requests(page)).toContainText(['touch a', 'touch c', 'touch b']);
+  await expect(requests(page)).toContainText([/[ac]\.txt/, /[ac]\.txt/, 'touch b']);
   await expect(inboxOf(page).getByRole('heading', { level: 3 })).toHaveText(['api', 'web']);
 });
 

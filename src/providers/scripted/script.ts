@@ -10,7 +10,7 @@ const step = z.union([
   z.strictObject({ read: z.string() }),
   z.strictObject({ write: z.string(), text: z.string() }),
   z.strictObject({ edit: z.string(), from: z.string(), to: z.string() }),
-  z.strictObject({ run: z.string(), reason: z.string().optional(), patienceMs: count.optional() }),
+  z.strictObject({ run: z.string(), reason: z.string().optional() }),
   z.strictObject({ tool: z.string(), input: z.string().default(''), result: z.string().default('') }),
   /**
    * One of Crewdeck's own tools. In its input, the value `$from` becomes the id of the agent whose message this is,

@@ -92,7 +92,6 @@ export async function prepareCall(
     tool: 'Bash',
     title: step.run,
     reason: step.reason,
-    patienceMs: step.patienceMs,
     action: { kind: 'command', command: step.run, cwd, sandbox: 'none' },
     async perform(print, signal) {
       const child = processes.spawn('bash', ['-c', step.run], { cwd, env });

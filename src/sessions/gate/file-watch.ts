@@ -58,24 +58,14 @@ export function effectOf({ tool, action }: ToolRequest, call: Inspection, root: 
   return { reads, writes: [], undeclared: call.kind === 'other' && call.effect === 'unknown' };
 }
 
-export function waitingOf(
-  { runner, records, mailbox }: Core,
-  turn: Turn,
-  { patienceMs, signal }: ToolRequest,
-): Waiting {
+export function waitingOf({ runner, records }: Core, turn: Turn, { signal }: ToolRequest): Waiting {
   const { sessionId } = turn;
   return {
-    patienceMs,
     signal: AbortSignal.any([turn.signal, ...(signal ? [signal] : [])]),
     away: (result) => runner.away(turn, result),
     show(text) {
       turn.fileWait = text;
       records.touch(sessionId);
-    },
-    tellLater(text) {
-      const session = records.find(sessionId);
-      if (session && !session.archived && session.lastTurn !== 'stopped')
-        mailbox.post(sessionId, { from: { type: 'hub' }, text });
     },
   };
 }

@@ -7,7 +7,7 @@ import {
   type Question,
 } from '../../contract/index.ts';
 import { type AgentPort, type Denial, OWN_TOOL_PREFIX, type ToolRequest, type Verdict } from '../../providers/index.ts';
-import { reportFault, within } from '../../store/index.ts';
+import { reportFault } from '../../store/index.ts';
 import type { Core } from '../core.ts';
 import { capEdits } from '../transcript/cap.ts';
 import type { Turn } from '../turn.ts';
@@ -16,23 +16,14 @@ import { changesOf, effectOf, waitingOf } from './file-watch.ts';
 
 const ALLOW = { type: 'allow' } as const;
 export const NO_TURN: Denial = { type: 'deny', reason: 'The turn has ended.' };
-const PENDING: Denial = {
-  type: 'deny',
-  reason:
-    'Pending: the user has not answered yet, so this did not run. Do not work around it. End your turn; a message will bring the answer.',
-};
 
 function denial(outcome: ApprovalOutcome, what: string): Denial {
   if (outcome.type !== 'denied') return NO_TURN;
   return { type: 'deny', reason: `The user ${what}${outcome.reason ? `: ${outcome.reason}` : '.'}` };
 }
 
-const fingerprint = (sessionId: string, { tool, action }: ToolRequest) => JSON.stringify([sessionId, tool, action]);
-
 /** Takes every request of every agent to a verdict, asking the user where the policy says so. It fails closed. */
 export class Gate {
-  /** Calls that were allowed after the agent had been told "pending". Each may run once. */
-  private readonly passes = new Set<string>();
   /** How each open request would be decided now, by approval id. */
   private readonly undecided = new Map<string, () => Decision>();
 
@@ -131,10 +122,7 @@ export class Gate {
   private async rule(turn: Turn, request: ToolRequest, call: Inspection): Promise<Verdict> {
     const decideNow = () => this.decideNow(turn, request, call);
     const decision = decideNow();
-    if (decision.type !== 'ask') return decision;
-    return this.passes.delete(fingerprint(turn.sessionId, request))
-      ? ALLOW
-      : this.askUser(turn, request, decision, decideNow);
+    return decision.type === 'ask' ? this.askUser(turn, request, decision, decideNow) : decision;
   }
 
   private async inspect({ sessionId, folderPath: root }: Turn, { tool, action }: ToolRequest): Promise<Inspection> {
@@ -150,8 +138,8 @@ export class Gate {
   }
 
   /** A call beyond the step budget waits until the user has extended it. Refusing to ends the turn. */
-  private async countStep(turn: Turn, { callId, patienceMs }: ToolRequest): Promise<typeof ALLOW | Denial> {
-    const { records, runner, clock } = this.core;
+  private async countStep(turn: Turn, { callId }: ToolRequest): Promise<typeof ALLOW | Denial> {
+    const { records, runner } = this.core;
     while (!turn.steps.has(callId)) {
       const more = records.row(turn.sessionId).stepBudget;
       if (more === null || turn.steps.size < turn.stepsCleared + more) {
@@ -166,13 +154,7 @@ export class Gate {
         if (outcome.type === 'denied') runner.stop(turn.sessionId).catch(reportFault);
         return outcome;
       });
-      const outcome = await within(clock, patienceMs, turn.stepQuestion);
-      if (!outcome)
-        return {
-          type: 'deny',
-          reason:
-            'Paused: the step budget is used up and the user has not answered yet. Repeat this call to keep waiting.',
-        };
+      const outcome = await turn.stepQuestion;
       if (outcome.type !== 'allowed') return denial(outcome, 'stopped the turn at its step budget');
     }
     return ALLOW;
@@ -184,46 +166,24 @@ export class Gate {
     { why, grants }: Extract<Decision, { type: 'ask' }>,
     decideNow: () => Decision,
   ): Promise<Verdict> {
-    const { approvals, mailbox, runner, clock } = this.core;
+    const { approvals, runner } = this.core;
     const { tool, action } = request;
-    const title = oneLine(request.title, 300);
     const signal = AbortSignal.any([turn.signal, ...(request.signal ? [request.signal] : [])]);
     if (signal.aborted) return NO_TURN;
-    let toldPending = false;
     const shown: ApprovalRequest = {
       type: 'tool',
       tool,
-      title,
+      title: oneLine(request.title, 300),
       action: action.kind === 'write' ? { ...action, edits: capEdits(action.edits) } : action,
       why,
       reason: request.reason ?? null,
       cwd: action.kind === 'command' ? action.cwd : turn.folderPath,
       grants,
     };
-    const approval = approvals.open(turn.sessionId, shown, (outcome) => {
-      this.undecided.delete(approval.id);
-      if (!toldPending || outcome.type === 'withdrawn') return;
-      if (outcome.type === 'allowed') this.passes.add(fingerprint(turn.sessionId, request));
-      const answer =
-        outcome.type === 'allowed'
-          ? 'The user allowed it. Repeat exactly that call now, and go on.'
-          : denial(outcome, 'denied it').reason;
-      mailbox.post(turn.sessionId, {
-        from: { type: 'hub' },
-        text: `Your pending call (${tool} ${title}) has an answer. ${answer}`,
-      });
-    });
+    const approval = approvals.open(turn.sessionId, shown, signal);
     this.undecided.set(approval.id, decideNow);
-    const keep = approvals.withdrawOn(signal, approval.id);
-    const outcome = await runner.away(
-      turn,
-      within(clock, request.patienceMs, approval.outcome).then((answer) => {
-        toldPending = !answer;
-        keep();
-        return answer;
-      }),
-    );
-    if (!outcome) return PENDING;
+    const answered = approval.outcome.finally(() => this.undecided.delete(approval.id));
+    const outcome = await runner.away(turn, answered);
     return outcome.type === 'allowed' ? { ...ALLOW, asked: true } : denial(outcome, 'denied this call');
   }
 
@@ -237,11 +197,10 @@ export class Gate {
     const { approvals, runner } = this.core;
     const signal = AbortSignal.any([turn.signal, ...(agentSignal ? [agentSignal] : [])]);
     if (signal.aborted) return { type: 'withdrawn' };
-    const approval = approvals.open(turn.sessionId, request, (outcome) => {
+    const approval = approvals.open(turn.sessionId, request, signal, (outcome) => {
       turn.recorder.add({ type: 'decision', request, outcome });
       if (outcome.type === 'allowed') onAllowed?.();
     });
-    const keep = approvals.withdrawOn(signal, approval.id);
-    return runner.away(turn, approval.outcome.finally(keep));
+    return runner.away(turn, approval.outcome);
   }
 }

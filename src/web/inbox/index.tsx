@@ -1,6 +1,5 @@
 import { Inbox as InboxIcon } from 'lucide-react';
 import { memo, type RefObject, useEffect, useMemo, useRef } from 'react';
-import type { Approval } from '../../contract/index.ts';
 import { board, useBoard, useSession } from '../data/live.ts';
 import { WorkerHeading } from '../projects/elsewhere.tsx';
 import { openView } from '../shell/navigation.ts';
@@ -8,13 +7,8 @@ import { cx } from '../ui/classes.ts';
 import { useHeldOrder, usePointerOver } from '../ui/hold.ts';
 import { ApprovalCard } from './approval-card.tsx';
 import { useInboxFocus } from './focus.ts';
+import { groupByAgent } from './group.ts';
 import { KeyHint } from './keys.tsx';
-
-/** The agent that has waited longest comes first. */
-function groupByAgent(approvals: Approval[]): Approval[] {
-  const agents = [...new Set(approvals.map(({ sessionId }) => sessionId))];
-  return approvals.toSorted((a, b) => agents.indexOf(a.sessionId) - agents.indexOf(b.sessionId));
-}
 
 /** The inbox grows upwards, so under the pointer it keeps its height until all that it showed has been replaced. */
 function useHeldHeight(inbox: RefObject<HTMLElement | null>, held: boolean): void {
