@@ -70,7 +70,9 @@ test('Escape stops the turn, and Continue picks up the mailbox or the turn', asy
   const { id, field, log, say, button } = await openChat(app, page);
   await app.user.send(id, [UNTIL_GO]);
   await button(/^Mode:/).click();
+  await expect(page.getByRole('menu')).toBeFocused();
   await page.keyboard.press('Escape');
+  await expect(button(/^Mode:/)).toBeFocused();
   await say('@', 'Escape');
   await say('later');
   await expect(button('Withdraw')).toBeVisible();
@@ -92,6 +94,22 @@ test('Escape stops the turn, and Continue picks up the mailbox or the turn', asy
   await expect(page.getByText(/\ds left$/)).toBeVisible();
   await button('Stop').click();
   await app.user.sessionWhere(id, ({ lastTurn }) => lastTurn === 'stopped');
+});
+
+test('Escape on a menu that is still loading cancels the menu, not the turn', async ({ app, page }) => {
+  const held = [];
+  await page.route('**/assets/menu-parts-*.js', (route) => void held.push(route));
+  const { id, say, button } = await openChat(app, page);
+  await app.user.send(id, [UNTIL_GO]);
+  await expect(page.getByRole('button', { name: 'Stop' })).toBeVisible();
+  await button(/^Mode:/).click();
+  await page.keyboard.press('Escape');
+  await expect.poll(() => held.length).toBe(1);
+  await held[0].continue();
+  await say('later');
+  await expect(button('Withdraw')).toBeVisible();
+  expect(app.user.session(id).lastTurn).toBeNull();
+  await expect(page.getByRole('menu')).toBeHidden();
 });
 
 test('files are attached by button, paste and drop, and are only ever downloaded', async ({ app, page }) => {

@@ -1,4 +1,4 @@
-import { type ComponentProps, cloneElement, createElement, type FunctionComponent, useState } from 'react';
+import { type ComponentProps, cloneElement, createElement, type FunctionComponent, useRef, useState } from 'react';
 import type * as Parts from './menu-parts.tsx';
 import { toast } from './toast.tsx';
 
@@ -11,14 +11,21 @@ async function load(): Promise<void> {
 /** Until its first use a menu is only its button: the rest would be a fifth of the first page's code. */
 export function Menu(props: Omit<ComponentProps<typeof Parts.Menu>, 'firstClick'>) {
   const [firstClick, setFirstClick] = useState<MouseEventInit>();
+  /** It has been opened, as far as the user can tell, and Escape closes it. */
+  const opening = useRef(false);
   if (firstClick) return <parts.Menu {...props} firstClick={firstClick} />;
 
   const prepare = () => load().catch(() => {});
-  const open = (detail: number) =>
+  function open(detail: number): void {
+    opening.current = true;
     load().then(
-      () => setFirstClick({ bubbles: true, detail }),
-      () => toast('The menu did not load. Reload the page.', { tone: 'danger' }),
+      () => opening.current && setFirstClick({ bubbles: true, detail }),
+      () => {
+        opening.current = false;
+        toast('The menu did not load. Reload the page.', { tone: 'danger' });
+      },
     );
+  }
   return cloneElement(props.trigger, {
     'aria-haspopup': 'menu',
     'aria-expanded': false,
@@ -26,10 +33,13 @@ export function Menu(props: Omit<ComponentProps<typeof Parts.Menu>, 'firstClick'
     onFocus: prepare,
     onClick: (event) => open(event.detail),
     onKeyDown(event) {
-      if (event.key !== 'ArrowDown') return;
+      const cancels = event.key === 'Escape' && opening.current;
+      if (event.key !== 'ArrowDown' && !cancels) return;
       event.preventDefault();
       event.stopPropagation();
-      void open(0);
+      if (!cancels) return open(0);
+      opening.current = false;
+      setFirstClick(undefined);
     },
   });
 }
