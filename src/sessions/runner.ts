@@ -9,7 +9,7 @@ import { modeNotes } from './instructions.ts';
 import type { MessageRow } from './mailbox.ts';
 import type { Candidate } from './queue/schedule.ts';
 import { Recorder } from './transcript/recorder.ts';
-import type { Ending, Turn } from './turn.ts';
+import type { Turn } from './turn.ts';
 
 /** How long a program gets to end its turn by itself, saving its conversation and reporting its cost. */
 const INTERRUPT_MS = 700;
@@ -112,15 +112,14 @@ export class Runner {
     }
   }
 
-  /** Keeps the turn at its step, without a slot, while its session is held. A program that cannot wait so long is parked. */
-  async sitOutHold({ sessionId }: Turn, patienceMs: number | undefined): Promise<void> {
-    const { hooks, queue, clock } = this.core;
+  /** Keeps the turn at its step, without a slot, while its session is held. */
+  async sitOutHold({ sessionId }: Turn): Promise<void> {
+    const { hooks, queue } = this.core;
     const turn = this.running.get(sessionId);
     while (turn && !turn.signal.aborted && holdOn(hooks, sessionId)) {
       if (turn.slot === 'held') turn.slot = 'returning';
       queue.wake();
-      const slot = new Promise<true>((resolve) => turn.onSlot.push(() => resolve(true)));
-      if (!(await within(clock, patienceMs, slot))) this.halt(sessionId, { type: 'held' }).catch(reportFault);
+      await new Promise<void>((resolve) => turn.onSlot.push(resolve));
     }
   }
 
@@ -174,7 +173,7 @@ export class Runner {
     await Promise.all([...this.running.keys()].map((sessionId) => this.halt(sessionId, outcome)));
   }
 
-  private halt(sessionId: string, outcome: Ending): Promise<void> {
+  private halt(sessionId: string, outcome: TurnOutcome): Promise<void> {
     const { pool } = this.core;
     const turn = this.running.get(sessionId);
     if (!turn) return pool.park(sessionId);
@@ -247,7 +246,7 @@ export class Runner {
     for (const resume of turn.onSlot.splice(0)) resume();
   }
 
-  private async closeChanges(turn: Running, { type }: Ending): Promise<void> {
+  private async closeChanges(turn: Running, { type }: TurnOutcome): Promise<void> {
     if (!turn.changes) return;
     this.release(turn);
     const mayCommit = type === 'completed' && !this.core.hooks.commitsElsewhere.some((hook) => hook(turn.sessionId));
@@ -256,7 +255,7 @@ export class Runner {
   }
 
   /** The turn stays, and keeps its session from starting another, until its end has been stored. */
-  private finish(turn: Running, outcome: Ending): void {
+  private finish(turn: Running, outcome: TurnOutcome): void {
     const { store, turnLog, records, approvals, queue, clock } = this.core;
     const { sessionId } = turn;
     if (this.running.get(sessionId) !== turn) return;

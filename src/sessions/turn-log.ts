@@ -1,12 +1,12 @@
 import { desc, eq } from 'drizzle-orm';
 import type { Failure, MessageResult, TurnEnd } from '../contract/index.ts';
+import type { TurnOutcome } from '../providers/index.ts';
 import { newId } from '../store/index.ts';
 import type { Core } from './core.ts';
 import { holdOn } from './hooks.ts';
 import { CONTINUE } from './instructions.ts';
 import type { Draft, MessageRow } from './mailbox.ts';
 import { turns } from './tables.ts';
-import type { Ending } from './turn.ts';
 import { spendOf } from './usage/spend.ts';
 
 type TurnRow = typeof turns.$inferSelect;
@@ -46,13 +46,13 @@ export class TurnLog {
     this.core.transcripts.add(sessionId, turnId, { type: 'message', messageId, from, text, attachments, steered });
   }
 
-  finish(turnId: string, outcome: Ending): void {
+  finish(turnId: string, outcome: TurnOutcome): void {
     const turn = this.row(turnId);
     if (!turn) return;
     this.core.transcripts.settle(turn.sessionId, turn.firstItem);
     const heldOver =
       outcome.type === 'interrupted' && outcome.cause === 'hub' && holdOn(this.core.hooks, turn.sessionId);
-    if (outcome.type === 'held' || heldOver) this.parkHeld(turn);
+    if (heldOver) this.parkHeld(turn);
     else if (outcome.type === 'rate_limited') this.park(turn, outcome.retryInMs);
     else if (outcome.type === 'interrupted')
       this.end(turn, 'interrupted', { cause: outcome.cause ?? 'program', message: outcome.message });

@@ -1,11 +1,8 @@
 import type { TurnChanges } from '../changes/index.ts';
 import type { ApprovalOutcome } from '../contract/index.ts';
-import type { Agent, TurnOutcome } from '../providers/index.ts';
+import type { Agent } from '../providers/index.ts';
 import type { RunningTurn } from './queue/schedule.ts';
 import type { Recorder } from './transcript/recorder.ts';
-
-/** `held`: its session is held and its program is gone, so it is parked until the hold ends. */
-export type Ending = TurnOutcome | { type: 'held' };
 
 /** A turn while it runs. */
 export interface Turn extends RunningTurn {

@@ -91,7 +91,7 @@ export class Gate {
     const changes = await changesOf(this.core, turn);
     // A call that comes back has not run, or has run as far as it could, and holds nothing while the user is asked.
     await changes.settle(request.callId, 'failed');
-    await this.core.runner.sitOutHold(turn, request.patienceMs);
+    await this.core.runner.sitOutHold(turn);
     if (turn.signal.aborted) return NO_TURN;
     const stepped = await this.countStep(turn, request);
     if (stepped.type === 'deny') return stepped;
