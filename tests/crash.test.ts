@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { watch, writeFileSync } from 'node:fs';
+import { readdirSync, watch, writeFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { openDeck, worldForTest } from './support/deck.ts';
 import { isAlive } from './support/processes.ts';
@@ -59,6 +59,12 @@ test('after kill -9 of the hub everything is as it was, its processes are gone, 
   const pids = await broodOf(user, busy);
   const queued = [await user.send(backedUp, 'first'), await user.send(backedUp, 'second')];
 
+  const file = await user.call('attachment.add', { sessionId: busy, name: 'a.txt', mediaType: '', base64: 'YQ==' });
+  await user.send(busy, 'Look.', { attachmentIds: [file.id], steer: true });
+  await user.until(() => user.transcript(busy).items.some((item) => item.steered));
+  const copies = () => readdirSync(world.env.TMPDIR).filter((name) => name.startsWith('crewdeck-files-'));
+  expect(copies()).toHaveLength(1);
+
   const bystander = spawn('sleep', ['600'], {
     cwd: world.folder,
     env: { ...world.env, CREWDECK_AGENT: '0123456789abcdef/another-hub/' },
@@ -68,12 +74,13 @@ test('after kill -9 of the hub everything is as it was, its processes are gone, 
   expect(pids.filter(isAlive)).toHaveLength(4);
   const { user: again } = await start(world);
 
-  expect([pids.filter(isAlive), isAlive(bystander.pid)]).toEqual([[], true]);
+  expect([pids.filter(isAlive), isAlive(bystander.pid), copies()]).toEqual([[], true, []]);
   expect(again.session(busy)).toMatchObject({ state: 'error', lastTurn: 'interrupted', parked: true, turn: null });
   expect(await again.items(busy)).toMatchObject([
     { type: 'message' },
     { text: 'Starting.' },
     { status: 'cancelled' },
+    { steered: true },
     { status: 'interrupted' },
   ]);
   await expect(again.call('approval.allow', { id: approval.id })).rejects.toThrow('withdrawn');

@@ -26,3 +26,10 @@ test('a provider that is built in, in use or a namesake is refused', async () =>
   await expect(deck.call('provider.remove', { id: 'scripted' })).rejects.toThrow('still has sessions');
   await expect(deck.call('provider.add', { id: 'Claude', kind: 'claude' })).rejects.toThrow('already a provider');
 });
+
+test.each(['claude', 'codex'])('a %s provider whose command is missing names that command', async (kind) => {
+  const deck = await openDeck();
+  await deck.call('provider.add', { id: 'broken', kind, command: '/no/such/program' });
+  const { failure } = await deck.turn(await deck.agent({ provider: 'broken' }), 'hello');
+  expect(failure.message).toContain('/no/such/program');
+});

@@ -1,13 +1,14 @@
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { and, eq } from 'drizzle-orm';
 import { type Attachment, limits, type ParsedInput, Refusal } from '../contract/index.ts';
 import type { TurnInput } from '../providers/index.ts';
 import { newId, type Store } from '../store/index.ts';
 import { attachments } from './tables.ts';
 
+const COPIES_PREFIX = 'crewdeck-files-';
 const described = {
   id: attachments.id,
   name: attachments.name,
@@ -32,7 +33,16 @@ function mediaTypeOf(data: Buffer, claimed: string): string {
 export class Attachments {
   private copies: string | undefined;
 
-  constructor(private readonly store: Store) {}
+  /** Names the directory of copies, so that a start after a crash can remove it. */
+  private readonly marker: string;
+
+  constructor(
+    private readonly store: Store,
+    dataDir: string,
+  ) {
+    this.marker = join(dataDir, 'attachment-copies');
+    this.close();
+  }
 
   add({ sessionId, name, mediaType, base64 }: ParsedInput<'attachment.add'>): Attachment {
     const data = Buffer.from(base64, 'base64');
@@ -77,7 +87,10 @@ export class Attachments {
   copyOut(sessionId: string, wanted: Attachment[]): Promise<TurnInput['attachments']> {
     return Promise.all(
       wanted.map(async ({ id, name, mediaType }) => {
-        this.copies ??= realpathSync(mkdtempSync(join(tmpdir(), 'crewdeck-files-')));
+        if (!this.copies) {
+          this.copies = realpathSync(mkdtempSync(join(tmpdir(), COPIES_PREFIX)));
+          writeFileSync(this.marker, this.copies);
+        }
         const directory = join(this.copies, sessionId, id);
         const path = join(directory, name.replace(/[\\/:*?"<>|]|^\.+$/g, '_').slice(-80));
         await mkdir(directory, { recursive: true });
@@ -93,6 +106,8 @@ export class Attachments {
   }
 
   close(): void {
-    if (this.copies) rmSync(this.copies, { recursive: true, force: true });
+    const copies = existsSync(this.marker) ? readFileSync(this.marker, 'utf8') : '';
+    if (basename(copies).startsWith(COPIES_PREFIX)) rmSync(copies, { recursive: true, force: true });
+    rmSync(this.marker, { force: true });
   }
 }

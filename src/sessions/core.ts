@@ -78,7 +78,7 @@ export function createCore(dependencies: Dependencies): Core {
     records,
     transcripts: new Transcripts(store, clock),
     streams: new Streams(store),
-    attachments: new Attachments(store),
+    attachments: new Attachments(store, dependencies.dataDir),
     mailbox: new Mailbox(store, records, clock, hooks, () => core.queue.wake()),
     ledger: new Ledger(store, records, clock, hooks),
     rules: new Rules(

@@ -28,6 +28,8 @@ export class Program {
   private readonly processes: Processes;
   private child: ChildProcess | undefined;
   private stderr = '';
+  /** Why the user's own command could not be run, which the SDK would blame on its bundled program. */
+  private unstartable: string | undefined;
   private closing: Promise<void> | undefined;
 
   constructor(private readonly driver: DriverOptions) {
@@ -60,6 +62,7 @@ export class Program {
 
   /** An error of the SDK, with the program's last words. */
   explain(error: unknown): string {
+    if (this.unstartable) return this.unstartable;
     const message = messageOf(error);
     const lastWords = this.stderr.trim();
     return oneLine(message.includes(lastWords) ? message : `${message} (${lastWords})`, STDERR_CHARS);
@@ -81,7 +84,10 @@ export class Program {
       this.stderr = (this.stderr + text).slice(-STDERR_CHARS);
     };
     child.stderr.setEncoding('utf8').on('data', remember);
-    child.on('error', (error) => remember(error.message));
+    child.on('error', (error) => {
+      remember(error.message);
+      if (this.driver.command) this.unstartable = `${this.driver.command} could not be started: ${error.message}.`;
+    });
     if (child.pid !== undefined) this.child = child;
     return child;
   }
