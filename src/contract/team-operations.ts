@@ -21,6 +21,15 @@ export const teamOperations = {
     owns,
   }),
   'team.leave': mutation<null>('Take a session out of its team; taking the lead out ends the team')({ id }),
+  'subchat.start': mutation<{ chatId: string }>(
+    "Start a subagent of a session; its result goes to that session's mailbox",
+  )({
+    id,
+    name,
+    prompt: words,
+    provider,
+    model: name.optional(),
+  }),
 
   'relay.list': query<Relay[]>(
     "List a session's relays, with `peer` only those between the two; the latest, oldest first",

@@ -58,6 +58,31 @@ function addMemberCommands(team: Command): void {
     .description('take a session out of its team; taking the lead out ends the team')
     .action(onHub(async (call, _, id: string) => [await call('team.leave', { id }), '']));
   team
+    .command('subchat <session> <name> <prompt>')
+    .description('start a subagent of a session; - reads the prompt from standard input')
+    .option('--provider <id>', "by default the session's")
+    .option('--model <model>', "by default the session's")
+    .action(
+      onHub(
+        async (
+          call,
+          { provider, model }: { provider?: string; model?: string },
+          id: string,
+          name: string,
+          prompt: string,
+        ) => {
+          const started = await call('subchat.start', {
+            id,
+            name,
+            prompt: await textArgument(prompt),
+            provider,
+            model,
+          });
+          return [started, started.chatId];
+        },
+      ),
+    );
+  team
     .command('edges')
     .description('list the links between sessions, and who waits on whom')
     .action(

@@ -1,6 +1,8 @@
 import { describeRequest, oneLine, type Session } from '../../contract/index.ts';
 import { useBoard, useTail } from '../data/live.ts';
 import { revealLine } from '../inbox/reveal.ts';
+import { useScene } from '../team/hooks.ts';
+import { waitingText } from '../team/scene.ts';
 import { cx } from '../ui/classes.ts';
 import { Ticks } from '../ui/ticks.tsx';
 import { canContinue, statusOf } from './status.ts';
@@ -18,6 +20,13 @@ function Tail({ id, thinking }: { id: string; thinking: boolean }) {
   );
 }
 
+/** One line about an agent's work, with the names of the sessions whose ids it holds. */
+export function Step({ text }: { text: string }) {
+  return useScene(({ names }) =>
+    text.replace(/\b(?:targetChatId|chatId|taskId): (\w+)/g, (whole, id) => names.get(id) ?? whole),
+  );
+}
+
 function Asking({ id }: { id: string }) {
   const request = useBoard(({ approvals }) => approvals.find(({ sessionId }) => sessionId === id)?.request);
   return (
@@ -30,13 +39,24 @@ function Asking({ id }: { id: string }) {
 /** What the agent is doing now, or why it is not: always one line. `alone`: the card has no other line. */
 export function Activity({ session, alone }: { session: Session; alone?: boolean }) {
   const { id, state, turn } = session;
+  const waiting = useScene((scene) => waitingText(scene, id));
   if (state === 'awaiting_approval') return <Asking id={id} />;
   if (state === 'streaming' || state === 'thinking') return <Tail id={id} thinking={state === 'thinking'} />;
   if (state === 'tool') {
-    return <span className={cx(lineClass, 'font-mono text-muted text-xs')}>{turn?.tool ?? 'Running a tool'}</span>;
+    return (
+      <span className={cx(lineClass, 'font-mono text-muted text-xs')}>
+        <Step text={turn?.tool ?? 'Running a tool'} />
+      </span>
+    );
   }
+  if (waiting && state === 'idle' && !canContinue(session))
+    return <span className={cx(lineClass, 'text-pipe')}>{waiting}</span>;
   if (alone && state === 'idle' && session.recent && !canContinue(session)) {
-    return <span className={cx(lineClass, 'text-muted')}>{session.recent}</span>;
+    return (
+      <span className={cx(lineClass, 'text-muted')}>
+        <Step text={session.recent} />
+      </span>
+    );
   }
   const { text, tone } = statusOf(session);
   return (

@@ -1,13 +1,16 @@
 import { Mail, Play } from 'lucide-react';
 import { memo, useRef } from 'react';
 import { flushSync } from 'react-dom';
-import { formatSpend, type Session } from '../../contract/index.ts';
+import type { Session } from '../../contract/index.ts';
 import { LatestChip } from '../changes/chip.tsx';
 import { act, useFolder } from '../data/api.ts';
+import { costOf } from '../team/cost.ts';
+import { useIsDimmed, useScene } from '../team/hooks.ts';
+import { Badges, Marks, Role } from '../team/list/index.ts';
 import { cx } from '../ui/classes.ts';
 import { onDemand } from '../ui/on-demand.tsx';
 import { StateDot } from '../ui/state-dot.tsx';
-import { Activity } from './activity.tsx';
+import { Activity, Step } from './activity.tsx';
 import { Controls, type Move } from './controls.tsx';
 import { toggleExpanded } from './state.ts';
 import { canContinue } from './status.ts';
@@ -30,6 +33,7 @@ function Setup({ session }: { session: Session }) {
       <span className="shrink-0 rounded border px-1.5 leading-4.5">
         {mode} · {approval}
       </span>
+      {(session.teamId || session.parentId) && <Role id={session.id} />}
     </>
   );
 }
@@ -72,9 +76,18 @@ interface Props {
 }
 
 export const AgentCard = memo(function AgentCard({ session, compact, expanded, inView, onMove }: Props) {
-  const { id, title, state, unseen, recent, tokens, costUsd } = session;
+  const { id, title, state, unseen, recent } = session;
   const toggle = useRef<HTMLButtonElement>(null);
-  const cost = (tokens > 0 || !!costUsd) && <span className={noteClass}>{formatSpend(session)}</span>;
+  const spend = costOf(session);
+  const cost = spend.any && (
+    <span title={spend.detail} className={cx(noteClass, spend.shared && 'relative')}>
+      {spend.text}
+      {spend.shared && <span className={compact ? 'sr-only' : '@max-xl:sr-only'}> with subagents</span>}
+    </span>
+  );
+  const linked = useScene(({ linksOf }) => linksOf.has(id));
+  const banded = useScene(({ bands }) => bands.has(id));
+  const badges = linked && <Badges id={id} compact={compact} />;
 
   return (
     <article
@@ -82,6 +95,7 @@ export const AgentCard = memo(function AgentCard({ session, compact, expanded, i
       style={{ height: cardHeight(compact, expanded) }}
       className={cx(
         'flex flex-col border-b border-l-2 bg-surface contain-strict',
+        useIsDimmed(id) && 'opacity-40 focus-within:opacity-100 hover:opacity-100',
         state === 'awaiting_approval'
           ? 'border-l-warn'
           : state === 'error'
@@ -117,12 +131,13 @@ export const AgentCard = memo(function AgentCard({ session, compact, expanded, i
           {compact ? (
             <div className="flex min-w-0 flex-1 items-center gap-3 overflow-x-clip">
               <Activity session={session} alone />
+              <span className="@xl:contents hidden">{badges}</span>
               <Progress session={session} />
               <LatestChip sessionId={id} className="@max-xl:hidden" />
               <span className="@xl:flex hidden min-w-10 justify-end">{cost}</span>
             </div>
           ) : (
-            <div className="ml-1 flex h-5 min-w-0 flex-1 @xl:shrink-0 @xl:basis-auto flex-wrap items-center gap-x-3 overflow-hidden text-muted text-xs leading-5">
+            <div className="ml-1 flex h-5 min-w-0 flex-1 @xl:shrink-0 @xl:basis-72 flex-wrap items-center gap-x-3 overflow-hidden text-muted text-xs leading-5">
               <Setup session={session} />
             </div>
           )}
@@ -132,13 +147,14 @@ export const AgentCard = memo(function AgentCard({ session, compact, expanded, i
           <div className="pl-5.5 *:flex *:h-5 *:items-center *:gap-3">
             <div>
               <span className={cx('min-w-0 flex-1 truncate', !recent && 'text-muted')}>
-                {recent || 'No activity yet'}
+                {recent ? <Step text={recent} /> : 'No activity yet'}
               </span>
               <LatestChip sessionId={id} />
               {cost}
             </div>
             <div>
               <Activity session={session} />
+              {badges}
               <Progress session={session} />
             </div>
           </div>
@@ -153,6 +169,7 @@ export const AgentCard = memo(function AgentCard({ session, compact, expanded, i
           <Expanded session={session} inView={inView} onAnswer={() => toggle.current?.focus({ preventScroll: true })} />
         </div>
       )}
+      {(linked || banded) && <Marks id={id} />}
     </article>
   );
 });

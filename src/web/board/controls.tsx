@@ -1,7 +1,21 @@
-import { ArrowDown, ArrowUp, ArrowUpToLine, Columns2, Ellipsis, EyeOff, Maximize2, Square } from 'lucide-react';
+import {
+  ArrowDown,
+  ArrowUp,
+  ArrowUpToLine,
+  Columns2,
+  Crosshair,
+  Ellipsis,
+  EyeOff,
+  Maximize2,
+  Square,
+} from 'lucide-react';
 import type { Session } from '../../contract/index.ts';
 import { act } from '../data/api.ts';
 import { openView } from '../shell/navigation.ts';
+import { TeamItems } from '../team/dialogs.tsx';
+import { useScene } from '../team/hooks.ts';
+import { hasWorkBelow } from '../team/scene.ts';
+import { focusedAgent } from '../team/signals.ts';
 import { IconButton } from '../ui/button.tsx';
 import { Menu, MenuItem, MenuSeparator } from '../ui/menu.tsx';
 import { stow } from './state.ts';
@@ -12,12 +26,14 @@ export type Move = (id: string, by: number) => void;
 
 export function Controls({ session, onMove }: { session: Session; onMove: Move }) {
   const { id } = session;
+  const workBelow = useScene((scene) => hasWorkBelow(scene, id));
+  const linked = useScene(({ linksOf }) => linksOf.has(id));
   return (
     <div className="relative -mr-1.5 flex shrink-0">
       <IconButton
         icon={Square}
         label="Stop"
-        className={isAtRest(session) ? 'invisible' : '*:size-3 *:fill-current'}
+        className={isAtRest(session) && !workBelow ? 'invisible' : '*:size-3 *:fill-current'}
         onClick={() => act('session.stop', { id })}
       />
       <IconButton icon={Maximize2} label="Open in a panel" onClick={() => openView({ name: 'chat', id })} />
@@ -27,6 +43,13 @@ export function Controls({ session, onMove }: { session: Session; onMove: Move }
         <MenuItem icon={Columns2} onClick={() => openView({ name: 'chat', id }, 'right')}>
           Open beside the board
         </MenuItem>
+        <MenuSeparator />
+        <TeamItems session={session} />
+        {linked && (
+          <MenuItem icon={Crosshair} onClick={() => focusedAgent.set(id)}>
+            Focus on its links
+          </MenuItem>
+        )}
         <MenuSeparator />
         <MenuItem icon={ArrowUpToLine} onClick={() => onMove(id, -Infinity)}>
           Move to top

@@ -2,22 +2,36 @@ import { LayoutList, Paperclip, Plus } from 'lucide-react';
 import { useCallback, useMemo, useState } from 'react';
 import { Broadcast } from '../broadcast/index.tsx';
 import { useBoard } from '../data/live.ts';
+import { useStore } from '../data/store.ts';
 import { Inbox } from '../inbox/index.tsx';
 import { OnlyWorkers } from '../projects/elsewhere.tsx';
 import { newAgentOpen } from '../shell/navigation.ts';
+import { useFocus } from '../team/hooks.ts';
 import { Button } from '../ui/button.tsx';
 import { Empty } from '../ui/empty.tsx';
 import { onDemand } from '../ui/on-demand.tsx';
 import { CardList } from './list.tsx';
 import { Rail } from './rail.tsx';
+import { boardShape } from './state.ts';
 
 const Welcome = onDemand(() => import('../welcome/index.tsx'));
+const TeamGraph = onDemand(() => import('../team/graph/index.tsx'));
+const FocusBar = onDemand(() => import('../team/focus-bar.tsx'));
 const AttachDialog = onDemand(() => import('./attach.tsx'));
 
 function Cards({ onAttach }: { onAttach(): void }) {
   const sessions = useBoard((board) => board.sessions);
   const cards = useMemo(() => sessions.filter((session) => session.onBoard), [sessions]);
-  if (cards.length > 0) return <CardList cards={cards} />;
+  const shape = useStore(boardShape);
+  const focus = useFocus();
+  if (cards.length > 0) {
+    return (
+      <div className="relative flex min-h-0 flex-1 flex-col">
+        {shape === 'graph' ? <TeamGraph /> : <CardList cards={cards} />}
+        {focus && <FocusBar id={focus} />}
+      </div>
+    );
+  }
   if (sessions.every(({ kind }) => kind === 'worker')) return <OnlyWorkers />;
   return (
     <div className="flex min-h-0 flex-1 overflow-y-auto">

@@ -1,8 +1,22 @@
 import { defaultRangeExtractor, useVirtualizer } from '@tanstack/react-virtual';
-import { type DragEvent, type KeyboardEvent, useCallback, useLayoutEffect, useMemo, useRef, useState } from 'react';
+import {
+  type DragEvent,
+  type KeyboardEvent,
+  useCallback,
+  useEffect,
+  useEffectEvent,
+  useLayoutEffect,
+  useMemo,
+  useRef,
+  useState,
+} from 'react';
 import type { Session } from '../../contract/index.ts';
 import { useStore } from '../data/store.ts';
 import { isTextField } from '../inbox/keys.tsx';
+import { useIsPhone } from '../shell/appearance.ts';
+import { useScene } from '../team/hooks.ts';
+import { Gutter } from '../team/list/index.ts';
+import { soughtCard } from '../team/signals.ts';
 import { cx } from '../ui/classes.ts';
 import { useHeldOrder, usePointerOver } from '../ui/hold.ts';
 import { AgentCard, cardHeight } from './card.tsx';
@@ -10,6 +24,9 @@ import { moveCard, orderCards } from './order.ts';
 import { arrange, compactCards, expandedCards } from './state.ts';
 
 const STEPS: Record<string, number> = { ArrowUp: -1, ArrowDown: 1, Home: -Infinity, End: Infinity };
+
+const OVERSCAN = 3;
+const GUTTER_PX = { wide: 56, phone: 32 };
 
 /** A panel that is hidden leaves the page, and the browser forgets how far it was scrolled. */
 let scrolledTo = 0;
@@ -41,7 +58,7 @@ export function CardList({ cards }: { cards: Session[] }) {
 
   const virtualizer = useVirtualizer({
     count: ids.length,
-    overscan: 3,
+    overscan: OVERSCAN,
     getScrollElement: () => scroller.current,
     estimateSize: (index) => cardHeight(compact, expanded.includes(ids[index] ?? '')),
     // Sizes are worked out again only when this function changes.
@@ -78,6 +95,17 @@ export function CardList({ cards }: { cards: Session[] }) {
     void arrange(moved);
   }, []);
 
+  const [, redraw] = useState<object>();
+  const show = useEffectEvent((id: string) => {
+    const index = ids.indexOf(id);
+    if (index < 0) return;
+    following.current = { id, index };
+    setFocusedId(id);
+    // The card may be the one that had the focus last, and must be shown all the same.
+    redraw({});
+  });
+  useEffect(() => soughtCard.subscribe(() => show(soughtCard.get()?.id ?? '')), []);
+
   function onKeyDown(event: KeyboardEvent, id: string, from: number) {
     const step = STEPS[event.key];
     if (!step || !(event.target as Element).matches('[data-toggle]')) return;
@@ -104,6 +132,10 @@ export function CardList({ cards }: { cards: Session[] }) {
 
   const rows = virtualizer.getVirtualItems();
   const { range } = virtualizer;
+  const linked = useScene(({ links, onBoard }) =>
+    links.some(({ kind, from, to }) => onBoard.has(from) && (kind === 'task' || onBoard.has(to))),
+  );
+  const width = useIsPhone() ? GUTTER_PX.phone : GUTTER_PX.wide;
   const dragFrom = drag ? ids.indexOf(drag.id) : -1;
 
   return (
@@ -115,47 +147,60 @@ export function CardList({ cards }: { cards: Session[] }) {
       className="min-h-0 flex-1 overflow-y-auto [overflow-anchor:none] [scrollbar-gutter:stable]"
     >
       <h2 className="sr-only">Agents</h2>
-      <ul aria-label="Agents" className="relative" style={{ height: virtualizer.getTotalSize() }}>
-        {rows.map(({ index, start }) => {
-          const session = byId.get(ids[index] ?? '');
-          if (!session) return null;
-          const { id } = session;
-          const open = expanded.includes(id);
-          const isTarget = drag?.over === index && index !== dragFrom;
-          return (
-            <li
-              key={id}
-              data-index={index}
-              aria-posinset={index + 1}
-              aria-setsize={ids.length}
-              style={{ top: start }}
-              className={cx('absolute inset-x-0', drag?.id === id && 'opacity-50')}
-              onFocus={({ target }) => {
-                setFocusedId(id);
-                setTyping(isTextField(target));
-              }}
-              onBlur={() => setTyping(false)}
-              onKeyDown={(event) => onKeyDown(event, id, index)}
-              onDragStart={(event) => onDragStart(event, id, index)}
-              onDragEnter={(event) => onDragOver(event, index)}
-              onDragOver={(event) => onDragOver(event, index)}
-              onDrop={() => drag && index !== dragFrom && arrange(moveCard(ids, drag.id, index))}
-              onDragEnd={() => setDrag(undefined)}
-            >
-              <AgentCard
-                session={session}
-                compact={compact}
-                expanded={open}
-                inView={open && !!range && index >= range.startIndex && index <= range.endIndex}
-                onMove={onMove}
-              />
-              {isTarget && (
-                <div className={cx('absolute inset-x-0 h-0.5 bg-accent', index < dragFrom ? 'top-0' : 'bottom-0')} />
-              )}
-            </li>
-          );
-        })}
-      </ul>
+      <div className="relative">
+        {linked && range && (
+          <Gutter
+            {...{ ids, compact, expanded, width }}
+            first={range.startIndex - OVERSCAN}
+            last={range.endIndex + OVERSCAN}
+          />
+        )}
+        <ul
+          aria-label="Agents"
+          className="relative"
+          style={{ height: virtualizer.getTotalSize(), marginLeft: linked ? width : 0 }}
+        >
+          {rows.map(({ index, start }) => {
+            const session = byId.get(ids[index] ?? '');
+            if (!session) return null;
+            const { id } = session;
+            const open = expanded.includes(id);
+            const isTarget = drag?.over === index && index !== dragFrom;
+            return (
+              <li
+                key={id}
+                data-index={index}
+                aria-posinset={index + 1}
+                aria-setsize={ids.length}
+                style={{ top: start }}
+                className={cx('absolute inset-x-0', drag?.id === id && 'opacity-50')}
+                onFocus={({ target }) => {
+                  setFocusedId(id);
+                  setTyping(isTextField(target));
+                }}
+                onBlur={() => setTyping(false)}
+                onKeyDown={(event) => onKeyDown(event, id, index)}
+                onDragStart={(event) => onDragStart(event, id, index)}
+                onDragEnter={(event) => onDragOver(event, index)}
+                onDragOver={(event) => onDragOver(event, index)}
+                onDrop={() => drag && index !== dragFrom && arrange(moveCard(ids, drag.id, index))}
+                onDragEnd={() => setDrag(undefined)}
+              >
+                <AgentCard
+                  session={session}
+                  compact={compact}
+                  expanded={open}
+                  inView={open && !!range && index >= range.startIndex && index <= range.endIndex}
+                  onMove={onMove}
+                />
+                {isTarget && (
+                  <div className={cx('absolute inset-x-0 h-0.5 bg-accent', index < dragFrom ? 'top-0' : 'bottom-0')} />
+                )}
+              </li>
+            );
+          })}
+        </ul>
+      </div>
     </div>
   );
 }

@@ -1,17 +1,23 @@
-import { ArrowDownWideNarrow, Paperclip, Plus, Rows4, Split, TriangleAlert } from 'lucide-react';
+import { ArrowDownWideNarrow, NotebookPen, Paperclip, Plus, Rows4, Split, TriangleAlert } from 'lucide-react';
 import { memo, type ReactNode, useEffect, useState } from 'react';
 import { formatSpend, type Session, type Spend } from '../../contract/index.ts';
 import { act } from '../data/api.ts';
 import { useBoard } from '../data/live.ts';
 import { useStore } from '../data/store.ts';
-import { newAgentOpen } from '../shell/navigation.ts';
-import { Button } from '../ui/button.tsx';
+import { newAgentOpen, openView } from '../shell/navigation.ts';
+import { Button, IconButton } from '../ui/button.tsx';
 import { cx } from '../ui/classes.ts';
-import { compactCards, orderByActivity } from './state.ts';
+import { Segmented } from '../ui/segmented.tsx';
+import { boardShape, compactCards, orderByActivity } from './state.ts';
 import { isWorking } from './status.ts';
 
 const NOTHING: Spend = { costUsd: 0, tokens: 0, unpricedTokens: 0 };
 const wideOnly = '@max-5xl:sr-only';
+
+const shapes = [
+  { value: 'list', name: 'List' },
+  { value: 'graph', name: 'Graph' },
+] as const;
 
 const useCount = (test: (session: Session) => boolean) => useBoard(({ sessions }) => sessions.filter(test).length);
 
@@ -76,6 +82,7 @@ function Figures() {
 }
 
 export const Rail = memo(function Rail({ onAttach }: { onAttach(): void }) {
+  const shape = useStore(boardShape);
   const compact = useStore(compactCards);
   const parallel = useBoard(({ settings }) => settings.parallel);
   const stowed = useCount((session) => !session.onBoard && session.kind !== 'worker');
@@ -86,7 +93,7 @@ export const Rail = memo(function Rail({ onAttach }: { onAttach(): void }) {
       className="flex shrink-0 flex-wrap items-center gap-x-4 gap-y-2 border-b px-4 py-2"
     >
       <Figures />
-      <div className="flex @max-3xl:w-full items-center gap-1">
+      <div className="flex @max-3xl:w-full flex-wrap items-center @xl:gap-1">
         {byHand && (
           <Button
             variant="quiet"
@@ -97,14 +104,16 @@ export const Rail = memo(function Rail({ onAttach }: { onAttach(): void }) {
             <span className={wideOnly}>Order by activity</span>
           </Button>
         )}
+        <Segmented label="Show agents as" value={shape} options={shapes} onChange={boardShape.set} />
         <Button
           variant="quiet"
+          disabled={shape === 'graph'}
           icon={Rows4}
           title="One line for each agent"
           aria-pressed={compact}
           onClick={() => compactCards.set(!compact)}
         >
-          <span className="@max-xl:sr-only">Compact</span>
+          <span className={wideOnly}>Compact</span>
         </Button>
         <Button
           variant="quiet"
@@ -113,14 +122,15 @@ export const Rail = memo(function Rail({ onAttach }: { onAttach(): void }) {
           aria-pressed={parallel}
           onClick={() => act('settings.update', { parallel: !parallel })}
         >
-          Parallel
+          <span className="@max-xl:sr-only">Parallel</span>
         </Button>
+        <IconButton icon={NotebookPen} label="Shared notes" onClick={() => openView({ name: 'notes' })} />
         <Button variant="quiet" icon={Paperclip} title="Put a stowed session on the board" onClick={onAttach}>
           <span className="@max-xl:sr-only">Attach</span>
           {stowed > 0 && <span className="font-normal">{stowed}</span>}
         </Button>
         <Button icon={Plus} aria-label="New agent" className="@3xl:ml-1 ml-auto" onClick={() => newAgentOpen.set(true)}>
-          Agent
+          <span className="@max-md:hidden">Agent</span>
         </Button>
       </div>
     </section>

@@ -5,6 +5,7 @@ import { createPreference } from '../data/store.ts';
 import { toast } from '../ui/toast.tsx';
 import { orderCards } from './order.ts';
 
+export const boardShape = createPreference<'list' | 'graph'>('board.shape', 'list');
 export const compactCards = createPreference('board.compact', false);
 export const expandedCards = createPreference<string[]>('board.expanded', []);
 

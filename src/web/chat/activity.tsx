@@ -3,6 +3,7 @@ import { useEffect, useState } from 'react';
 import type { Session } from '../../contract/index.ts';
 import { isAtRest } from '../board/status.ts';
 import { act } from '../data/api.ts';
+import { Waiting } from '../team/waiting.tsx';
 import { formatDuration } from '../transcript/format.ts';
 import { Button } from '../ui/button.tsx';
 import { StateDot, states } from '../ui/state-dot.tsx';
@@ -20,7 +21,7 @@ function Ticker({ instant }: { instant: number }) {
 /** What the session is busy with or held by, and the way to stop it. */
 export function Activity({ session }: { session: Session }) {
   const { id, state, hold, turn } = session;
-  if (isAtRest(session)) return null;
+  if (isAtRest(session)) return <Waiting id={id} />;
   return (
     <div className="flex items-center gap-2 pr-1.5 pl-3 text-muted">
       <span aria-hidden className="flex">

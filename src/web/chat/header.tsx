@@ -1,11 +1,14 @@
 import { Archive, Ellipsis, FileDiff, Folder, Footprints, ListMinus, ListPlus } from 'lucide-react';
 import { useState } from 'react';
-import { formatSpend, formatTokens, type Session } from '../../contract/index.ts';
+import type { Session } from '../../contract/index.ts';
 import { isComposing } from '../composer/keys.ts';
 import { act, call, useFolder } from '../data/api.ts';
 import { BackToCard } from '../projects/elsewhere.tsx';
 import { setArchived } from '../sessions/actions.tsx';
 import { openView } from '../shell/navigation.ts';
+import { costOf } from '../team/cost.ts';
+import { TeamItems } from '../team/dialogs.tsx';
+import { PeerLink } from '../team/message.tsx';
 import { IconButton } from '../ui/button.tsx';
 import { cx, fieldClass } from '../ui/classes.ts';
 import { Field, FormDialog } from '../ui/form.tsx';
@@ -93,6 +96,7 @@ function Actions({ session }: { session: Session }) {
             {onBoard ? 'Stow off the board' : 'Put on the board'}
           </MenuItem>
         )}
+        <TeamItems session={session} />
         <MenuSeparator />
         <MenuItem icon={Archive} onClick={() => setArchived(session, true)}>
           {session.turn ? 'Stop and archive' : 'Archive'}
@@ -106,6 +110,7 @@ function Actions({ session }: { session: Session }) {
 export function Header({ session }: { session: Session }) {
   const { state, archived } = session;
   const folder = useFolder(session.folderId);
+  const cost = costOf(session);
   return (
     <div className="flex h-10 shrink-0 items-center gap-1 border-b pr-1.5 pl-3">
       <StateDot state={state} />
@@ -113,13 +118,19 @@ export function Header({ session }: { session: Session }) {
       <span role="status" className="@max-lg:sr-only shrink-0 text-muted">
         {archived ? 'Archived' : states[state].label}
       </span>
+      {session.parentId && (
+        <span className="@max-lg:hidden truncate text-muted">
+          · subagent of <PeerLink id={session.parentId} otherwise="its parent" />
+        </span>
+      )}
       {session.kind === 'worker' && <BackToCard workerId={session.id} />}
       <span title={folder?.path} className="ml-auto flex max-w-[25%] shrink-0 items-center gap-1.5 px-2 text-muted">
         <Folder size={13} aria-hidden />
         <span className="truncate">{folder?.name}</span>
       </span>
-      <span title={`${formatTokens(session.tokens)} tokens`} className="max-w-[30%] shrink-0 truncate pr-1 text-muted">
-        {formatSpend(session)}
+      <span title={cost.detail} className="max-w-[30%] shrink-0 truncate pr-1 text-muted">
+        {cost.text}
+        {cost.shared && <span className="@max-2xl:sr-only"> with subagents</span>}
       </span>
       {!archived && <Actions session={session} />}
     </div>

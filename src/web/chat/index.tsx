@@ -12,6 +12,7 @@ import { ApprovalCard } from '../inbox/approval-card.tsx';
 import { setArchived } from '../sessions/actions.tsx';
 import { activeView } from '../shell/history.ts';
 import { openView } from '../shell/navigation.ts';
+import { WithPanes } from '../team/panes/index.tsx';
 import { useTranscript } from '../transcript/store.ts';
 import { Button } from '../ui/button.tsx';
 import { Empty } from '../ui/empty.tsx';
@@ -81,7 +82,8 @@ function Panel({ session }: { session: Session }) {
     // In an approval Escape only cancels. So it does in menus and dialogs, whose keys React also brings here.
     const target = event.target as Element;
     const own =
-      panel.current?.contains(target) && !target.closest('[data-approval], [aria-haspopup][aria-expanded=true]');
+      panel.current?.contains(target) &&
+      !target.closest('[data-approval], [data-pane], [aria-haspopup][aria-expanded=true]');
     if (own && !isAtRest(session)) void act('session.stop', { id });
   }
 
@@ -95,27 +97,29 @@ function Panel({ session }: { session: Session }) {
       {...(!archived && drop)}
     >
       <Header session={session} />
-      <Conversation session={session} />
-      <div className={`flex max-h-[70%] shrink-0 flex-col gap-1.5 pb-3 ${columnClass}`}>
-        {archived ? (
-          <div className="flex items-center gap-2 rounded-xl border bg-sunken py-2 pr-2 pl-3">
-            <p className="mr-auto text-muted">This session is archived, so it takes no messages.</p>
-            <Button icon={ArchiveRestore} onClick={() => setArchived(session, false)}>
-              Restore
-            </Button>
-          </div>
-        ) : (
-          <>
-            <Todos todos={session.todos} />
-            <Approvals sessionId={id} onAnswer={() => focusComposer(panel.current)} />
-            {/* Below the requests, so that Allow never appears where Stop has just been. */}
-            <Activity session={session} />
-            <Composer sessionId={id}>
-              <Switches session={session} />
-            </Composer>
-          </>
-        )}
-      </div>
+      <WithPanes sessionId={id}>
+        <Conversation session={session} />
+        <div className={`flex max-h-[70%] shrink-0 flex-col gap-1.5 pb-3 ${columnClass}`}>
+          {archived ? (
+            <div className="flex items-center gap-2 rounded-xl border bg-sunken py-2 pr-2 pl-3">
+              <p className="mr-auto text-muted">This session is archived, so it takes no messages.</p>
+              <Button icon={ArchiveRestore} onClick={() => setArchived(session, false)}>
+                Restore
+              </Button>
+            </div>
+          ) : (
+            <>
+              <Todos todos={session.todos} />
+              <Approvals sessionId={id} onAnswer={() => focusComposer(panel.current)} />
+              {/* Below the requests, so that Allow never appears where Stop has just been. */}
+              <Activity session={session} />
+              <Composer sessionId={id}>
+                <Switches session={session} />
+              </Composer>
+            </>
+          )}
+        </div>
+      </WithPanes>
     </div>
   );
 }

@@ -1,7 +1,8 @@
 import { keepPreviousData } from '@tanstack/react-query';
 import { type KeyboardEvent, useEffect, useId, useState } from 'react';
-import type { Session } from '../../contract/index.ts';
+import { chatReference, type Session } from '../../contract/index.ts';
 import { useOperation } from '../data/api.ts';
+import { board } from '../data/live.ts';
 import { cx, popupClass } from '../ui/classes.ts';
 import { matchCommands, mentionOf, type Trigger } from './trigger.ts';
 
@@ -10,6 +11,9 @@ interface Option {
   name: string;
   detail: string;
 }
+
+const SHOWN_CHATS = 50;
+const AT_HAND = { isPending: false, isPlaceholderData: false, error: null };
 
 /** Listing commands starts the agent's program, so nothing is fetched before the user asks. */
 function useOptions({ id, folderId }: Session, trigger: Trigger | undefined) {
@@ -24,6 +28,14 @@ function useOptions({ id, folderId }: Session, trigger: Trigger | undefined) {
     { id },
     { enabled: trigger?.kind === 'command', refetchOnWindowFocus: false },
   );
+  if (trigger?.kind === 'chat') {
+    const options = (board.get()?.sessions ?? [])
+      .filter((other) => other.id !== id && other.title.toLowerCase().includes(query.toLowerCase()))
+      .sort((a, b) => b.createdAt - a.createdAt)
+      .slice(0, SHOWN_CHATS)
+      .map((other) => ({ insert: chatReference(other), name: other.title, detail: other.recent }));
+    return { options, source: AT_HAND, label: 'Chats' };
+  }
   if (trigger?.kind === 'command') {
     const options = matchCommands(commands.data ?? [], query).map(({ name, argumentHint, description }) => ({
       insert: `/${name}`,

@@ -106,7 +106,9 @@ function SessionComposer({ session, small, children }: Props & { session: Sessio
             ref={field}
             rows={1}
             aria-label={`Message ${session.title}`}
-            placeholder={session.turn ? 'Queue a message…' : small ? 'Reply…' : 'Message, @ for files, / for commands'}
+            placeholder={
+              session.turn ? 'Queue a message…' : small ? 'Reply…' : 'Message, @ for files, # for chats, / for commands'
+            }
             value={text}
             {...completion.fieldProps}
             className={cx(

@@ -2,9 +2,12 @@ import { Clock, Paperclip, Pause, Pencil, Play, X, Zap } from 'lucide-react';
 import { useEffect, useRef, useState } from 'react';
 import { type Message, messageOf, oneLine, type Session } from '../../contract/index.ts';
 import { act, call } from '../data/api.ts';
+import { SenderLine } from '../team/message.tsx';
+import { LongText } from '../transcript/long-text.tsx';
 import { useTranscript } from '../transcript/store.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { cx, fieldClass } from '../ui/classes.ts';
+import { FormDialog } from '../ui/form.tsx';
 import { toast } from '../ui/toast.tsx';
 import { draftOf } from './draft.ts';
 import { isComposing, submits } from './keys.ts';
@@ -69,7 +72,8 @@ async function withdraw({ id, sessionId, text, attachments }: Message) {
 
 function Waiting({ message, canSteer, refocus }: { message: Message; canSteer: boolean; refocus(): void }) {
   const [editing, setEditing] = useState(false);
-  const { id, text, attachments } = message;
+  const { id, from, text, attachments } = message;
+  const [asking, setAsking] = useState(false);
   const stopEditing = () => {
     setEditing(false);
     refocus();
@@ -78,6 +82,11 @@ function Waiting({ message, canSteer, refocus }: { message: Message; canSteer: b
   return (
     <li className="flex items-center py-0.5 pr-1 pl-3">
       <Clock size={13} aria-hidden className="mr-2 text-muted" />
+      {from.type !== 'user' && (
+        <span className="mr-2 flex max-w-1/2 shrink-0">
+          <SenderLine from={from} />
+        </span>
+      )}
       <span className="mr-auto truncate">{oneLine(text, 300) || attachments[0]?.name}</span>
       {attachments.length > 0 && (
         <span className="mx-2 flex items-center gap-0.5 text-muted text-xs">
@@ -88,8 +97,26 @@ function Waiting({ message, canSteer, refocus }: { message: Message; canSteer: b
       {canSteer && (
         <IconButton icon={Zap} label="Send this now" onClick={() => act('message.steer', { id }).then(refocus)} />
       )}
-      <IconButton icon={Pencil} label="Edit" onClick={() => setEditing(true)} />
-      <IconButton icon={X} label="Withdraw" onClick={() => withdraw(message).then(refocus)} />
+      {from.type === 'user' && <IconButton icon={Pencil} label="Edit" onClick={() => setEditing(true)} />}
+      <IconButton
+        icon={X}
+        label="Withdraw"
+        onClick={() => (from.type === 'user' ? withdraw(message).then(refocus) : setAsking(true))}
+      />
+      {asking && (
+        <FormDialog
+          title="Withdraw this message?"
+          action="Withdraw"
+          danger
+          onSubmit={() => call('message.withdraw', { id }).then(refocus)}
+          onClose={() => setAsking(false)}
+        >
+          <p className="text-muted">
+            You did not write it, so it cannot be put back. An agent that waits on it is told.
+          </p>
+          <LongText text={text} />
+        </FormDialog>
+      )}
     </li>
   );
 }

@@ -1,6 +1,7 @@
 import { type Board, type BoardEvent, LiveClient, reduceBoard, type Session } from '../../contract/index.ts';
 import { announce, forgetAnnounced } from '../changes/live.ts';
 import { followProjects } from '../projects/live.ts';
+import { launch } from '../team/signals.ts';
 import { call, queryClient } from './api.ts';
 import { batched, createStore, useStore } from './store.ts';
 
@@ -53,6 +54,7 @@ export function connect(token: string): void {
       void import('../notify/browser.ts').then(({ showDigest }) => showDigest(event.channelId, event.digest));
     }
     followProjects(event);
+    if (event.type === 'relay.fired') launch(event.relay);
     if (event.type === 'changeset.changed') announce(event.changeSet);
     if (event.type === 'list.changed' && event.resource === 'provider') {
       void queryClient.invalidateQueries({ queryKey: ['doctor.run'] });

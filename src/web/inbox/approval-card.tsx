@@ -167,7 +167,7 @@ export const ApprovalCard = memo(function ApprovalCard({ approval, place = 0, on
             className={cx(fieldClass, 'min-w-0 flex-1 scroll-my-2')}
           />
           <Button variant="danger" aria-disabled={!answering.ready} className={waiting} onClick={onSingleClick(deny)}>
-            Send denial
+            {request.type === 'confirm' ? `Confirm: ${request.no}` : 'Send denial'}
           </Button>
         </div>
       )}

@@ -163,13 +163,19 @@ export function PlanPreview({ plan }: { plan: string }) {
 
 export function ConfirmPreview({ request: { title, detail } }: { request: Confirmation }) {
   const [whole, setWhole] = useState(false);
-  const { start, rest } = excerpt(detail);
+  // The first paragraph is the reason to ask. What follows is what would be sent, in an agent's own words.
+  const [reason = '', ...paragraphs] = detail.split('\n\n');
+  const quoted = paragraphs.join('\n\n');
+  const { start, rest } = excerpt(quoted);
   return (
     <>
       <p className="wrap-anywhere pt-1 font-medium">{revealLine(title)}</p>
-      <p className="wrap-anywhere whitespace-pre-wrap text-muted">
-        {reveal(whole || rest === 0 ? detail : `${start}…`)}
-      </p>
+      <p className="wrap-anywhere whitespace-pre-wrap text-muted">{reveal(reason)}</p>
+      {quoted && (
+        <blockquote className="wrap-anywhere whitespace-pre-wrap rounded-md bg-sunken px-2 py-1">
+          {reveal(whole || rest === 0 ? quoted : `${start}…`)}
+        </blockquote>
+      )}
       {rest > 0 && (
         <div>
           <Accordion open={whole} onToggle={() => setWhole(!whole)}>

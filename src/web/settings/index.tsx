@@ -1,5 +1,6 @@
 import { ChangeSettings } from '../changes/settings.tsx';
 import { NotificationSettings } from '../notify/settings.tsx';
+import { TeamSettings } from '../team/settings.tsx';
 import { CheckAgain, Checks } from './checks.tsx';
 import { Folders } from './folders.tsx';
 import { General } from './general.tsx';
@@ -15,6 +16,7 @@ export default function SettingsView() {
         <Providers />
         <Rules />
         <General />
+        <TeamSettings />
         <NotificationSettings />
         <ChangeSettings />
         <Section title="Checks" about="What works on this machine, and how to mend the rest." action={<CheckAgain />}>

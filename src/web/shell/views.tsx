@@ -6,8 +6,10 @@ import {
   type LucideIcon,
   MessageSquare,
   MessagesSquare,
+  NotebookPen,
   Settings,
   SquareKanban,
+  SquareTerminal,
   StickyNote,
 } from 'lucide-react';
 import type { ComponentType } from 'react';
@@ -45,6 +47,18 @@ const table = {
     title: 'Session',
     icon: MessageSquare,
     Content: onDemand(() => import('../chat/index.tsx')),
+  },
+  task: {
+    path: '/tasks/:id',
+    title: 'Task',
+    icon: SquareTerminal,
+    Content: onDemand(() => import('../team/task-view.tsx')),
+  },
+  notes: {
+    path: '/notes',
+    title: 'Notes',
+    icon: NotebookPen,
+    Content: onDemand(() => import('../team/notes/index.tsx')),
   },
   projects: {
     path: '/projects',

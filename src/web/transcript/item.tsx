@@ -1,6 +1,7 @@
 import { Brain, Info, TriangleAlert } from 'lucide-react';
 import { memo } from 'react';
 import { formatTokens, type Item, oneLine } from '../../contract/index.ts';
+import { RelayedMessage, UserText } from '../team/message.tsx';
 import { cx } from '../ui/classes.ts';
 import { CopyButton } from '../ui/copy-button.tsx';
 import { Attachments } from './attachment.tsx';
@@ -15,8 +16,14 @@ import { TurnEndView } from './turn-end.tsx';
 
 function MessageView({ item, terse }: { item: Extract<Item, { type: 'message' }>; terse?: boolean }) {
   const { from } = item;
-  const sender = from.type === 'agent' ? `the agent ${from.title}` : from.type === 'hub' && 'Crewdeck';
-  const note = sender ? `From ${sender}` : item.steered && 'Sent during the turn';
+  if (from.type !== 'user') {
+    return (
+      <div className={terse ? 'py-1' : 'pt-3 pb-2'}>
+        <RelayedMessage from={from} text={item.text} at={item.at} />
+      </div>
+    );
+  }
+  const note = item.steered && 'Sent during the turn';
   return (
     <div className={terse ? 'py-1' : 'pt-3 pb-2'}>
       <div
@@ -25,7 +32,7 @@ function MessageView({ item, terse }: { item: Extract<Item, { type: 'message' }>
       >
         <p className={note ? 'text-muted text-xs' : 'sr-only'}>{note || 'You'}</p>
         <Attachments list={item.attachments} />
-        {item.text && <LongText text={item.text} />}
+        {item.text && <UserText text={item.text} />}
       </div>
     </div>
   );

@@ -1,6 +1,9 @@
 import { Bot, FilePen, FileText, LoaderCircle, SquareTerminal, Wrench } from 'lucide-react';
 import { useMemo } from 'react';
 import { type Item, oneLine, type ToolCall } from '../../contract/index.ts';
+import { teamCallOf } from '../team/calls.ts';
+import { useScene } from '../team/hooks.ts';
+import { PeerLink } from '../team/message.tsx';
 import { cx } from '../ui/classes.ts';
 import { CopyButton } from '../ui/copy-button.tsx';
 import Diff from './diff.tsx';
@@ -46,8 +49,13 @@ interface Props extends Toggle {
 }
 
 export function ToolCallView({ call, nested, root, terse, ...toggle }: Props) {
-  const { name, title, kind, input, edits, status } = call;
-  const output = useMemo(() => terminalText(call.output), [call.output]);
+  const { kind, edits, status } = call;
+  const names = useScene((scene) => scene.names);
+  const team = useMemo(() => teamCallOf(call, names), [call, names]);
+  const { name, title } = team ?? call;
+  const input = team?.text ?? call.input;
+  const printed = team?.answer ?? call.output;
+  const output = useMemo(() => terminalText(printed), [printed]);
   const running = status === 'running';
   const wentWrong = status === 'failed' || status === 'denied';
   const steps = nested?.filter((item) => item.type === 'tool').length;
@@ -60,14 +68,20 @@ export function ToolCallView({ call, nested, root, terse, ...toggle }: Props) {
         output.slice(-2000).split('\n').filter(Boolean).slice(-TAIL_LINES).join('\n');
   return (
     <div>
-      <Disclosure icon={nested ? Bot : ICONS[kind]} {...toggle}>
+      <Disclosure icon={nested ? Bot : (team?.icon ?? ICONS[kind])} {...toggle}>
         <span className="max-w-[60%] shrink-0 truncate font-medium text-ink">{name}</span>
         <span className={cx('truncate', kind !== 'other' && 'font-mono text-xs')}>{relativeTo(root, title)}</span>
         {!!steps && <span className="shrink-0 text-xs">{steps === 1 ? '1 step' : `${steps} steps`}</span>}
+        {team?.held && <span className="shrink-0 text-warn text-xs">Held by the loop guard</span>}
         <Status status={status} />
       </Disclosure>
       {toggle.open ? (
         <div className="space-y-1.5 pt-0.5 pb-1.5 @md:pl-5.5">
+          {team?.peerId && names.has(team.peerId) && (
+            <p className="text-muted text-xs">
+              Open <PeerLink id={team.peerId} otherwise="" />
+            </p>
+          )}
           {edits.map((edit) => (
             <Diff key={edit.path} edit={edit} root={root} />
           ))}

@@ -4,6 +4,7 @@ import { useChangesTitle } from '../../changes/title.ts';
 import { useOperation } from '../../data/api.ts';
 import { useSession } from '../../data/live.ts';
 import { useProjectsTitle } from '../../projects/title.ts';
+import { useScene } from '../../team/hooks.ts';
 import { StateDot } from '../../ui/state-dot.tsx';
 import { toast } from '../../ui/toast.tsx';
 import { Boundary } from '../boundary.tsx';
@@ -41,9 +42,10 @@ export function useHeading(view: View, onGone: () => void) {
 
   const ofChanges = useChangesTitle(view);
   const ofProjects = useProjectsTitle(view);
+  const ofTask = useScene(({ names }) => (view.name === 'task' ? names.get(view.id) : undefined));
   const { title, icon: Icon } = views[view.name];
   return {
-    title: (live ?? stored.data)?.title ?? ofChanges ?? ofProjects ?? title,
+    title: (live ?? stored.data)?.title ?? ofChanges ?? ofProjects ?? ofTask ?? title,
     mark: live ? <StateDot state={live.state} /> : <Icon size={14} aria-hidden />,
     unseen: live?.unseen,
   };

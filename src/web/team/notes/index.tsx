@@ -1,0 +1,93 @@
+import { NotebookPen, Plus } from 'lucide-react';
+import { useState } from 'react';
+import { type NoteSummary, teamTopic } from '../../../contract/index.ts';
+import { call, useOperation } from '../../data/api.ts';
+import { useBoard } from '../../data/live.ts';
+import { Button } from '../../ui/button.tsx';
+import { Empty } from '../../ui/empty.tsx';
+import { Field, FormDialog } from '../../ui/form.tsx';
+import { useScene } from '../hooks.ts';
+import { NoteView, noteKey } from './editor.tsx';
+
+function NewNote({ onMade, onClose }: { onMade(key: string): void; onClose(): void }) {
+  const folders = useOperation('folder.list', {}).data ?? [];
+  const [chosen, setFolder] = useState<string>();
+  const [topic, setTopic] = useState('');
+  const [text, setText] = useState('');
+  const folder = chosen ?? folders[0]?.id ?? '';
+  const add = async () => onMade(noteKey(await call('note.append', { folder, topic, text })));
+  return (
+    <FormDialog title="New note" action="Add note" disabled={!folder} onSubmit={add} onClose={onClose}>
+      <Field label="Topic" hint="If the folder has this topic, your text is added to it.">
+        <input required value={topic} onChange={({ target }) => setTopic(target.value)} />
+      </Field>
+      <Field label="Folder" hint={folder ? 'Its agents can read the note.' : 'Add a folder in Settings first.'}>
+        <select value={folder} onChange={({ target }) => setFolder(target.value)}>
+          {folders.map(({ id, name }) => (
+            <option key={id} value={id}>
+              {name}
+            </option>
+          ))}
+        </select>
+      </Field>
+      <Field label="Text">
+        <textarea required rows={6} value={text} onChange={({ target }) => setText(target.value)} />
+      </Field>
+    </FormDialog>
+  );
+}
+
+export default function NotesView() {
+  const notes = useBoard((board) => board.notes).toSorted((a, b) => a.topic.localeCompare(b.topic));
+  const names = useScene((scene) => scene.names);
+  const folders = useOperation('folder.list', {}).data;
+  const [chosen, setChosen] = useState<string>();
+  const [adding, setAdding] = useState(false);
+  const shown = notes.find((note) => noteKey(note) === chosen) ?? notes[0];
+  // A note that an agent adds must not take the place of the one that is being read.
+  if (shown && !chosen) setChosen(noteKey(shown));
+  const teams = new Map([...names].map(([id, name]) => [teamTopic(id), `Team of ${name}`]));
+  const titleOf = ({ topic }: NoteSummary) => teams.get(topic) ?? topic;
+  const add = (
+    <Button icon={Plus} onClick={() => setAdding(true)}>
+      New note
+    </Button>
+  );
+  return (
+    <div className="flex h-full @max-xl:flex-col bg-surface">
+      {shown ? (
+        <>
+          <div className="flex @max-xl:max-h-1/3 @xl:w-60 shrink-0 flex-col @xl:border-r @max-xl:border-b">
+            <div className="flex h-10 shrink-0 items-center justify-between border-b pr-2 pl-4">
+              <h2 className="font-semibold">Shared notes</h2>
+              {add}
+            </div>
+            <ul aria-label="Notes" className="overflow-y-auto p-1.5">
+              {notes.map((note) => (
+                <li key={noteKey(note)}>
+                  <button
+                    type="button"
+                    aria-current={note === shown}
+                    className="flex min-h-7 w-full items-center justify-between gap-2 rounded-md px-2.5 hover:bg-hover aria-[current=true]:bg-hover max-sm:min-h-9"
+                    onClick={() => setChosen(noteKey(note))}
+                  >
+                    <span className="truncate font-medium">{titleOf(note)}</span>
+                    <span className="max-w-20 shrink-0 truncate text-muted text-xs">
+                      {folders?.find(({ id }) => id === note.folderId)?.name}
+                    </span>
+                  </button>
+                </li>
+              ))}
+            </ul>
+          </div>
+          <NoteView key={noteKey(shown)} summary={shown} title={titleOf(shown)} />
+        </>
+      ) : (
+        <Empty icon={NotebookPen} title="No shared notes yet" action={add}>
+          Agents record their shared decisions here. Write one for them to read.
+        </Empty>
+      )}
+      {adding && <NewNote onMade={setChosen} onClose={() => setAdding(false)} />}
+    </div>
+  );
+}
