@@ -1,8 +1,16 @@
 import { type AnyColumn, and, desc, eq, sql } from 'drizzle-orm';
-import { addSpend, type Budget, DEFAULT_LIMIT, type Limit, type Owner, type Spend } from '../contract/index.ts';
+import {
+  addSpend,
+  type Budget,
+  DEFAULT_LIMIT,
+  type Limit,
+  levelOf,
+  type Owner,
+  type Spend,
+} from '../contract/index.ts';
 import { adding, type Charge, localDay } from '../sessions/index.ts';
 import type { Clock, Store } from '../store/index.ts';
-import { levelOf, shareOf } from './decide.ts';
+import { shareOf } from './decide.ts';
 import type { Named } from './owners.ts';
 import { budgetLimits, budgetSpend } from './tables.ts';
 

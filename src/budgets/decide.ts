@@ -1,8 +1,4 @@
-import { type BudgetLevel, type Limit, type Spend, UNPRICED_USD_PER_MILLION } from '../contract/index.ts';
-
-const WARN_AT = 0.8;
-/** Sums of prices are inexact: ten charges of $0.10 must reach $1. */
-const SLACK = 1e-9;
+import { type Limit, levelOf, type Spend, UNPRICED_USD_PER_MILLION, WARN_AT } from '../contract/index.ts';
 
 /** Where no token limit covers the tokens without a price, they count at a stand-in price. */
 function dollarsOf({ tokens }: Limit, { costUsd, unpricedTokens }: Spend): number {
@@ -13,11 +9,6 @@ const usdShare = (limit: Limit, used: Spend) => (limit.usd === null ? 0 : dollar
 const tokenShare = (limit: Limit, used: Spend) => (limit.tokens === null ? 0 : used.tokens / limit.tokens);
 
 export const shareOf = (limit: Limit, used: Spend): number => Math.max(usdShare(limit, used), tokenShare(limit, used));
-
-export function levelOf(share: number): BudgetLevel {
-  if (share >= 1 - SLACK) return 'reached';
-  return share >= WARN_AT - SLACK ? 'warning' : 'ok';
-}
 
 /** The limit that the inbox offers: each amount that is nearly used up grows by whole multiples of itself, to leave room. */
 export function raised(limit: Limit, used: Spend): Limit {

@@ -1,9 +1,9 @@
 import {
   type ApprovalOutcome,
   type Budget,
+  describeUse,
   formatLimit,
-  formatSpend,
-  formatTokens,
+  formatShare,
   type Owner,
   scopeNames,
   UNPRICED_USD_PER_MILLION,
@@ -18,7 +18,7 @@ import { budgetMarks } from './tables.ts';
 const subjectOf = ({ scope, name }: Budget) => (scope === 'day' ? 'Crewdeck' : `${scopeNames[scope]} "${name}"`);
 
 export function describeLevel(budget: Budget): string {
-  const state = budget.level === 'reached' ? 'reached' : `used ${Math.round(budget.share * 100)}% of`;
+  const state = budget.level === 'reached' ? 'reached' : `used ${formatShare(budget.share)} of`;
   return `${subjectOf(budget)} has ${state} its limit of ${formatLimit(budget.limit)}`;
 }
 
@@ -26,7 +26,7 @@ function offerFor(budget: Budget) {
   const { limit, used } = budget;
   const standIn = limit.tokens === null && used.unpricedTokens > 0;
   const detail = [
-    `Used${limit.per === 'day' ? ' today' : ''}: ${formatSpend(used)} (${formatTokens(used.tokens)} tokens).`,
+    `Used: ${describeUse(budget)}.`,
     ...(standIn ? [`Tokens without a price count as $${UNPRICED_USD_PER_MILLION} a million.`] : []),
     `Its work waits until you raise the limit${limit.per === 'day' ? ' or the day ends' : ''}.`,
     'To choose another amount, open Usage.',

@@ -8,7 +8,6 @@ import type { Named } from './owners.ts';
 import { budgetSpend, rateWindows, spenders } from './tables.ts';
 
 const DAY_MS = 86_400_000;
-const DEFAULT_DAYS = 30;
 const MAX_DAYS = 3660;
 
 const dayAfter = (day: string, days: number) => new Date(Date.parse(day) + days * DAY_MS).toISOString().slice(0, 10);
@@ -23,14 +22,13 @@ function ranked(groups: (Spend & { name: string | null })[]): UsageGroup[] {
 export function createUsage({ store, clock, sessions, folders, changed }: Context) {
   const { db } = store;
 
-  function rangeOf(asked: { from?: string; to?: string }) {
-    const today = localDay(clock.now()).day;
-    const to = asked.to ?? today;
-    const from = asked.from ?? dayAfter(to, 1 - DEFAULT_DAYS);
+  function rangeOf(asked: { from?: string; to?: string; days: number }) {
+    const to = asked.to ?? localDay(clock.now()).day;
+    const from = asked.from ?? dayAfter(to, 1 - asked.days);
     const length = (Date.parse(to) - Date.parse(from)) / DAY_MS + 1;
     if (!(length >= 1)) throw new Refusal('invalid', `from: must not be after ${to}.`, 'from');
     if (length > MAX_DAYS) throw new Refusal('invalid', 'from: a range covers ten years at most.', 'from');
-    return { from, to, today, length };
+    return { from, to, length };
   }
 
   sessions.hooks.rateWindows.push((providerId, windows) => {

@@ -8,8 +8,8 @@ const owner = {
   id: z.union([z.literal(''), id]).default(''),
 };
 const day = z.iso.date('must be a date such as 2027-01-31').optional();
-/** Both days count. By default it is the 30 days that end with `to`, which is today. */
-const range = { from: day, to: day };
+/** Both days count. Without `from`, it is the `days` that end with `to`, which by default is today. */
+const range = { from: day, to: day, days: z.int().min(1).max(3660).default(30) };
 
 export const budgetOperations = {
   'budget.list': query<Budget[]>(

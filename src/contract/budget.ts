@@ -1,5 +1,5 @@
 import type { Spend, Tokens } from './session.ts';
-import { formatTokens } from './text.ts';
+import { formatSpend, formatTokens } from './text.ts';
 
 /** Work that runs without the user. Each such owner has `DEFAULT_LIMIT` until the user sets another. */
 export const unattendedScopes = ['project', 'orchestrator', 'repeat'] as const;
@@ -37,6 +37,15 @@ export const UNPRICED_USD_PER_MILLION = 2;
 
 export type BudgetLevel = 'ok' | 'warning' | 'reached';
 
+export const WARN_AT = 0.8;
+/** Sums of prices are inexact: ten charges of $0.10 must reach $1. */
+const SLACK = 1e-9;
+
+export function levelOf(share: number): BudgetLevel {
+  if (share >= 1 - SLACK) return 'reached';
+  return share >= WARN_AT - SLACK ? 'warning' : 'ok';
+}
+
 export interface Budget extends Owner {
   name: string;
   limit: Limit;
@@ -64,7 +73,6 @@ export interface UsageGroup extends Spend {
 export interface UsageReport {
   from: string;
   to: string;
-  today: string;
   total: Spend;
   /** Every day of the range, in order. */
   days: UsageGroup[];
@@ -101,6 +109,19 @@ export function formatLimit({ usd, tokens, per }: Limit): string {
     ...(tokens === null ? [] : [`${formatTokens(tokens)} tokens`]),
   ];
   return amounts.length === 0 ? 'No limit' : `${amounts.join(' or ')} ${per === 'day' ? 'a day' : 'in all'}`;
+}
+
+/** Rounded down, so that 100% is never shown early. */
+export const formatShare = (share: number): string => `${Math.floor((share + SLACK) * 100)}%`;
+
+export function describeUse({ used, limit }: Budget): string {
+  const tokens = used.costUsd === null ? '' : ` (${formatTokens(used.tokens)} tokens)`;
+  return `${formatSpend(used)}${tokens} ${limit.per === 'day' ? 'today' : 'so far'}`;
+}
+
+export function formatRateWindow({ resetsAt, reportedAt }: RateWindow): string {
+  const time = (at: number) => new Date(at).toLocaleString([], { dateStyle: 'medium', timeStyle: 'short' });
+  return `${resetsAt === null ? '' : `Resets ${time(resetsAt)} · `}As of ${time(reportedAt)}`;
 }
 
 /** Reads an amount as people type it, such as `$12.50`, `1,000,000`, `500k` or `2.5M`. NaN if it is none. */

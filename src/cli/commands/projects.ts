@@ -70,8 +70,8 @@ async function settingsOf(flags: ProjectFlags) {
   };
 }
 
-const stateOf = ({ paused, pauseReason }: Project) =>
-  paused ? `paused${pauseReason ? `: ${pauseReason}` : ''}` : 'active';
+const stateOf = ({ paused, pauseReason, hold }: Project) =>
+  paused ? `paused${pauseReason ? `: ${pauseReason}` : ''}` : hold ? `held: ${hold.text}` : 'active';
 
 function details(project: Project): Result {
   const { id, name, providerId, model, approval, workflow, workers, commit, branch, verify, setup, copyFiles, counts } =

@@ -1,4 +1,4 @@
-import { Archive, Ellipsis, FileDiff, Folder, Footprints, ListMinus, ListPlus } from 'lucide-react';
+import { Archive, Ellipsis, FileDiff, Folder, Footprints, Gauge, ListMinus, ListPlus } from 'lucide-react';
 import { useState } from 'react';
 import type { Session } from '../../contract/index.ts';
 import { isComposing } from '../composer/keys.ts';
@@ -14,6 +14,7 @@ import { cx, fieldClass } from '../ui/classes.ts';
 import { Field, FormDialog } from '../ui/form.tsx';
 import { Menu, MenuItem, MenuSeparator } from '../ui/menu.tsx';
 import { StateDot, states } from '../ui/state-dot.tsx';
+import LimitDialog from '../usage/limit-dialog.tsx';
 
 const selectAll = (input: HTMLInputElement | null) => input?.select();
 const takeFocus = (button: HTMLButtonElement | null) => button?.focus();
@@ -78,6 +79,7 @@ function StepBudget({ session: { id, stepBudget }, onClose }: { session: Session
 function Actions({ session }: { session: Session }) {
   const { id, onBoard, stepBudget } = session;
   const [budgeting, setBudgeting] = useState(false);
+  const [limiting, setLimiting] = useState(false);
   return (
     <>
       <Menu trigger={<IconButton icon={Ellipsis} label="Session menu" />}>
@@ -87,6 +89,9 @@ function Actions({ session }: { session: Session }) {
         <MenuItem icon={Footprints} onClick={() => setBudgeting(true)}>
           Step budget…
           <span className="ml-auto pl-4 text-muted">{stepBudget}</span>
+        </MenuItem>
+        <MenuItem icon={Gauge} onClick={() => setLimiting(true)}>
+          Spending limit…
         </MenuItem>
         {session.kind !== 'worker' && (
           <MenuItem
@@ -102,6 +107,7 @@ function Actions({ session }: { session: Session }) {
           {session.turn ? 'Stop and archive' : 'Archive'}
         </MenuItem>
       </Menu>
+      {limiting && <LimitDialog scope="session" id={id} onClose={() => setLimiting(false)} />}
       {budgeting && <StepBudget session={session} onClose={() => setBudgeting(false)} />}
     </>
   );

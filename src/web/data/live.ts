@@ -2,6 +2,7 @@ import { type Board, type BoardEvent, LiveClient, reduceBoard, type Session } fr
 import { announce, forgetAnnounced } from '../changes/live.ts';
 import { followProjects } from '../projects/live.ts';
 import { launch } from '../team/signals.ts';
+import { refreshUsage } from '../usage/live.ts';
 import { call, queryClient } from './api.ts';
 import { batched, createStore, useStore } from './store.ts';
 
@@ -55,6 +56,7 @@ export function connect(token: string): void {
     }
     followProjects(event);
     if (event.type === 'relay.fired') launch(event.relay);
+    refreshUsage(event);
     if (event.type === 'changeset.changed') announce(event.changeSet);
     if (event.type === 'list.changed' && event.resource === 'provider') {
       void queryClient.invalidateQueries({ queryKey: ['doctor.run'] });

@@ -1,5 +1,6 @@
 import { Inbox as InboxIcon } from 'lucide-react';
 import { memo, type RefObject, useEffect, useMemo, useRef } from 'react';
+import { useOperation } from '../data/api.ts';
 import { board, useBoard, useSession } from '../data/live.ts';
 import { WorkerHeading } from '../projects/elsewhere.tsx';
 import { openView } from '../shell/navigation.ts';
@@ -34,7 +35,9 @@ function useHeldHeight(inbox: RefObject<HTMLElement | null>, held: boolean): voi
 }
 
 function Agent({ id }: { id: string }) {
-  const session = useSession(id);
+  const live = useSession(id);
+  const archived = useOperation('session.get', { id }, { enabled: !live }).data;
+  const session = live ?? archived;
   if (session?.kind === 'worker') return <WorkerHeading worker={session} />;
   return (
     <h3 className="flex h-7 min-w-0 items-center gap-1.5">

@@ -3,6 +3,7 @@ import { useBoard } from '../data/live.ts';
 import { useStore } from '../data/store.ts';
 import logo from '../favicon.svg';
 import { cx } from '../ui/classes.ts';
+import { PauseAll } from '../usage/pause.tsx';
 import { activeView } from './history.ts';
 import { newAgentOpen } from './navigation.ts';
 import { ViewLink } from './view-link.tsx';
@@ -67,8 +68,9 @@ export function Sidebar() {
       {sidebarViews.map((entry) => (
         <Entry key={entry.path} entry={entry} />
       ))}
+      <PauseAll />
       {demo && (
-        <p className="bg-accent-soft px-2 text-xs max-sm:order-first max-sm:w-full max-sm:py-1 max-sm:text-center sm:mt-auto sm:rounded-md sm:py-2">
+        <p className="bg-accent-soft px-2 text-xs max-sm:order-first max-sm:w-full max-sm:py-1 max-sm:text-center sm:mt-1 sm:rounded-md sm:py-2">
           <strong className="font-semibold text-accent sm:block">Demo</strong> Scripted agents in a throw-away folder.
         </p>
       )}

@@ -1,4 +1,5 @@
 import {
+  ChartColumn,
   FileDiff,
   FileText,
   LayoutList,
@@ -122,6 +123,13 @@ const table = {
     title: 'Report',
     icon: FileText,
     Content: onDemand(() => import('../reports/report.tsx')),
+  },
+  usage: {
+    path: '/usage',
+    title: 'Usage',
+    icon: ChartColumn,
+    Content: onDemand(() => import('../usage/index.tsx')),
+    sidebar: { key: 'u' },
   },
   settings: {
     path: '/settings',
