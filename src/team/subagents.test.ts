@@ -108,3 +108,18 @@ test("a subagent has its parent's rights and rules, and loses them with it", asy
     );
   expect(await answers(deck, child, [tool('workspace_note', { action: 'list' })])).toEqual([{ topics: [] }]);
 });
+
+test('a subchat that the user starts reports to its parent, which is told of the job', async () => {
+  const deck = await openDeck();
+  const id = await deck.agent({ title: 'api' });
+  const prompt = JSON.stringify([{ say: JSON.stringify([{ sayNotes: true }]) }]);
+  const { chatId } = await deck.call('subchat.start', { id, name: 'count', prompt });
+  await quiet(deck);
+  expect((await deck.items(id)).findLast(({ type }) => type === 'text').text).toContain(
+    'The user started your subagent "count"',
+  );
+  await deck.call('settings.update', { subagentDepth: 1 });
+  await expect(deck.call('subchat.start', { id: chatId, name: 'deeper', prompt })).rejects.toThrow('limit of 1 levels');
+  await deck.call('session.update', { id, archived: true });
+  await expect(deck.call('subchat.start', { id, name: 'late', prompt })).rejects.toThrow('"api" is archived');
+});

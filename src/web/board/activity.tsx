@@ -3,6 +3,7 @@ import { useBoard, useTail } from '../data/live.ts';
 import { revealLine } from '../inbox/reveal.ts';
 import { useScene } from '../team/hooks.ts';
 import { waitingText } from '../team/scene.ts';
+import { readableStep } from '../team/step.ts';
 import { cx } from '../ui/classes.ts';
 import { Ticks } from '../ui/ticks.tsx';
 import { canContinue, statusOf } from './status.ts';
@@ -20,11 +21,9 @@ function Tail({ id, thinking }: { id: string; thinking: boolean }) {
   );
 }
 
-/** One line about an agent's work, with the names of the sessions whose ids it holds. */
+/** One line about an agent's work. */
 export function Step({ text }: { text: string }) {
-  return useScene(({ names }) =>
-    text.replace(/\b(?:targetChatId|chatId|taskId): (\w+)/g, (whole, id) => names.get(id) ?? whole),
-  );
+  return useScene(({ names }) => readableStep(text, names));
 }
 
 function Asking({ id }: { id: string }) {

@@ -107,7 +107,7 @@ function SessionComposer({ session, small, children }: Props & { session: Sessio
             rows={1}
             aria-label={`Message ${session.title}`}
             placeholder={
-              session.turn ? 'Queue a message…' : small ? 'Reply…' : 'Message, @ for files, # for chats, / for commands'
+              session.turn ? 'Queue a message…' : small ? 'Reply…' : 'Message, @ files, # chats, / commands'
             }
             value={text}
             {...completion.fieldProps}

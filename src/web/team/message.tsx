@@ -59,7 +59,7 @@ export function RelayedMessage({ from, text, at }: { from: Other; text: string; 
       className={cx('rounded-r-lg border-l-2 bg-sunken px-3 pt-0.5 pb-1.5', edge)}
     >
       <SenderLine from={from} />
-      {from.type === 'hub' ? <LongText text={text} /> : <Markdown text={text} />}
+      <Markdown text={text} />
     </div>
   );
 }

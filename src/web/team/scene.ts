@@ -9,6 +9,8 @@ export interface Band {
   /** Counts the bands from 0, oldest first. */
   place: number;
   label: string;
+  /** Its agents only share a folder or a note. */
+  derived: boolean;
 }
 
 /** Who is tied to whom. It keeps its identity while agents only work, so nothing that draws it is redrawn then. */
@@ -27,7 +29,7 @@ type Source = Pick<Board, 'sessions' | 'edges' | 'tasks' | 'notes'>;
 
 /** A stored team comes before a shared note, and that before a shared folder. A subagent is in its parent's band. */
 function bandsOf(sessions: Session[], edges: Edge[], names: Scene['names']): Scene['bands'] {
-  const shared = new Map<string, Omit<Band, 'place'>>();
+  const shared = new Map<string, Pick<Band, 'key' | 'label'>>();
   for (const { shares, from, to } of edges) {
     if (!shares) continue;
     for (const id of [from, to]) {
@@ -43,7 +45,7 @@ function bandsOf(sessions: Session[], edges: Edge[], names: Scene['names']): Sce
     if (!band) continue;
     const place = places.get(band.key) ?? places.size;
     places.set(band.key, place);
-    bands.set(id, { ...band, place });
+    bands.set(id, { derived: !teamId, ...band, place });
   }
   return bands;
 }

@@ -9,7 +9,7 @@ export function describeTask({ status, exitCode, service }: Task): string {
 
 const marks = {
   running: [LoaderCircle, 'text-accent motion-safe:animate-spin'],
-  done: [CircleCheck, 'text-ok'],
+  done: [CircleCheck, 'text-muted'],
   failed: [CircleAlert, 'text-danger'],
   stopped: [CircleSlash, 'text-muted'],
 } as const;

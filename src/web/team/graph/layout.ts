@@ -53,6 +53,8 @@ function groupsOf({ ids, pairs }: Skeleton): Skeleton[] {
 }
 
 function layGroup({ ids, pairs }: Skeleton): Layout {
+  // Most agents are alone, and each run of dagre has a fixed cost.
+  if (pairs.length === 0) return { places: new Map(ids.map((id) => [id, { x: 0, y: 0 }])), bends: new Map(), ...NODE };
   const graph = new Graph().setGraph({ rankdir: 'LR', ranksep: LAYER_GAP, nodesep: NODE_GAP });
   // Dagre puts the node that it got last on top.
   for (const id of ids.toReversed()) graph.setNode(id, { ...NODE });
@@ -69,9 +71,11 @@ function layGroup({ ids, pairs }: Skeleton): Layout {
   };
 }
 
-/** Each group runs from left to right. Groups fill rows, so that many lone agents make no endless column. */
+/** Each group runs from left to right. Groups fill rows, lone agents last, so that those make no endless column. */
 export function layOut(skeleton: Skeleton): Layout {
-  const groups = groupsOf(skeleton).map(layGroup);
+  const groups = groupsOf(skeleton)
+    .sort((a, b) => Math.sign(b.pairs.length) - Math.sign(a.pairs.length))
+    .map(layGroup);
   const area = groups.reduce((sum, { width, height }) => sum + (width + GROUP_GAP) * (height + GROUP_GAP), 0);
   const rowWidth = Math.max(Math.sqrt(area * 2), ...groups.map(({ width }) => width));
   const whole: Layout = { places: new Map(), bends: new Map(), width: 0, height: 0 };

@@ -44,12 +44,12 @@ export function routeLinks(links: Link[], { places, bends }: Layout): GraphRoute
     const between = crossed.flatMap(({ x, y }) =>
       [-heading, heading].map((side) => ({ x: x + (side * NODE.width) / 2, y: y + (port - NODE.height / 2) / 2 })),
     );
-    const next = between[0] ?? end;
-    // The buttons of a delegation and its report would meet on a steep curve, so the first sits further along.
+    // The buttons of a delegation and its report would meet, so the first sits further along.
     const t = link.back || link.kind === 'ref' ? 0.5 : 0.75;
+    const [before = start, after = end] = between;
     const middle = {
-      x: start.x + (next.x - start.x) * (1.5 * t * (1 - t) + t ** 3),
-      y: start.y + (next.y - start.y) * t * t * (3 - 2 * t),
+      x: before.x + (after.x - before.x) * (between.length > 0 ? t - 0.15 : 1.5 * t * (1 - t) + t ** 3),
+      y: before.y + (after.y - before.y) * t * t * (3 - 2 * t),
     };
     return { link, path: through([start, ...between, end]), tip: { ...end, heading }, middle };
   });

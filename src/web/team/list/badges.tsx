@@ -56,7 +56,7 @@ function Badge({ label, icon: Icon, className, targets, counted }: BadgeProps) {
           {icon}
           <span className="text-muted">{label}: </span>
           {targets.map((id, index) => (
-            <span key={id} className="flex">
+            <span key={id} className="flex items-baseline">
               <button type="button" className={nameClass} onClick={() => goTo(scene, id)}>
                 {scene.names.get(id)}
               </button>
@@ -118,7 +118,11 @@ export const Marks = memo(function Marks({ id }: { id: string }) {
           role="img"
           aria-label={band.label}
           title={band.label}
-          className={cx('absolute inset-y-0 left-0.5 w-[3px] bg-current', bandColour(band))}
+          className={cx(
+            'absolute inset-y-0 left-0.5 w-[3px] bg-current in-[.react-flow]:inset-y-1.5 in-[.react-flow]:rounded-full',
+            bandColour(band),
+            band.derived && 'opacity-40',
+          )}
         />
       )}
       <Flash id={id} />

@@ -89,7 +89,7 @@ export function NoteView({ summary, title }: { summary: NoteSummary; title: stri
   const draft = useStore(drafts, (all) => all[noteKey(summary)]);
   return (
     <section aria-label={title} className="flex min-h-0 min-w-0 flex-1 flex-col">
-      <div className="flex h-10 shrink-0 items-center gap-2 border-b pr-2 pl-4">
+      <div className="flex h-10 max-sm:h-12 shrink-0 items-center gap-2 border-b pr-2 pl-4">
         <h3 className="truncate font-semibold">{title}</h3>
         <time className="@max-2xl:hidden shrink-0 text-muted text-xs">{new Date(updatedAt).toLocaleString()}</time>
         <span className="ml-auto" />

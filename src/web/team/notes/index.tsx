@@ -58,7 +58,7 @@ export default function NotesView() {
       {shown ? (
         <>
           <div className="flex @max-xl:max-h-1/3 @xl:w-60 shrink-0 flex-col @xl:border-r @max-xl:border-b">
-            <div className="flex h-10 shrink-0 items-center justify-between border-b pr-2 pl-4">
+            <div className="flex h-10 max-sm:h-12 shrink-0 items-center justify-between border-b pr-2 pl-4">
               <h2 className="font-semibold">Shared notes</h2>
               {add}
             </div>
