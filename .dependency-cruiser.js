@@ -2,6 +2,7 @@
 const LAYERS = [
   ['cli'],
   ['server'],
+  ['automation'],
   ['projects'],
   ['budgets', 'layouts', 'notify', 'reports', 'team'],
   ['sessions'],

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Approval, ApprovalOutcome, Rule } from './approval.ts';
+import { automationOperations } from './automation-operations.ts';
 import { budgetOperations } from './budget-operations.ts';
 import { changeOperations } from './change-operations.ts';
 import { id, mutation, name, path, query } from './define.ts';
@@ -200,6 +201,7 @@ export const operations = {
   'rule.remove': mutation<null>('Remove a rule')({ id }),
 
   ...budgetOperations,
+  ...automationOperations,
   ...changeOperations,
   ...projectOperations,
   ...notifyOperations,

@@ -67,6 +67,8 @@ export interface Session extends Spend {
   teamId: string | null;
   /** The files or area that it is in charge of in its team. */
   owns: string | null;
+  /** The scope of responsibility that an orchestrator has given it. */
+  hat: { name: string; scope: string } | null;
   /** What its subagents have spent, at all levels. Its own spend leaves that out. */
   subagentSpend: Spend;
   folderId: string;

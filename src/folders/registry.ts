@@ -80,8 +80,9 @@ export function createFolders(store: Store, dataDir: string) {
     },
     'folder.remove': ({ folder }) => {
       const { id, name } = get(folder);
-      unlessInUse(`"${name}" still has sessions or projects. Delete them first, archived sessions too.`, () =>
-        db.delete(folders).where(eq(folders.id, id)).run(),
+      unlessInUse(
+        `"${name}" still has sessions, projects, orchestrators or repeating tasks. Delete them first, archived sessions too.`,
+        () => db.delete(folders).where(eq(folders.id, id)).run(),
       );
       changed();
       store.emit('board', { type: 'list.changed', resource: 'rule' });

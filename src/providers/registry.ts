@@ -154,8 +154,9 @@ export function createProviders(
     'provider.remove': (input) => {
       const { id } = row(input.id);
       if (isBuiltIn(id)) throw new Refusal('conflict', `id: ${id} is built in and cannot be removed.`, 'id');
-      unlessInUse(`${id} still has sessions, projects or cards. Delete them first, archived sessions too.`, () =>
-        db.delete(providers).where(eq(providers.id, id)).run(),
+      unlessInUse(
+        `${id} still has sessions, projects, cards, orchestrators or repeating tasks. Delete them first, archived sessions too.`,
+        () => db.delete(providers).where(eq(providers.id, id)).run(),
       );
       store.afterCommit(() => retire(id));
       store.emit('board', { type: 'list.changed', resource: 'provider' });

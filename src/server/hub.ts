@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { fileURLToPath } from 'node:url';
+import { type Automation, createAutomation } from '../automation/index.ts';
 import { createBudgets } from '../budgets/index.ts';
 import { createChanges } from '../changes/index.ts';
 import { type Board, type Handlers, messageOf, Refusal } from '../contract/index.ts';
@@ -119,6 +120,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       host: machine,
       processes,
       settings: settings.get,
+      charterOf: (teamId) => automation.charterOf(teamId),
     });
     const reports: Reports = createReports({
       store,
@@ -138,6 +140,16 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       team,
       budgets,
       reportsOn: reports.list,
+    });
+    const automation: Automation = createAutomation({
+      store,
+      clock,
+      folders,
+      providers,
+      sessions: directory,
+      budgets,
+      team,
+      updateSession: sessions.handlers['session.update'],
     });
     const notifier = createNotifier({ store, clock, sessions: directory, hubUrl: () => url });
     const auth = createAuth(store, clock, () => url);
@@ -162,6 +174,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       ...reports.handlers,
       ...notifier.handlers,
       ...projects.handlers,
+      ...automation.handlers,
       'board.get': board,
       'doctor.run': () => runDoctor(providers, machine),
     };
@@ -193,6 +206,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
     const address = { url, token: auth.cliToken, pid: process.pid, temporary: options.temporary };
     steps.push(async () => {
       server.close();
+      automation.close();
       await Promise.all([within(systemClock, FINISH_MS, projects.close()), sessions.close()]);
       await team.close();
       (await live)?.close();
@@ -206,7 +220,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
     });
     writeAddress(dataDir, address);
     sessions.start({ backlog: !options.temporary });
-    if (!options.temporary) projects.start();
+    if (!options.temporary) for (const feature of [projects, automation]) feature.start();
     return { ...address, signInLink: auth.link, visitsEnded: visits.ended, close };
   } catch (error) {
     await close();

@@ -56,7 +56,10 @@ export function createDirectory(core: Core) {
     },
     /** The one way to make a session work. Gives the message's id. */
     post: (id: string, from: Sender, text: string, how?: Pick<Draft, 'owed' | 'paused'>): string =>
-      mailbox.post(id, { from, text, ...how }),
+      hooks.intercepts.some((hook) => hook({ sessionId: id, from, text, owed: how?.owed }))
+        ? newId('m')
+        : mailbox.post(id, { from, text, ...how }),
+    withdraw: (messageId: string): void => mailbox.remove(mailbox.row(messageId), null),
     mailboxOf: (id: string) => mailbox.list(id),
     latestItems: (id: string, limit: number) => core.transcripts.page(id, limit),
     /** The agent's last words in its latest turn. */
@@ -71,6 +74,7 @@ export function createDirectory(core: Core) {
     membersOf: (teamId: string): Session[] => records.having('teamId', teamId),
     neighboursIn: (folderId: string): Session[] => records.onBoardIn(folderId),
     setTeam: (id: string, place: Pick<Session, 'teamId' | 'owns'>): void => records.update(id, place),
+    setHat: (id: string, hat: Session['hat']): void => records.update(id, { hat }),
     /** Picks up an unfinished turn, or unpauses the mailbox. False if there is nothing to go on with. */
     resume(id: string): boolean {
       const { mailboxPaused, lastTurn, waitingMessages } = records.unarchived(id);
@@ -142,6 +146,8 @@ export function createDirectory(core: Core) {
       return {
         open: (sessionId: string, subject: string, request: Omit<Confirmation, 'type'>) =>
           approvals.openStanding(sessionId, { topic, subject }, { type: 'confirm', ...request }),
+        ask: (sessionId: string, subject: string, question: Question) =>
+          approvals.openStanding(sessionId, { topic, subject }, { type: 'question', questions: [question] }),
         withdraw: (subject: string) => approvals.withdrawStanding({ topic, subject }),
       };
     },

@@ -25,6 +25,8 @@ export interface Hooks {
   turnEnded: ((turn: EndedTurn) => void)[];
   /** Runs inside the transaction that takes a message from its mailbox: into a turn or, with null, for good. */
   messageLeft: ((message: Message, turnId: string | null) => void)[];
+  /** Sees what a feature posts to a session. By returning true it takes the message, to pass it on in its own time. */
+  intercepts: ((message: Pick<Message, 'sessionId' | 'from' | 'text'> & { owed?: boolean }) => boolean)[];
   /** The model may have lost what it was told, as its context was compacted or cleared. */
   forgot: ((sessionId: string) => void)[];
   /** A session is being stopped, archived or deleted. The stop waits for what these return. */
@@ -46,6 +48,7 @@ export const createHooks = (): Hooks => ({
   turnBegan: [],
   turnEnded: [],
   messageLeft: [],
+  intercepts: [],
   forgot: [],
   stopping: [],
   deleted: [],

@@ -6,7 +6,7 @@ import { messageHandlers } from './handlers/messages.ts';
 import { sessionHandlers } from './handlers/sessions.ts';
 
 export type { Directory } from './directory.ts';
-export { quote, quoteName } from './framing.ts';
+export { frame, quote, quoteName } from './framing.ts';
 export type { Charge, EndedTurn } from './hooks.ts';
 export type { TokenHolder } from './pool.ts';
 export { widerRights, withinParent } from './rights.ts';

@@ -11,6 +11,7 @@ import type {
   ItemBody,
   Mode,
   Sender,
+  Session,
   SessionKind,
   Todo,
   TurnEnd,
@@ -33,6 +34,7 @@ export const sessions = sqliteTable(
     parentId: text(),
     teamId: text(),
     owns: text(),
+    hat: json<Session['hat']>(),
     subagentSpend: json<Tally>().notNull().default({ costUsd: 0, tokens: 0, unpricedTokens: 0 }),
     folderId: text()
       .notNull()

@@ -1,4 +1,4 @@
-import type { Settings } from '../contract/index.ts';
+import type { ApprovalSetting, Settings } from '../contract/index.ts';
 import type { Folders, Host } from '../folders/index.ts';
 import type { Processes, Providers } from '../providers/index.ts';
 import type { Directory } from '../sessions/index.ts';
@@ -9,6 +9,15 @@ import { Memory } from './memory.ts';
 import { Relays } from './relays.ts';
 import { Tasks } from './tasks/tasks.ts';
 
+/** The terms that a higher feature sets for a team, in place of the limit on creations. */
+export interface Charter {
+  /** What its new teammates get, whatever their maker asks for. */
+  approval: ApprovalSetting;
+  /** Refuses if it may not have this member, or a new one. */
+  assertRoom(sessionId?: string): void;
+  created(sessionId: string): void;
+}
+
 export interface Dependencies {
   store: Store;
   clock: Clock;
@@ -18,6 +27,7 @@ export interface Dependencies {
   host: Host;
   processes: Processes;
   settings(): Settings;
+  charterOf(teamId: string): Charter | undefined;
 }
 
 /** The parts of this feature that hold state. They call each other, so each is handed the whole. */

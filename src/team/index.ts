@@ -9,6 +9,7 @@ import { createSending } from './sending.ts';
 import { descendantsOf, subagentHandlers } from './subagents.ts';
 import { taskHandlers } from './tasks/handlers.ts';
 
+export type { Charter } from './context.ts';
 export type Team = ReturnType<typeof createTeam>;
 
 function messageLeft(context: Context, message: Message, turnId: string | null): void {
@@ -58,6 +59,8 @@ export function createTeam(dependencies: Dependencies) {
     board: (): TeamBoard => ({ edges: edges.list(), tasks: tasks.list(), notes: notes.list() }),
     /** Whether a subagent, task or delegate is yet to wake the session. An answer that has come is in its mailbox instead. */
     waitsOnOthers: (sessionId: string): boolean => endings.awaitedBy(sessionId).length > 0,
+    /** The loop guard forgets the relays to and from this session. */
+    resetLoopGuard: (sessionId: string): void => relays.resetCounts([sessionId]),
     /** Its subagents, at all levels. */
     descendantsOf: (sessionId: string): string[] => descendantsOf(context, sessionId),
     /** Call it once the sessions are reconciled. */

@@ -12,13 +12,13 @@ import { listConcerns } from './wording.ts';
 const FROM_THEN_ON = 'While they are in one team, this agent may then direct it without asking again.';
 
 function assertMayJoin({ kind, archived, title }: Session, field: string): void {
-  const problem = archived ? 'is archived' : (kind === 'subagent' || kind === 'worker') && `is a ${kind}`;
+  const problem = archived ? 'is archived' : kind !== 'interactive' && `is a ${kind}`;
   if (problem) throw new Refusal('conflict', `${field}: "${title}" ${problem}, so it cannot be in a team.`, field);
 }
 
 /** Who is in which team. */
 export function createMembership(context: Context) {
-  const { store, clock, directory, folders, host, memory, settings } = context;
+  const { store, clock, directory, folders, host, memory, settings, charterOf } = context;
 
   /** A team ends with its lead or its last other member. */
   function leave(id: string): void {
@@ -47,6 +47,11 @@ export function createMembership(context: Context) {
   }
 
   function assertMayCreate(teamId: string): void {
+    const charter = charterOf(teamId);
+    if (charter) {
+      charter.assertRoom();
+      return;
+    }
     const { teamCreations, relayWindowMinutes } = settings();
     const own = eq(creations.teamId, teamId);
     store.db
@@ -69,7 +74,8 @@ export function createMembership(context: Context) {
   directory.hooks.deleted.push(leave);
 
   return {
-    agent_create: async ({ title, projectRoot, mode, approval, owns, ...wanted }, { sessionId, signal }) => {
+    agent_create: async ({ title, projectRoot, mode, approval: asked, owns, ...wanted }, { sessionId, signal }) => {
+      const approval = charterOf(circleOf(context, sessionId))?.approval ?? asked;
       const home = folders.get(directory.get(sessionId).folderId).path;
       const path = projectRoot ? await directoryAt(home, projectRoot) : home;
       const maker = directory.get(sessionId);
@@ -100,6 +106,7 @@ export function createMembership(context: Context) {
           approval,
           folderId: folders.register(path, undefined).id,
         });
+        charterOf(teamId)?.created(chatId);
         join(chatId, sessionId, owns, wider);
         return { chatId };
       });
@@ -109,6 +116,8 @@ export function createMembership(context: Context) {
       const target = targetOf(context, chatId, 'chatId');
       assertMayJoin(target, 'chatId');
       if (chatId === sessionId && !actor.teamId) throw new Refusal('invalid', 'chatId: that is you.', 'chatId');
+      const teamId = circleOf(context, sessionId);
+      if (target.teamId !== teamId) charterOf(teamId)?.assertRoom(chatId);
       const wider = borrowed(context, actor, target);
       const otherTeam = target.teamId && target.teamId !== actor.teamId;
       const concerns = [
@@ -131,7 +140,9 @@ export function createMembership(context: Context) {
     },
     'team.add': ({ id, teamOf, owns }) => {
       assertMayJoin(directory.get(id), 'id');
-      assertMayJoin(directory.get(teamOf), 'teamOf');
+      const host = directory.get(teamOf);
+      // A brain leads its own team, and joins no other.
+      if (host.kind !== 'brain' || host.archived) assertMayJoin(host, 'teamOf');
       if (id === teamOf && !directory.get(id).teamId)
         throw new Refusal('invalid', 'teamOf: name another session.', 'teamOf');
       join(id, teamOf, owns);

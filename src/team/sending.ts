@@ -34,7 +34,8 @@ export function createSending(context: Context) {
     if (answers || target.id === sender.parentId) return { kind: 'message', concerns: [] };
     const concerns = [...outOfReach(context, sender, target), ...borrowed(context, sender, target)];
     if (target.parentId === sender.id && expectReport) return { kind: 'prompt', concerns };
-    const mayWait = expectReport && target.id !== directory.rootOf(sender.id).teamId && !waitsOn(target.id, sender.id);
+    const isLead = target.kind === 'brain' || target.id === directory.rootOf(sender.id).teamId;
+    const mayWait = expectReport && !isLead && !waitsOn(target.id, sender.id);
     return { kind: mayWait ? 'delegation' : 'message', concerns };
   }
 
@@ -59,7 +60,9 @@ export function createSending(context: Context) {
 
   function reasonToHold({ from, to }: Draft): string | undefined {
     if (relays.where(between(from, to), isHeld).length > 0) return 'an earlier message to that agent is still held';
-    return whyHeld(relays.counted(), { from, to, at: clock.now() }, settings());
+    // How many a brain directs is its orchestrator's to limit.
+    const own = directory.get(from).kind === 'brain' && { relaysPerSender: Number.POSITIVE_INFINITY };
+    return whyHeld(relays.counted(), { from, to, at: clock.now() }, { ...settings(), ...own });
   }
 
   function hold(draft: Draft, reason: string, concerns: string[]): Output<'agent_send'> {
