@@ -1,3 +1,89 @@
+CREATE TABLE `orchestrator_sessions` (
+	`session_id` text PRIMARY KEY NOT NULL,
+	`orchestrator_id` text NOT NULL,
+	FOREIGN KEY (`session_id`) REFERENCES `sessions`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`orchestrator_id`) REFERENCES `orchestrators`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `sessions_of_orchestrator` ON `orchestrator_sessions` (`orchestrator_id`);--> statement-breakpoint
+CREATE TABLE `orchestrators` (
+	`id` text PRIMARY KEY NOT NULL,
+	`name` text NOT NULL,
+	`goal` text NOT NULL,
+	`folder_id` text NOT NULL,
+	`provider_id` text NOT NULL,
+	`model` text,
+	`effort` text,
+	`mode` text DEFAULT 'act' NOT NULL,
+	`approval` text DEFAULT 'review' NOT NULL,
+	`step_budget` integer,
+	`status` text DEFAULT 'active' NOT NULL,
+	`pause_reason` text,
+	`summary` text,
+	`schedule` text,
+	`slot` integer,
+	`watchdog_minutes` integer DEFAULT 15,
+	`watched` text DEFAULT '[]' NOT NULL,
+	`gap_seconds` integer DEFAULT 60 NOT NULL,
+	`fires_per_hour` integer DEFAULT 12 NOT NULL,
+	`max_sessions` integer DEFAULT 10 NOT NULL,
+	`brain_id` text,
+	`pending` text DEFAULT '[]' NOT NULL,
+	`fire` text,
+	`fired_at` text DEFAULT '[]' NOT NULL,
+	`resting_since` integer NOT NULL,
+	`failures` integer DEFAULT 0 NOT NULL,
+	`halted` text DEFAULT '[]' NOT NULL,
+	`created_at` integer NOT NULL,
+	FOREIGN KEY (`folder_id`) REFERENCES `folders`(`id`) ON UPDATE no action ON DELETE no action,
+	FOREIGN KEY (`provider_id`) REFERENCES `providers`(`id`) ON UPDATE no action ON DELETE no action,
+	FOREIGN KEY (`brain_id`) REFERENCES `sessions`(`id`) ON UPDATE no action ON DELETE set null
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `orchestrators_name_unique` ON `orchestrators` (`name`);--> statement-breakpoint
+CREATE TABLE `repeat_runs` (
+	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`repeat_id` text NOT NULL,
+	`session_id` text,
+	`slot` integer,
+	`slots` integer NOT NULL,
+	`started_at` integer NOT NULL,
+	`status` text DEFAULT 'running' NOT NULL,
+	`summary` text DEFAULT '' NOT NULL,
+	FOREIGN KEY (`repeat_id`) REFERENCES `repeats`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`session_id`) REFERENCES `sessions`(`id`) ON UPDATE no action ON DELETE set null
+);
+--> statement-breakpoint
+CREATE INDEX `runs_of_repeat` ON `repeat_runs` (`repeat_id`);--> statement-breakpoint
+CREATE INDEX `run_of_session` ON `repeat_runs` (`session_id`);--> statement-breakpoint
+CREATE TABLE `repeats` (
+	`id` text PRIMARY KEY NOT NULL,
+	`title` text NOT NULL,
+	`prompt` text NOT NULL,
+	`folder_id` text NOT NULL,
+	`provider_id` text NOT NULL,
+	`model` text,
+	`effort` text,
+	`mode` text DEFAULT 'act' NOT NULL,
+	`approval` text DEFAULT 'review' NOT NULL,
+	`step_budget` integer,
+	`schedule` text NOT NULL,
+	`paused` integer DEFAULT false NOT NULL,
+	`slot` integer,
+	`created_at` integer NOT NULL,
+	FOREIGN KEY (`folder_id`) REFERENCES `folders`(`id`) ON UPDATE no action ON DELETE no action,
+	FOREIGN KEY (`provider_id`) REFERENCES `providers`(`id`) ON UPDATE no action ON DELETE no action
+);
+--> statement-breakpoint
+CREATE TABLE `orchestrator_timeline` (
+	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`orchestrator_id` text NOT NULL,
+	`at` integer NOT NULL,
+	`body` text NOT NULL,
+	FOREIGN KEY (`orchestrator_id`) REFERENCES `orchestrators`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `timeline_of_orchestrator` ON `orchestrator_timeline` (`orchestrator_id`);--> statement-breakpoint
 CREATE TABLE `budget_limits` (
 	`scope` text NOT NULL,
 	`id` text NOT NULL,
@@ -387,6 +473,7 @@ CREATE TABLE `sessions` (
 	`parent_id` text,
 	`team_id` text,
 	`owns` text,
+	`hat` text,
 	`subagent_spend` text DEFAULT '{"costUsd":0,"tokens":0,"unpricedTokens":0}' NOT NULL,
 	`folder_id` text NOT NULL,
 	`provider_id` text NOT NULL,
