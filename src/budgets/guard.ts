@@ -16,6 +16,8 @@ export class Guard {
   /** Set while usage cannot be read or written. */
   private blind: Hold | undefined;
   private cancelTimer: (() => void) | undefined;
+  /** When the next review is. */
+  private due = 0;
   private closed = false;
 
   constructor(private readonly context: Context) {
@@ -30,8 +32,9 @@ export class Guard {
     if (this.holdOnAll() || this.reached.size === 0) return this.holdOnAll();
     const owner = this.context.owners.of(sessionId).find((one) => this.holdAt(one));
     if (!owner) return undefined;
-    // The offer may have had no session to be made on. The caller may be inside a transaction of its own.
-    queueMicrotask(() => this.attempt(() => this.context.marks.review(owner, sessionId)));
+    // The caller may be inside a transaction of its own.
+    if (this.context.marks.unoffered.delete(keyOf(owner)))
+      queueMicrotask(() => this.attempt(() => this.context.marks.review(owner, sessionId)));
     return this.holdAt(owner);
   }
 
@@ -54,13 +57,15 @@ export class Guard {
       const until = budget.limit.per === 'day' ? localDay(this.context.clock.now()).endsAt : undefined;
       this.reached.set(key, { gate: 'budget', text: describeLevel(budget), until });
     } else this.reached.delete(key);
-    if (before !== JSON.stringify(this.reached.get(key))) this.tell();
+    if (before === JSON.stringify(this.reached.get(key))) return;
+    this.reviewAt(this.due);
+    this.tell();
   }
 
   /** Reads every budget that could be at its limit: at the start, as the day turns, and after a failure. */
   reviewAll(): void {
     const { clock, store, marks, accounts } = this.context;
-    this.reviewAfter(localDay(clock.now()).endsAt - clock.now());
+    this.reviewAt(localDay(clock.now()).endsAt);
     this.attempt(() => {
       for (const owner of [DAY, ...accounts.limited(), ...marks.marked()]) marks.review(owner);
       this.context.changed();
@@ -76,7 +81,7 @@ export class Guard {
   failed(error: unknown): void {
     const news = !this.blind;
     this.blind = { gate: 'budget', text: `Usage cannot be read, so nothing starts: ${messageOf(error)}` };
-    this.reviewAfter(RETRY_MS);
+    this.reviewAt(this.context.clock.now() + RETRY_MS);
     if (news) queueMicrotask(() => this.tell());
   }
 
@@ -104,9 +109,16 @@ export class Guard {
     return hold?.until !== undefined && hold.until <= this.context.clock.now() ? undefined : hold;
   }
 
-  private reviewAfter(ms: number): void {
+  /** Timers stand still while the machine sleeps, so as long as work waits for the next day, the clock is read each minute. */
+  private reviewAt(instant: number): void {
+    const { clock } = this.context;
+    this.due = instant;
     this.cancelTimer?.();
-    if (!this.closed) this.cancelTimer = this.context.clock.after(ms, () => this.reviewAll());
+    if (this.closed) return;
+    const waitsForDay = [...this.reached.values()].some(({ until }) => until);
+    this.cancelTimer = clock.after(Math.min(instant - clock.now(), waitsForDay ? 60_000 : Infinity), () =>
+      clock.now() < instant ? this.reviewAt(instant) : this.reviewAll(),
+    );
   }
 
   private tell(): void {

@@ -41,6 +41,8 @@ function offerFor(budget: Budget) {
 
 /** Tells the user once of each level that a budget crosses, and offers once to raise each limit. Call it inside a transaction. */
 export class Marks {
+  /** The reached budgets whose offer has no session to be made on. */
+  readonly unoffered = new Set<string>();
   private readonly markOf;
   private readonly offers;
 
@@ -79,15 +81,22 @@ export class Marks {
     const { sessions, accounts } = this.context;
     const candidates = budget.scope === 'session' ? [budget.id] : [sessionId, accounts.lastSpender(budget)];
     const anchor = candidates.find((id) => id && sessions.find(id));
-    if (!anchor) return;
+    if (!anchor) {
+      this.unoffered.add(keyOf(budget));
+      return;
+    }
     this.offers.open(anchor, keyOf(budget), offerFor(budget));
     this.setOffered(budget, true);
   }
 
   private answered(owner: Owner, outcome: ApprovalOutcome): void {
     const { owners, accounts } = this.context;
-    // Its session was deleted, so the next one that is held gets the offer.
-    if (outcome.type === 'withdrawn') this.setOffered(owner, false);
+    // If its session was deleted, the next one that is held gets the offer.
+    if (outcome.type === 'withdrawn') {
+      this.setOffered(owner, false);
+      this.unoffered.add(keyOf(owner));
+      this.context.sessions.reviewHolds();
+    }
     const named = outcome.type === 'allowed' && owners.find(owner);
     if (!named) return;
     const { limit, used } = accounts.budgetOf(named);

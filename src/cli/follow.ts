@@ -4,6 +4,7 @@ import {
   type Item,
   LiveClient,
   type MessageResult,
+  Refusal,
   reduceBoard,
   type Sent,
   sessionTopic,
@@ -65,12 +66,25 @@ export async function runTurn(
   let board: Board | undefined;
   let onBoard = () => {};
 
+  let toldHold: string | undefined;
+  /** A limit or Pause-all lasts until the user acts, so a hub that nobody attends gives up. */
+  function mindHold({ sessions, approvals }: Board): void {
+    const hold = sessions.find((session) => session.id === id)?.hold;
+    if (hold?.gate !== 'budget' && hold?.gate !== 'paused') return;
+    const text = `${hold.text}. See \`crewdeck ${hold.gate === 'paused' ? 'resume' : 'budget'} --help\`.`;
+    if (hub.own && !process.stdin.isTTY && !approvals.some(({ sessionId }) => sessionId === id))
+      call('session.stop', { id }).then(() => fail(new Refusal('conflict', text)), fail);
+    else if (text !== toldHold) note(`Waiting: ${text}`);
+    toldHold = text;
+  }
+
   live.subscribe('board', (frame) => {
     if (frame.type === 'snapshot') board = frame.board;
     if (frame.type !== 'tails' && board) {
       if (frame.type === 'event') board = reduceBoard(board, frame.event);
       if (frame.type === 'event' && frame.event.type === 'approval.closed') asker.settled(frame.event.approvalId);
       for (const approval of board.approvals) if (approval.sessionId === id) asker.ask(approval);
+      mindHold(board);
       onBoard();
     }
   });

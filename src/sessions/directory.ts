@@ -73,8 +73,12 @@ export function createDirectory(core: Core) {
     childrenOf: (id: string): Session[] => records.having('parentId', id),
     membersOf: (teamId: string): Session[] => records.having('teamId', teamId),
     neighboursIn: (folderId: string): Session[] => records.onBoardIn(folderId),
-    setTeam: (id: string, place: Pick<Session, 'teamId' | 'owns'>): void => records.update(id, place),
     setHat: (id: string, hat: Session['hat']): void => records.update(id, { hat }),
+    setTeam(id: string, place: Pick<Session, 'teamId' | 'owns'>): void {
+      records.update(id, place);
+      // A team's hold covers its members.
+      core.queue.wake();
+    },
     /** Picks up an unfinished turn, or unpauses the mailbox. False if there is nothing to go on with. */
     resume(id: string): boolean {
       const { mailboxPaused, lastTurn, waitingMessages } = records.unarchived(id);

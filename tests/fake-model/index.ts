@@ -26,6 +26,8 @@ export interface FakeReply {
   calls?: FakeCall[];
   usage?: { input: number; output: number };
   error?: 'bad_key' | 'no_credit' | 'overloaded' | { rateLimitSeconds: number };
+  /** Sent with the response, as an account's rate-limit windows are. */
+  headers?: Record<string, string>;
   /** Codex only: the rate limit is that of a ChatGPT plan. */
   subscription?: boolean;
 }
@@ -63,7 +65,9 @@ export async function startFakeModel() {
     if (!api || !request.raw) return void response.writeHead(404).end();
     await api(request, response, () => {
       requests.push(request);
-      return nextReply(request.raw);
+      const reply = nextReply(request.raw);
+      for (const [name, value] of Object.entries(reply.headers ?? {})) response.setHeader(name, value);
+      return reply;
     });
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');

@@ -45,6 +45,7 @@ export async function startDemo(options: { dataDir?: string; port?: number; host
     started = await startHub({ dataDir, port: options.port ?? 0, host: options.host, demo: true });
     const { call } = connectTo(started);
     const { id } = await call('folder.add', { path: folder, name: 'demo-shop' });
+    await call('budget.set', { scope: 'day', usd: 10 });
     await call('provider.add', { id: 'demo', kind: 'scripted', command: script });
     await call('rule.add', { folder: id, grant: { kind: 'command', prefix: 'npm pkg set', sandboxedOnly: false } });
     for (const { steps: _, ...role } of cast) await call('session.create', { folder: id, provider: 'demo', ...role });

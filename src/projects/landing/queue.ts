@@ -46,6 +46,7 @@ export class LandingQueue {
       if (lands && budgets.paused()) {
         // Its verify run starts again afterwards.
         this.jobs.get(card.id)?.abort.abort();
+        if (card.note !== null) this.context.cards.update(card, { note: null });
         continue;
       }
       const mustQueue =

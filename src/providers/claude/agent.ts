@@ -14,6 +14,7 @@ import { type Program, settingsOf } from './program.ts';
 import { composeMessage } from './prompt.ts';
 import { namesCommand } from './rules.ts';
 import { Turn } from './turn.ts';
+import { windowsOf } from './windows.ts';
 
 /** Built-in commands that need a terminal, or tools that are turned off. */
 const UNUSABLE = /^(__.*|color|focus|heapdump|loop|batch|list-agents|auto-mode-setup|workflow-.*)$/;
@@ -199,6 +200,8 @@ export class ClaudeAgent implements Agent {
       return;
     }
     if (message.type === 'user' && message.parent_tool_use_id) void meter.refresh();
+    if (message.type === 'rate_limit_event')
+      this.port.emit({ type: 'rate_windows', windows: windowsOf(message.rate_limit_info) });
     if (message.type === 'conversation_reset') meter.restart();
     if (message.type === 'conversation_reset' || (message.type === 'system' && message.subtype === 'compact_boundary'))
       this.instructions?.forget();

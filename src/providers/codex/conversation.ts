@@ -1,5 +1,5 @@
 import { systemClock } from '../../store/index.ts';
-import type { AgentPort, TurnOutcome } from '../driver.ts';
+import type { AgentPort, ReportedWindow, TurnOutcome } from '../driver.ts';
 import { Calls } from './calls.ts';
 import { describeError, isAuthError, outcomeOfError } from './errors.ts';
 import { Items } from './items.ts';
@@ -189,6 +189,10 @@ export class Conversation implements ThreadListener {
   rateLimited(turnId: string, delayMs: number): void {
     if (turnId === this.turns.get(this.id) && delayMs > SHORT_LIMIT_MS)
       this.cut({ type: 'rate_limited', retryInMs: Math.ceil(delayMs / 1000) * 1000 });
+  }
+
+  rateWindows(windows: ReportedWindow[]): void {
+    this.port.emit({ type: 'rate_windows', windows });
   }
 
   notify(notification: Notification): void {

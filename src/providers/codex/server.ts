@@ -2,11 +2,13 @@ import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { messageOf, oneLine } from '../../contract/index.ts';
 import { reportFault } from '../../store/index.ts';
-import type { DriverOptions } from '../driver.ts';
+import type { DriverOptions, ReportedWindow } from '../driver.ts';
 import type { Processes } from '../processes.ts';
 import type { Notification, Results, ServerRequest } from './protocol.ts';
+import { type RateLimits, windowsOf } from './windows.ts';
 
 export const INSTALL = 'npm install -g @openai/codex';
+
 const EARLY_NOTIFICATIONS = 500;
 const UNITS = { s: 1000, ms: 1 };
 
@@ -16,12 +18,13 @@ export interface ThreadListener {
   answer(request: ServerRequest, signal: AbortSignal): Promise<unknown>;
   /** The server is about to sleep through a rate limit. */
   rateLimited(turnId: string, delayMs: number): void;
+  /** The account's windows, of which one listener hears for all. */
+  rateWindows(windows: ReportedWindow[]): void;
   died(reason: string): void;
 }
 
 type Id = number | string;
 type Message = { id?: Id; method?: string; params?: unknown; result?: unknown; error?: { message: string } };
-type RateLimits = Partial<Record<'primary' | 'secondary', { usedPercent: number; resetsAt: number | null } | null>>;
 
 /** Codex drops a message that holds half a surrogate pair, without an answer. */
 const wellFormed = (_: string, value: unknown) =>
@@ -166,9 +169,12 @@ export class AppServer {
     }
   }
 
-  private noteLimits({ rateLimits: { primary, secondary } }: { rateLimits: RateLimits }): void {
-    const resets = [primary, secondary].map((window) => (window && window.usedPercent >= 100 && window.resetsAt) || 0);
-    this.limitResetsAt = Math.max(...resets) * 1000 || undefined;
+  private noteLimits({ rateLimits }: { rateLimits: RateLimits }): void {
+    const windows = windowsOf(rateLimits);
+    const resets = windows.map(({ usedPercent, resetsAt }) => ((usedPercent ?? 0) >= 100 && resetsAt) || 0);
+    this.limitResetsAt = Math.max(0, ...resets) || undefined;
+    const [listener] = this.listeners.values();
+    if (windows.length > 0) listener?.rateWindows(windows);
   }
 
   private readLog(line: string): void {

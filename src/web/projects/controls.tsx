@@ -1,4 +1,4 @@
-import { Ellipsis, ListOrdered, Pause, Play, Settings, Trash2 } from 'lucide-react';
+import { Ellipsis, Gauge, ListOrdered, Pause, Play, Settings, Trash2 } from 'lucide-react';
 import { useState } from 'react';
 import { columns, type Project } from '../../contract/index.ts';
 import { counted } from '../changes/chip.tsx';
@@ -9,6 +9,7 @@ import { Button, IconButton } from '../ui/button.tsx';
 import { FormDialog } from '../ui/form.tsx';
 import { Menu, MenuItem, MenuSeparator } from '../ui/menu.tsx';
 import { onDemand } from '../ui/on-demand.tsx';
+import LimitDialog from '../usage/limit-dialog.tsx';
 
 export const ProjectForm = onDemand(() => import('./form.tsx'));
 
@@ -45,6 +46,7 @@ function confirmDelete(project: Project): void {
 export function ProjectControls({ project }: { project: Project }) {
   const { id, name, paused } = project;
   const [editing, setEditing] = useState(false);
+  const [limiting, setLimiting] = useState(false);
   return (
     <div className="relative flex shrink-0 items-center gap-1">
       <Button
@@ -61,6 +63,9 @@ export function ProjectControls({ project }: { project: Project }) {
         <MenuItem icon={Settings} onClick={() => setEditing(true)}>
           Project settings…
         </MenuItem>
+        <MenuItem icon={Gauge} onClick={() => setLimiting(true)}>
+          Spending limit…
+        </MenuItem>
         <MenuItem icon={ListOrdered} onClick={() => openView({ name: 'workflows' })}>
           Edit workflows
         </MenuItem>
@@ -69,6 +74,7 @@ export function ProjectControls({ project }: { project: Project }) {
           Delete project…
         </MenuItem>
       </Menu>
+      {limiting && <LimitDialog scope="project" id={id} onClose={() => setLimiting(false)} />}
       {editing && <ProjectForm project={project} onClose={() => setEditing(false)} />}
     </div>
   );

@@ -53,6 +53,14 @@ export default function ProjectView({ id }: { id: string }) {
           {project.paused && (
             <span className="rounded bg-warn-soft px-1.5 font-medium text-warn text-xs/5">Paused</span>
           )}
+          {project.hold?.gate === 'budget' && (
+            <span
+              title={project.hold.text}
+              className="shrink-0 rounded bg-warn-soft px-1.5 font-medium text-warn text-xs/5"
+            >
+              Held by a limit
+            </span>
+          )}
         </div>
         <div className="@max-4xl:order-1 flex @max-4xl:basis-full gap-2">
           <input
