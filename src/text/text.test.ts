@@ -43,3 +43,20 @@ test('two insertions at one place clash, unless a guide has their order', () => 
   expect(mergeText('x\n', 'x\nb\n', 'x\na\n')).toHaveLength(1);
   expect(mergeText('x\n', 'x\nb\n', 'x\na\n', 'x\na\nuser\nb\n')).toBe('x\na\nb\n');
 });
+
+test('a change that one side has already is never made twice, whatever else that side has changed', () => {
+  const lines = (...units) => fc.array(fc.constantFrom(...units), { maxLength: 6 }).map((some) => some.join(''));
+  const filler = lines('a\n', '}\n', '\n');
+  const property = fc.property(filler, filler, filler, filler, fc.boolean(), (above, lead, trail, below, guided) => {
+    const [base, theirs] = ['', `${lead}new\n${trail}`].map((added) => `top\n${above}${added}${below}`);
+    const ours = theirs.replace('top', 'TOP');
+    const merged = mergeText(base, ours, theirs, guided ? ours : undefined);
+    if (typeof merged === 'string') expect(merged).toBe(ours);
+  });
+  fc.assert(property, { seed: 6, numRuns: 3000 });
+  expect(mergeText('t\nx\na\na\n', 'T\nx\na\n', 't\nx\na\n')).toBe('T\nx\na\n');
+});
+
+test('two neighbouring changes that have a line in common are both kept where a guide has both', () => {
+  expect(mergeText('a\nz\n', 'b\nend\nz\n', 'a\nc\nend\nz\n', 'b\nend\nc\nend\nz\n')).toBe('b\nend\nc\nend\nz\n');
+});
