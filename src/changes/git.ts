@@ -1,15 +1,25 @@
+import { join, posix } from 'node:path';
 import { Refusal } from '../contract/index.ts';
 import type { Host } from '../folders/index.ts';
+import { newId } from '../store/index.ts';
 
 interface Options {
   input?: string | Buffer;
   env?: Record<string, string>;
 }
 
+const CONVERTING_ATTRIBUTES = ['filter', 'ident', 'working-tree-encoding'];
+/** Lists the entries of an index that an ignore rule matches. */
+export const IGNORED_ENTRIES = ['ls-files', '--cached', '--ignored', '--exclude-standard', '-z'];
+
 export class GitError extends Error {}
 
 export const zeroSeparated = (output: string): string[] => output.split('\0').slice(0, -1);
 export const zeroTerminated = (lines: string[]): string => lines.map((line) => `${line}\0`).join('');
+
+/** Whether `names` has this name or a directory above it. */
+export const isAmong = (names: Set<string>, name: string): boolean =>
+  name !== '.' && (names.has(name) || isAmong(names, posix.dirname(name)));
 
 /** The git program, in one directory of a host. */
 export class Git {
@@ -54,6 +64,40 @@ export class Git {
 
   async list(args: string[], options?: Options): Promise<string[]> {
     return zeroSeparated((await this.bytes(args, options)).toString());
+  }
+
+  /** Those of `names` that an ignore rule matches. Unlike `git check-ignore`, it takes a path behind a symlink too. */
+  async ignoredAmong(names: string[], ...moreRules: string[]): Promise<string[]> {
+    const index = join(this.host.privateDir, newId('index'));
+    const git = new Git(this.host, this.cwd, { ...this.env, GIT_INDEX_FILE: index }, [
+      'core.splitIndex=false',
+      'core.hooksPath=/dev/null',
+    ]);
+    const empty = await git.text(['hash-object', '--stdin'], { input: '' });
+    const ignored: string[] = [];
+    // An index cannot have a name both as a file and as a directory.
+    for (let left = names; left.length > 0; ) {
+      try {
+        const input = zeroTerminated(left.map((name) => `100644 ${empty}\t${name}`));
+        await git.bytes(['update-index', '-z', '--index-info'], { input });
+        const taken = new Set(await git.list(['ls-files', '-z']));
+        for (const name of await git.list([...IGNORED_ENTRIES, ...moreRules])) ignored.push(name);
+        left = taken.size > 0 ? left.filter((name) => !taken.has(name)) : [];
+      } finally {
+        await this.host.remove(index);
+      }
+    }
+    return ignored;
+  }
+
+  /** Those of `names` whose content git changes as it stores it, line endings aside. */
+  async converted(names: string[]): Promise<Set<string>> {
+    const fields = await this.list(['check-attr', '--stdin', '-z', ...CONVERTING_ATTRIBUTES], {
+      input: zeroTerminated(names),
+    });
+    return new Set(
+      fields.filter((_, index) => index % 3 === 0 && !['unspecified', 'unset'].includes(fields[index + 2] ?? '')),
+    );
   }
 
   /** The sizes of objects; NaN for one that is missing. */

@@ -9,7 +9,7 @@ async function changesOfCommand({ snapshotsOf, folders }: Context, { commandTree
   if (!commandTree) return [];
   const snapshots = snapshotsOf(folders.get(folderId).path);
   const now = await snapshots.take();
-  return (await snapshots.compare({ tree: commandTree, leftOut: now.leftOut, at: createdAt }, now)).transitions;
+  return (await snapshots.compare({ ...now, tree: commandTree, at: createdAt }, now)).transitions;
 }
 
 /**

@@ -1,6 +1,7 @@
 import { isInside, overlaps } from '../../folders/index.ts';
 import { reportFault } from '../../store/index.ts';
 import { readWithinLimit, type Transition, type Version } from '../content.ts';
+import { groupBy } from '../selection.ts';
 import type { Difference, Snapshot, Snapshots } from '../snapshots/snapshots.ts';
 import { type KnownWrite, type Span, unexplained } from './gaps.ts';
 
@@ -60,7 +61,7 @@ export class Timeline<Owner> {
     this.writes.push(write);
     return (after) => {
       Object.assign(write, { after, ended: ++this.tick });
-      this.forgetOldWrites();
+      if (this.marks.size === 0) this.forgetOldWrites();
     };
   }
 
@@ -90,6 +91,7 @@ export class Timeline<Owner> {
     const ownersOf = (windows: Window<Owner>[]) => [...new Set(windows.map(({ owner }) => owner))];
     const suspectsFor = (path: string) => ownersOf(open.filter(({ root }) => isInside(root, path)));
     const counted = new Set<string>();
+    const writes = groupBy(this.writes, ({ path }) => path);
     for (const { root, earlier, mark, difference, error } of scans) {
       if (error) findings.failures.push({ error, suspects: ownersOf(open.filter((window) => window.root === root)) });
       if (mark) this.marks.set(root, mark);
@@ -97,8 +99,7 @@ export class Timeline<Owner> {
       // Nested folders both see a change; the outer one speaks for it.
       for (const change of difference.transitions.filter(({ path }) => !counted.has(path))) {
         counted.add(change.path);
-        const writes = this.writes.filter(({ path }) => path === change.path);
-        for (const gap of unexplained(change, writes, earlier, mark))
+        for (const gap of unexplained(change, writes.get(change.path) ?? [], earlier, mark))
           findings.changes.push({ change: gap, suspects: suspectsFor(gap.path) });
       }
       for (const skipped of difference.skipped)
@@ -156,8 +157,8 @@ export class Timeline<Owner> {
     for (const { path, before, ended } of [...this.writes]) {
       if (ended === undefined || ended < since.began || known.has(path) || !isInside(root, path)) continue;
       known.add(path);
-      const after = await readWithinLimit(host, path);
-      if (after !== 'too_large') hidden.push({ path, before, after });
+      const after = await readWithinLimit(host, path).catch(() => 'unreadable' as const);
+      if (typeof after !== 'string') hidden.push({ path, before, after });
     }
     return hidden;
   }

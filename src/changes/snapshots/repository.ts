@@ -36,8 +36,9 @@ export interface PrivateRepository {
   git: Git;
   /** Also sees the user's objects, some of which are borrowed until they have been copied. */
   reader: Git;
+  origin: Origin | undefined;
   excludeArgs(): Promise<string[]>;
-  /** Tracked files that the index does not have yet. An ignore rule does not hide these. */
+  /** Tracked files that the index does not have yet. */
   unread: string[];
   /** Settles once nothing is borrowed any more. */
   independent: Promise<void>;
@@ -56,7 +57,9 @@ export async function openRepository(host: Host, root: string): Promise<PrivateR
   const origin: Origin | undefined = saved ? JSON.parse(saved.data.toString()).origin : await findOrigin(host, root);
   const top = origin?.top ?? root;
   const prefix = top === root ? '' : `${slashed(relative(top, root))}/`;
-  const git = new Git(host, top, { GIT_DIR: gitDir, GIT_WORK_TREE: top }, CONFIG);
+  // Git would go by the disk that the data folder is on.
+  const config = [...CONFIG, `core.ignoreCase=${await host.ignoresCase(root)}`];
+  const git = new Git(host, top, { GIT_DIR: gitDir, GIT_WORK_TREE: top }, config);
   const alternates = origin?.objects.includes(delimiter) ? JSON.stringify(origin.objects) : origin?.objects;
   const reader = alternates ? git.with({ GIT_ALTERNATE_OBJECT_DIRECTORIES: alternates }) : git;
 
@@ -72,7 +75,7 @@ export async function openRepository(host: Host, root: string): Promise<PrivateR
       `--object-format=${origin?.format ?? 'sha1'}`,
       gitDir,
     ]);
-    // Without the user's index, as before a first commit or when it is split, every file is hashed.
+    // Without the user's index, as before a first commit, every file is hashed.
     const seed = origin && (await seedIndex(reader, origin, gitDir, prefix).catch(() => host.remove(file('index'))));
     if (seed?.borrowed.length) await put('borrowed', `${seed.borrowed.join('\n')}\n`);
     unread = seed?.unread ?? [];
@@ -100,5 +103,5 @@ export async function openRepository(host: Host, root: string): Promise<PrivateR
   }
 
   // If the copy fails, the objects stay borrowed, and the next start tries again.
-  return { gitDir, top, prefix, git, reader, excludeArgs, unread, independent: copyBorrowed().catch(() => {}) };
+  return { gitDir, top, prefix, git, reader, origin, excludeArgs, unread, independent: copyBorrowed().catch(() => {}) };
 }

@@ -2,12 +2,21 @@ import { basename, join } from 'node:path';
 import { limits, Refusal } from '../../contract/index.ts';
 import type { FileFacts } from '../../folders/index.ts';
 import { TOO_LARGE } from '../content.ts';
-import { GitError, zeroTerminated } from '../git.ts';
+import { Git, GitError, IGNORED_ENTRIES, zeroSeparated, zeroTerminated } from '../git.ts';
 import type { PrivateRepository } from './repository.ts';
 
 /** Files that a snapshot does not hold, by path in the repository. `stamp` changes when the file does. */
 export type LeftOut = Map<string, { reason: string; stamp: string }>;
 
+/** What decides, beside the `.gitignore` files, whether a scan sees a file. */
+export interface Rules {
+  /** The text of the user's `info/exclude`. */
+  excludes: string;
+  /** The files that the user's repository tracks though it ignores them. They are watched. */
+  forced: Set<string>;
+}
+
+const UNREADABLE = 'it could not be read';
 /** A file changed this recently could change again without git noticing, if its mtime is put back. */
 const YOUNG_MS = 2000;
 const MAX_FAILURES = 20;
@@ -25,26 +34,41 @@ export class Scanner {
   private tree: string | undefined;
   private young: string[];
   private leftOut: LeftOut = new Map();
+  private forced = { indexStamp: '', paths: new Set<string>() };
+  /** The forced files that the index may lack, which git therefore does not report. */
+  private awaited: string[] = [];
 
   constructor(private readonly repository: PrivateRepository) {
     this.young = repository.unread;
   }
 
-  async scan(): Promise<{ tree: string; leftOut: LeftOut }> {
+  async scan(): Promise<{ tree: string; leftOut: LeftOut; rules: Rules }> {
     const { git } = this.repository;
     const startedAt = Date.now();
-    const [stale, fresh] = await Promise.all([git.list(['diff-files', '--name-status', '-z']), this.untracked()]);
+    const [stale, fresh, rules] = await Promise.all([
+      git.list(['diff-files', '--name-status', '-z']),
+      this.untracked(),
+      this.rules(),
+    ]);
     const gone = new Set(stale.filter((_, index) => index % 2 === 1 && stale[index - 1] === 'D'));
     const suspects = [
-      ...new Set([...stale.filter((_, index) => index % 2), ...fresh.files, ...this.young, ...this.leftOut.keys()]),
+      ...new Set([
+        ...stale.filter((_, index) => index % 2),
+        ...fresh.files,
+        ...fresh.shut,
+        ...this.young,
+        ...this.awaited,
+        ...this.leftOut.keys(),
+      ]),
     ];
     if (suspects.length > limits.folderFiles) {
       throw new Refusal('too_large', `it has over ${limits.folderFiles} files that git does not ignore`);
     }
-    const facts = await this.statAll(suspects.filter((path) => !gone.has(path)));
+    const { facts, denied } = await this.statAll(suspects.filter((path) => !gone.has(path)));
 
     const leftOut: LeftOut = new Map();
     const stampOf = (path: string) => `${facts.get(path)?.size} ${facts.get(path)?.ctimeMs}`;
+    for (const path of [...denied, ...fresh.shut]) leftOut.set(path, { reason: UNREADABLE, stamp: stampOf(path) });
     const present = new Set<string>();
     for (const [path, file] of facts) {
       const earlier = this.leftOut.get(path);
@@ -54,7 +78,12 @@ export class Scanner {
       else if (file.size > limits.changedFileBytes) leftOut.set(path, { reason: TOO_LARGE, stamp: stampOf(path) });
       else present.add(path);
     }
-    const isNew = new Set([...fresh.files, ...this.leftOut.keys()]);
+    const isNew = new Set([
+      ...fresh.files,
+      ...fresh.shut,
+      ...this.leftOut.keys(),
+      ...this.awaited.filter((path) => !gone.has(path)),
+    ]);
     // An entry that is removed first is hashed again whatever its times say.
     const removed = [
       ...fresh.probes,
@@ -64,28 +93,46 @@ export class Scanner {
 
     if (removed.length + present.size > 0) this.tree = undefined;
     await this.remove(removed);
-    for (const path of await this.add(present))
-      leftOut.set(path, { reason: 'it could not be read', stamp: stampOf(path) });
+    for (const path of await this.add(present)) leftOut.set(path, { reason: UNREADABLE, stamp: stampOf(path) });
     this.tree ??= await git.text(['write-tree', '--missing-ok']);
     this.leftOut = leftOut;
+    this.awaited = suspects.filter((path) => rules.forced.has(path) && !present.has(path));
     this.young = [...present].filter((path) => {
       const { ctimeMs = 0, mtimeMs = 0 } = facts.get(path) ?? {};
       return ctimeMs > startedAt - YOUNG_MS && Math.floor(mtimeMs / 1000) < Math.floor(ctimeMs / 1000);
     });
-    return { tree: this.tree, leftOut };
+    return { tree: this.tree, leftOut, rules };
   }
 
-  /** Git does not look into a submodule or nested repository, unless the index has an entry there; a probe is one. */
-  private async untracked(): Promise<{ files: string[]; probes: string[] }> {
+  private async rules(): Promise<Rules> {
+    const { git, origin, prefix } = this.repository;
+    if (!origin) return { excludes: '', forced: this.forced.paths };
+    const [excludes, index] = await Promise.all([git.host.read(origin.excludes), git.host.stat(origin.index)]);
+    const indexStamp = `${index?.size} ${index?.ctimeMs}`;
+    if (indexStamp !== this.forced.indexStamp) {
+      // The user's repository may be gone, and then forces nothing.
+      const { stdout } = await new Git(git.host, origin.top).run([...IGNORED_ENTRIES, '--', prefix || '.']);
+      const paths = zeroSeparated(stdout.toString());
+      this.awaited = [...this.awaited, ...paths.filter((path) => !this.forced.paths.has(path))];
+      this.forced = { indexStamp, paths: new Set(paths) };
+    }
+    return { excludes: excludes?.data.toString() ?? '', forced: this.forced.paths };
+  }
+
+  /** Git does not look into a submodule or nested repository, unless the index has an entry there; a probe is one. `shut` are the directories that it could not open. */
+  private async untracked(): Promise<{ files: string[]; probes: string[]; shut: string[] }> {
     const { git, prefix, excludeArgs } = this.repository;
     const args = ['ls-files', '--others', '-z', ...(await excludeArgs()), '--', prefix || '.'];
     const probes: string[] = [];
     for (;;) {
-      const found = await git.list(args);
+      const { code, stdout, stderr } = await git.run(args);
+      if (code !== 0) throw new GitError(`git ls-files: ${stderr.trim()}`);
+      const found = zeroSeparated(stdout.toString());
+      const shut = [...stderr.matchAll(/could not open directory '(.*)\/': Permission/g)].map(([, path = '']) => path);
       const more = found
         .filter((path) => path.endsWith('/') && !probes.includes(path + PROBE))
         .map((path) => path + PROBE);
-      if (more.length === 0) return { files: found, probes };
+      if (more.length === 0) return { files: found, probes, shut };
       const empty = await git.text(['hash-object', '--stdin'], { input: '' });
       await git.bytes(['update-index', '-z', '--index-info'], {
         input: zeroTerminated(more.map((path) => `100644 ${empty}\t${path}`)),
@@ -94,15 +141,17 @@ export class Scanner {
     }
   }
 
-  private async statAll(paths: string[]): Promise<Map<string, FileFacts | undefined>> {
+  private async statAll(paths: string[]) {
     const { git, top } = this.repository;
     const facts = new Map<string, FileFacts | undefined>();
+    const denied: string[] = [];
+    const stat = (path: string) => git.host.stat(join(top, path)).catch(() => void denied.push(path));
     for (let start = 0; start < paths.length; start += STAT_BATCH) {
       const batch = paths.slice(start, start + STAT_BATCH);
-      const found = await Promise.all(batch.map((path) => git.host.stat(join(top, path))));
+      const found = await Promise.all(batch.map(stat));
       for (const [index, path] of batch.entries()) facts.set(path, found[index]);
     }
-    return facts;
+    return { facts, denied };
   }
 
   private async remove(paths: string[]): Promise<void> {
@@ -114,7 +163,7 @@ export class Scanner {
 
   /** Gives the paths that git could not read, twice: a file may also vanish or change size under it. */
   private async add(paths: Set<string>): Promise<string[]> {
-    const { git } = this.repository;
+    const { git, top } = this.repository;
     const failures: string[] = [];
     const unreadable: string[] = [];
     while (paths.size > 0) {
@@ -127,6 +176,9 @@ export class Scanner {
       if (!path || !paths.has(path) || failures.length >= MAX_FAILURES)
         throw new GitError(`git update-index: ${stderr.trim()}`);
       if (failures.includes(path) && paths.delete(path)) unreadable.push(path);
+      // Git stops at the first such file, and they seldom come alone.
+      for (const other of failures.length === 0 ? [...paths] : [])
+        await git.host.read(join(top, other)).catch(() => paths.delete(other) && unreadable.push(other));
       failures.push(path);
     }
     await this.remove(unreadable);

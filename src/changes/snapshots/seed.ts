@@ -1,4 +1,4 @@
-import { join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { limits } from '../../contract/index.ts';
 import type { Host } from '../../folders/index.ts';
 import { Git, zeroTerminated } from '../git.ts';
@@ -32,11 +32,14 @@ const BLIND_FLAGS = 0x8000 | 0x2000_0000 | 0x4000_0000;
 
 /**
  * Starts the private index as a copy of the user's, so that unchanged files need no hashing. It keeps only entries whose
- * object is the file byte for byte: where line endings or a filter were applied, the sizes differ. Gives the objects
+ * object is the file byte for byte: none that a filter made, nor, as the sizes show, one with other line endings. Gives the objects
  * that are borrowed, and the tracked paths that must be read again.
  */
 export async function seedIndex(git: Git, origin: Origin, gitDir: string, prefix: string) {
+  const users = new Git(git.host, origin.top);
   await git.host.copy(origin.index, join(gitDir, 'index'));
+  const shared = await users.ask('rev-parse', '--shared-index-path');
+  if (shared) await git.host.copy(resolve(origin.top, shared), join(gitDir, basename(shared)));
   const listing = (await git.bytes(['ls-files', '--stage', '--debug', '-z'])).toString();
   const entries = [...listing.matchAll(ENTRY)].map(
     ([, mode, object = '', stage, path = '', ctime, mtime, size, flags = '']) => ({
@@ -54,8 +57,11 @@ export async function seedIndex(git: Git, origin: Origin, gitDir: string, prefix
   const candidates = inside.filter(
     ({ plain, backdated, size }) => plain && !backdated && size <= limits.changedFileBytes,
   );
-  const sizes = await git.sizes(candidates.map(({ object }) => object));
-  const kept = new Set(candidates.filter(({ size }, index) => size === sizes[index]));
+  const [sizes, converted] = await Promise.all([
+    git.sizes(candidates.map(({ object }) => object)),
+    users.converted(candidates.map(({ path }) => path)),
+  ]);
+  const kept = new Set(candidates.filter(({ path, size }, index) => size === sizes[index] && !converted.has(path)));
   // From the end, each removal moves nothing.
   const dropped = entries.filter((entry) => !kept.has(entry)).reverse();
   await git.bytes(['update-index', '--force-remove', '-z', '--stdin'], {

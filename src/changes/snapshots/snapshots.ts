@@ -3,13 +3,15 @@ import { limits, type Skipped } from '../../contract/index.ts';
 import type { Host } from '../../folders/index.ts';
 import { createSerial } from '../../store/index.ts';
 import type { Transition, Version } from '../content.ts';
-import type { Entry } from '../git.ts';
+import { type Entry, isAmong } from '../git.ts';
 import { gitDirOf, openRepository, type PrivateRepository } from './repository.ts';
-import { type LeftOut, Scanner } from './scanner.ts';
+import { type LeftOut, type Rules, Scanner } from './scanner.ts';
+import { unveiled } from './unveiled.ts';
 
 export interface Snapshot {
   tree: string;
   leftOut: LeftOut;
+  rules: Rules;
   /** When its scan began. */
   at: number;
 }
@@ -22,6 +24,9 @@ export interface Difference {
 
 /** The kernel stamps files from a clock that lags a little. */
 const CLOCK_SLACK_MS = 20;
+
+const versionIn = (blobs: Map<string, Buffer>, entry: Entry | null): Version =>
+  entry && { mode: entry.mode, data: blobs.get(entry.object) as Buffer };
 
 /** The checkpoints of one folder. Nothing here touches the user's index, HEAD, refs or stash. */
 export class Snapshots {
@@ -51,11 +56,14 @@ export class Snapshots {
       if (was?.stamp !== is?.stamp) skipped.push({ path: join(top, path), reason: (is ?? was)?.reason ?? '' });
     }
     const listed = from.tree === to.tree ? [] : await reader.differences(from.tree, to.tree);
-    const differing = await this.withoutUnveiled(
-      listed.filter(({ path }) => !unheld.has(path)),
-      top,
-      from.at,
-    );
+    const held = listed.filter(({ path }) => !isAmong(unheld, path));
+    const unknown = await this.unveiledAmong(held, from, to);
+    // What such a file held is not known, so a revert must not take it for new and delete it.
+    for (const path of [...unknown].map((name) => join(top, name))) {
+      if (((await this.host.stat(path))?.ctimeMs ?? 0) >= from.at - CLOCK_SLACK_MS)
+        skipped.push({ path, reason: 'git ignored it until then' });
+    }
+    const differing = held.filter(({ path }) => !unknown.has(path));
 
     const objectsOf = (changes: typeof listed) =>
       changes.flatMap(({ before, after }) => [before?.object ?? [], after?.object ?? []].flat());
@@ -67,12 +75,10 @@ export class Snapshots {
       );
     }
     const blobs = await reader.blobs(objectsOf(differing));
-    const version = (entry: Entry | null): Version =>
-      entry && { mode: entry.mode, data: blobs.get(entry.object) as Buffer };
     const transitions = differing.map(({ path, before, after }) => ({
       path: join(top, path),
-      before: version(before),
-      after: version(after),
+      before: versionIn(blobs, before),
+      after: versionIn(blobs, after),
     }));
     return { transitions, skipped };
   }
@@ -124,17 +130,13 @@ export class Snapshots {
     });
   }
 
-  /** A file that a changed ignore rule has brought into view is not new, and a revert must not delete it. */
-  private async withoutUnveiled<T extends { path: string; before: Entry | null }>(
-    changes: T[],
-    top: string,
-    since: number,
-  ): Promise<T[]> {
-    if (!changes.some(({ path, before }) => before && basename(path) === '.gitignore')) return changes;
-    const facts = await Promise.all(
-      changes.map(({ path, before }) => (before ? undefined : this.host.stat(join(top, path)))),
-    );
-    return changes.filter((_, index) => (facts[index]?.ctimeMs ?? since) >= since - CLOCK_SLACK_MS);
+  private async unveiledAmong(changes: { path: string; before: Entry | null }[], from: Snapshot, to: Snapshot) {
+    const { repository } = await this.open();
+    const ignoreFiles = changes.filter(({ path }) => basename(path) === '.gitignore');
+    const blobs = await repository.reader.blobs(ignoreFiles.flatMap(({ before }) => before?.object ?? []));
+    const replaced = new Map(ignoreFiles.map(({ path, before }) => [path, versionIn(blobs, before)]));
+    const added = changes.flatMap(({ path, before }) => (before ? [] : path));
+    return unveiled(repository, added, { earlier: from.rules, later: to.rules, replaced });
   }
 
   private open() {
