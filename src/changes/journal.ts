@@ -8,6 +8,7 @@ import { changeNotes, changeSets, fileChanges } from './tables.ts';
 import { among, type FileRow, idsOf, summaryOf, type Views } from './views.ts';
 
 const MAX_PROBLEMS = 50;
+const MAX_DRAFTS = 50;
 
 export const isPending = and(
   isNull(fileChanges.revertId),
@@ -74,6 +75,7 @@ export class Journal {
       this.amend(eq(fileChanges.id, last.id), {
         attribution,
         viewed: false,
+        drafts: [...(last.drafts ?? []), last.afterHash ?? []].flat().slice(-MAX_DRAFTS),
         ...this.blobs.store(whole),
         ...measure(whole),
       });

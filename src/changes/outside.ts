@@ -4,10 +4,11 @@ import { markCommitted } from './commit/make.ts';
 import { planCommit, shareOut } from './commit/plan.ts';
 import { Repository, repositoryAround } from './commit/repository.ts';
 import type { Context } from './context.ts';
+import { isAmong } from './git.ts';
 import { isPending } from './journal.ts';
 import { groupBy } from './selection.ts';
 import { changeSets, fileChanges } from './tables.ts';
-import { among, idsOf } from './views.ts';
+import { among, type FileRow, idsOf, shownPath } from './views.ts';
 
 /** Whether another session has changes in the repository around `root` that are still only in its working tree. */
 export async function othersHaveWork({ store, host }: Context, sessionId: string, root: string): Promise<boolean> {
@@ -21,11 +22,21 @@ export async function othersHaveWork({ store, host }: Context, sessionId: string
     .filter(({ path }) => isInside(top ?? root, path));
   if (!top || theirs.length === 0) return theirs.length > 0;
   const repository = new Repository(host, top);
-  const dirty = [...(await repository.dirty())];
   // A submodule or a nested repository is listed as a whole.
-  return theirs.some(({ path }) =>
-    dirty.some((name) => `${repository.nameOf(path)}/`.startsWith(name.replace(/\/?$/, '/'))),
-  );
+  const dirty = new Set([...(await repository.dirty())].map((name) => name.replace(/\/$/, '')));
+  return theirs.some(({ path }) => isAmong(dirty, repository.nameOf(path)));
+}
+
+/** The changes among `rows` whose file the branch has changed since their turn began. */
+async function overtaken({ views }: Context, repository: Repository, rows: FileRow[]): Promise<FileRow[]> {
+  const found: FileRow[][] = [];
+  for (const [id, own] of groupBy(rows, (row) => row.changeSetId)) {
+    const since = `--since=${new Date(views.set(id).createdAt).toISOString()}`;
+    const log = ['log', since, '--format=', '--name-only', '--no-renames', '--no-show-signature', '-z', 'HEAD', '--'];
+    const changed = new Set(await repository.list(log));
+    found.push(own.filter(({ path }) => changed.has(repository.nameOf(path))));
+  }
+  return found.flat();
 }
 
 /** Gives the function that marks the pending changes which the user, or an agent's own `git commit`, has put on the branch. */
@@ -44,9 +55,14 @@ export function watchOutsideCommits(context: Context): () => Promise<void> {
       const clean = own.filter(({ path }) => !dirty.has(repository.nameOf(path)));
       if (clean.length === 0) continue;
       // A clean file may also be one in which the change was undone by hand; then the branch would still take it.
-      const { parent, versions } = await planCommit(context, folder.path, { repository, rows: clean });
-      const landed = clean.filter(({ path }) => !versions.has(repository.nameOf(path))).map(({ id }) => id);
-      store.transaction(() => markCommitted(context, landed, parent));
+      const { parent, versions, conflicts } = await planCommit(context, folder.path, { repository, rows: clean });
+      // One that does not fit the branch was either reworked and committed, or put aside with what it builds on.
+      const unfit = new Set(conflicts.map(({ path }) => path));
+      const settled = clean.filter(({ path }) => !versions.has(repository.nameOf(path)));
+      const isUnfit = ({ path }: FileRow) => unfit.has(shownPath(folder.path, path));
+      const reworked = parent ? await overtaken(context, repository, settled.filter(isUnfit)) : [];
+      const landed = [...settled.filter((row) => !isUnfit(row)), ...reworked];
+      store.transaction(() => markCommitted(context, idsOf(landed), parent));
     }
     looked.set(folderId, state);
   }

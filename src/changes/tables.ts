@@ -55,6 +55,8 @@ export const fileChanges = sqliteTable(
     /** The order in which changes happened, where that is not the order of their ids: a split-off hunk has its file's. */
     follows: integer(),
     ...versions(),
+    /** The hashes of the latest versions between the two. Their contents are not kept. */
+    drafts: text({ mode: 'json' }).$type<string[]>(),
     attribution: text().$type<Attribution>().notNull(),
     /** Shared by the rows that record one uncertain change for each session that may have made it. */
     contest: text(),

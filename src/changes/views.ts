@@ -112,7 +112,9 @@ export class Views {
     const root = this.folders.get(set.folderId).path;
     const rows = this.files(eq(fileChanges.changeSetId, set.id));
     const paths = new Map(rows.map(({ id, path }) => [id, shownPath(root, path)]));
-    const rivals = set.counts.uncertain > 0 ? this.rivalsIn(set) : [];
+    const rivals = new Map<number, string[]>();
+    for (const { fileId, sessionId } of set.counts.uncertain > 0 ? this.rivalsIn(set) : [])
+      rivals.set(fileId, [...(rivals.get(fileId) ?? []), sessionId]);
     const modeOf = (mode: number | null) => (mode === null ? null : gitMode(mode).toString(8));
     const files = rows.map(
       (row): FileChange => ({
@@ -121,7 +123,7 @@ export class Views {
         op: row.beforeHash === null ? 'add' : row.afterHash === null ? 'delete' : 'update',
         renamed: paths.get(row.partnerId ?? 0) ?? null,
         attribution: row.attribution,
-        rivals: row.contest ? rivals.flatMap(({ fileId, sessionId }) => (fileId === row.id ? sessionId : [])) : [],
+        rivals: rivals.get(row.id) ?? [],
         collided: row.collided,
         binary: row.binary,
         modes: { before: modeOf(row.beforeMode), after: modeOf(row.afterMode) },

@@ -7,6 +7,7 @@ import { reversed } from '../revert/plan.ts';
 import { groupBy, type Selection } from '../selection.ts';
 import { type FileRow, shownPath } from '../views.ts';
 import { Repository, repositoryAround } from './repository.ts';
+import { draftsOf, nextStaged } from './staged.ts';
 
 export interface Share {
   repository: Repository;
@@ -75,6 +76,7 @@ export async function planCommit({ host, blobs }: Context, root: string, share: 
     repository.cleaner(names),
   ]);
   const plan: CommitPlan = { ...share, parent, versions: new Map(), conflicts: [] };
+  const drafts = draftsOf(share.rows);
 
   for (const [path, rows] of byPath) {
     const name = repository.nameOf(path);
@@ -98,9 +100,9 @@ export async function planCommit({ host, blobs }: Context, root: string, share: 
           : 'the file itself is not committed yet',
       );
     } else if (!same(version, stored)) {
-      const index = mergeVersions(
-        { base: stored, ours: staged.get(name) ?? null, theirs: version, guide },
-        { ours: 'staged', theirs: 'agent' },
+      const index = nextStaged(
+        { before: stored, after: version, staged: staged.get(name) ?? null, onDisk: guide },
+        drafts,
       );
       if (clashed(index))
         conflict(index, 'you have staged other changes to the same lines; commit or unstage them first');

@@ -1,8 +1,8 @@
 import { dirname, relative, resolve, sep } from 'node:path';
-import type { Content, Host } from '../../folders/index.ts';
+import { type Content, type Host, isLink } from '../../folders/index.ts';
 import { Busy } from '../busy.ts';
 import { gitMode, type Version } from '../content.ts';
-import { type Entry, Git, zeroSeparated, zeroTerminated } from '../git.ts';
+import { type Entry, Git, zeroTerminated } from '../git.ts';
 
 const OPERATIONS = [
   ['MERGE_HEAD', 'A merge'],
@@ -11,7 +11,7 @@ const OPERATIONS = [
   ['CHERRY_PICK_HEAD', 'A cherry-pick'],
   ['REVERT_HEAD', 'A git revert'],
 ] as const;
-const CONVERTING_ATTRIBUTES = ['filter', 'ident', 'working-tree-encoding'];
+const PLAIN_FILE = 0o100644;
 
 /** The root of the repository that a directory is in. The directory itself may be gone. */
 export async function repositoryAround(host: Host, directory: string): Promise<string | undefined> {
@@ -48,6 +48,8 @@ export class Repository extends Git {
         throw new Busy(`${OPERATIONS[index]?.[1]} is in progress in ${this.cwd}. Finish or abort it, then commit.`);
       }
     }
+    if (await this.text(['ls-files', '--unmerged']))
+      throw new Busy(`${this.cwd} has unresolved conflicts. Resolve them and \`git add\` the files, then commit.`);
     if (!(await this.whenUnlocked(async () => !(await this.host.stat(lock))))) {
       throw new Busy(`${lock} exists. If no git command is running there, delete it, then commit.`);
     }
@@ -68,12 +70,17 @@ export class Repository extends Git {
     return new Set(status.map((line) => line.slice(3)));
   }
 
-  /** The untracked ones among `names` that git ignores. */
+  async changedBy(parent: string | null, commit: string): Promise<string[]> {
+    const from = parent ?? (await this.text(['hash-object', '-t', 'tree', '--stdin'], { input: '' }));
+    return (await this.differences(from, commit)).map(({ path }) => path);
+  }
+
+  /** The ones among `names` that git ignores, and that neither the branch nor the index has. */
   async ignored(names: string[]): Promise<Set<string>> {
-    // This command refuses literal pathspecs; a leading "./" keeps a name from being read as magic.
-    const options = { input: zeroTerminated(names.map((name) => `./${name}`)), env: { GIT_LITERAL_PATHSPECS: '0' } };
-    const { stdout } = await this.run(['check-ignore', '--stdin', '-z'], options);
-    return new Set(zeroSeparated(stdout.toString()).map((name) => name.slice(2)));
+    const matched = await this.ignoredAmong(names);
+    if (matched.length === 0) return new Set();
+    const tracked = await Promise.all([this.entries(matched), this.entries(matched, await this.head())]);
+    return new Set(matched.filter((name) => !tracked.some((entries) => entries.has(name))));
   }
 
   /** The files among `names` in a commit or, without one, in the index. */
@@ -101,16 +108,29 @@ export class Repository extends Git {
     return new Map([...entries].map(([name, { mode, object }]) => [name, { mode, data: blobs.get(object) as Buffer }]));
   }
 
-  /** Gives the function that turns a file from the disk into what git would store: line endings, filters and encodings. */
+  /** Gives the function that turns a file from the disk into what git would store: modes, line endings, filters and encodings. */
   async cleaner(names: string[]): Promise<(name: string, version: Version, stored: Version) => Promise<Version>> {
-    const fields = await this.list(['check-attr', '--stdin', '-z', ...CONVERTING_ATTRIBUTES], {
-      input: zeroTerminated(names),
-    });
-    const converted = new Set(
-      fields.filter((_, index) => index % 3 === 0 && !['unspecified', 'unset'].includes(fields[index + 2] ?? '')),
-    );
-    return async (name, version, stored) => {
-      if (!version || gitMode(version.mode) === 0o120000) return version;
+    const lacks = async (setting: string) => (await this.ask('config', '--type=bool', setting)) === 'false';
+    const [converted, noRunBit, noLinks] = await Promise.all([
+      this.converted(names),
+      lacks('core.fileMode'),
+      lacks('core.symlinks'),
+    ]);
+    const modeOf = (mode: number, stored = PLAIN_FILE) =>
+      isLink(mode)
+        ? mode
+        : isLink(stored)
+          ? noLinks
+            ? stored
+            : noRunBit
+              ? PLAIN_FILE
+              : mode
+          : noRunBit
+            ? stored
+            : mode;
+    return async (name, onDisk, stored) => {
+      const version = onDisk && { data: onDisk.data, mode: modeOf(onDisk.mode, stored?.mode) };
+      if (!version || isLink(version.mode)) return version;
       // Git leaves the line endings of a file alone once it has been stored with CRLF.
       if (!converted.has(name) && (!version.data.includes('\r\n') || stored?.data.includes('\r\n'))) return version;
       const object = await this.text(['-c', 'core.safecrlf=false', 'hash-object', '-w', '--stdin', `--path=${name}`], {
@@ -118,6 +138,22 @@ export class Repository extends Git {
       });
       return { mode: version.mode, data: (await this.blobs([object])).get(object) as Buffer };
     };
+  }
+
+  /** Puts the versions in the index. A file that git was told to overlook stays so. Says whether it could. */
+  async stage(versions: Map<string, Version>): Promise<boolean> {
+    const tagged = (await this.list(['ls-files', '-v', '-z'])).filter((line) => versions.get(line.slice(2)));
+    const update = async (input: string, ...args: string[]) =>
+      !input || (await this.run(['update-index', '-z', ...args], { input })).code === 0;
+    if (!(await update(await this.indexInfo(versions), '--index-info'))) return false;
+    for (const [flag, tag] of [
+      ['--assume-unchanged', /^[hs]/],
+      ['--skip-worktree', /^[sS]/],
+    ] as const) {
+      const names = zeroTerminated(tagged.filter((line) => tag.test(line)).map((line) => line.slice(2)));
+      await this.whenUnlocked(() => update(names, flag, '--stdin'));
+    }
+    return true;
   }
 
   /** Stores the versions, and gives the input with which `update-index --index-info` puts them in an index. */

@@ -181,6 +181,7 @@ CREATE TABLE `file_changes` (
 	`before_mode` integer,
 	`after_hash` text,
 	`after_mode` integer,
+	`drafts` text,
 	`attribution` text NOT NULL,
 	`contest` text,
 	`partner_id` integer,
