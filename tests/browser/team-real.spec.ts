@@ -6,6 +6,8 @@ import { drawnLinks, nodeOf, showAs } from './team-parts.ts';
 
 const create = (title: string, provider: string) => ({ crewdeck: 'agent_create', input: { title, provider } });
 const send = (targetChatId: string, message: string) => ({ crewdeck: 'agent_send', input: { targetChatId, message } });
+/** A relay as its receiver's request has it, behind a fence. The sender's requests hold the bare words too. */
+const relayed = (message: string) => `\`\\n${message}`;
 
 test('a Claude lead fans out to Claude and Codex, has the work verified, and the links outlive a restart', async ({
   app,
@@ -32,14 +34,14 @@ test('a Claude lead fans out to Claude and Codex, has the work verified, and the
     sending(['api', 'job-route'], ['web', 'job-form']),
     { say: 'Both are at work.' },
   );
-  model.on('job-route', { say: api.say, calls: [send(lead, 'route-built')] }, { say: 'Reported.' });
-  model.on('job-form', { say: web.say, calls: [send(lead, 'form-built')] }, { say: 'Reported.' });
-  model.on('route-built', { say: 'One report is in.' });
-  model.on('form-built', { calls: [create('verifier', 'claude')] }, sending(['verifier', 'job-verify']), {
+  model.on(relayed('job-route'), { say: api.say, calls: [send(lead, 'route-built')] }, { say: 'Reported.' });
+  model.on(relayed('job-form'), { say: web.say, calls: [send(lead, 'form-built')] }, { say: 'Reported.' });
+  model.on(relayed('route-built'), { say: 'One report is in.' });
+  model.on(relayed('form-built'), { calls: [create('verifier', 'claude')] }, sending(['verifier', 'job-verify']), {
     say: 'Being verified.',
   });
-  model.on('job-verify', { calls: [send(lead, 'all-verified')] }, { say: 'Reported.' });
-  model.on('all-verified', { say: 'Coupons are in, and verified.' });
+  model.on(relayed('job-verify'), { calls: [send(lead, 'all-verified')] }, { say: 'Reported.' });
+  model.on(relayed('all-verified'), { say: 'Coupons are in, and verified.' });
 
   await app.open();
   await button(cardOf(page, 'lead'), 'lead').click();
@@ -82,27 +84,29 @@ test('a ping-pong between Claude and Codex is stopped in the inbox', async ({ ap
   await app.furnish();
   const ping = await app.agent({ title: 'ping', provider: 'claude' });
   const pong = await app.agent({ title: 'pong', provider: 'codex' });
-  for (let round = 0; round < 20; round++) {
+  for (let round = 1; round < 20; round++) {
     model.on(
-      `ball-${round}.`,
+      relayed(`ball-${round}.`),
       { calls: [send(round % 2 ? ping : pong, `ball-${round + 1}.`)] },
       { say: 'Over to you.' },
     );
   }
   await app.open();
-  await app.user.send(ping, 'ball-0.');
+  model.on('Serve now', { calls: [send(pong, 'ball-1.')] }, { say: 'Over to you.' });
+  await app.user.send(ping, 'Serve now');
   const request = inboxOf(page).getByRole('article');
   await expect(request).toContainText('The loop guard held it');
-  const held = await request.getByRole('blockquote').innerText();
-  expect(held).toBe('ball-6.');
+  // Three delegations go through, and the report on each is not counted.
+  await expect(request.getByRole('blockquote')).toHaveText('ball-7.');
   await button(request, 'Drop').click();
   await button(request, 'Confirm: Drop').click();
   await expect(request).toHaveCount(0);
   await app.user.until(() => app.user.board().sessions.every(({ state }) => state === 'idle'));
-  expect(model.saw('ball-7.')).toBe(false);
+  expect(model.saw('`\nball-6.')).toBe(true);
+  expect(model.saw('`\nball-7.')).toBe(false);
   await showAs(page, 'Graph');
-  await button(page, 'pipe from pong to ping: 2').click();
-  await expect(page.getByRole('dialog').getByRole('listitem').last()).toContainText(/Dropped.*ball-6/);
+  await button(page, 'pipe from pong to ping: 3').click();
+  await expect(page.getByRole('dialog').getByRole('listitem').last()).toContainText(/Dropped.*ball-7/);
 });
 
 test("Claude's own subagent gets a pane like the others", async ({ app, page }) => {

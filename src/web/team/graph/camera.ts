@@ -4,7 +4,7 @@ import type { Layout } from './layout.ts';
 
 export const MIN_ZOOM = 0.05;
 /** Below this a title cannot be read, so a larger graph starts at its top left corner. */
-const READABLE_ZOOM = 0.6;
+const READABLE_ZOOM = 0.75;
 const MARGIN_PX = 24;
 
 /** Keeps the graph in view as it grows or its frame changes, until the user moves it. */
