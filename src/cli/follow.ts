@@ -4,7 +4,6 @@ import {
   type Item,
   LiveClient,
   type MessageResult,
-  Refusal,
   reduceBoard,
   type Sent,
   sessionTopic,
@@ -73,8 +72,8 @@ export async function runTurn(
     if (hold?.gate !== 'budget' && hold?.gate !== 'paused') return;
     const text = `${hold.text}. See \`crewdeck ${hold.gate === 'paused' ? 'resume' : 'budget'} --help\`.`;
     if (hub.own && !process.stdin.isTTY && !approvals.some(({ sessionId }) => sessionId === id))
-      call('session.stop', { id }).then(() => fail(new Refusal('conflict', text)), fail);
-    else if (text !== toldHold) note(`Waiting: ${text}`);
+      call('session.stop', { id }).catch(fail);
+    if (text !== toldHold) note(text);
     toldHold = text;
   }
 

@@ -24,7 +24,7 @@ test('Usage charts what was spent as it comes, for the chosen days, and exports 
   expect(await readFile(await (await download).path(), 'utf8')).toContain(`"'=1+1"`);
 
   await page.getByLabel('To', { exact: true }).fill('2020-01-31');
-  await expect(page.getByRole('alert')).toContainText('must not be after');
+  await expect(page.getByText('from: must not be after')).toBeVisible();
   await page.getByLabel('From', { exact: true }).fill('2020-01-01');
   await expect(page.getByText('Nothing was spent in these days')).toBeVisible();
 });
@@ -37,7 +37,7 @@ test("a limit set in a chat holds the agent's card, and the inbox raises it", as
   await page.getByRole('menuitem', { name: 'Spending limit' }).click();
   await page.getByLabel('Tokens', { exact: true }).fill('lots');
   await page.getByRole('button', { name: 'Save' }).click();
-  await expect(page.getByRole('alert')).toContainText('such as 500k');
+  await expect(page.getByText('such as 500k')).toBeVisible();
   await page.getByLabel('Tokens', { exact: true }).fill('1k');
   await page.getByRole('button', { name: 'Save' }).click();
   await expect(page.getByRole('dialog')).toBeHidden();
