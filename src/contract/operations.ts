@@ -79,6 +79,7 @@ export const operations = {
     relaysPerPair: z.int().min(1).max(1000).optional(),
     relaysPerSender: z.int().min(1).max(1000).optional(),
     teamCreations: z.int().min(0).max(1000).optional(),
+    spawnsPerAgent: z.int().min(1).max(1000).optional(),
     subagentsAtOnce: z.int().min(1).max(100).optional(),
     subagentDepth: z.int().min(0).max(5).optional(),
   }),

@@ -172,6 +172,8 @@ export interface Settings {
   relaysPerSender: number;
   /** Teammates that a team's agents may create within the same window. */
   teamCreations: number;
+  /** Subagents and tasks that an agent and its subagents may start within it, without a message from the user. */
+  spawnsPerAgent: number;
   /** Unfinished subagents per parent. */
   subagentsAtOnce: number;
   /** Levels of subagents; 0 turns them off. */

@@ -14,6 +14,7 @@ const defaults: Settings = {
   relaysPerPair: 4,
   relaysPerSender: 8,
   teamCreations: 5,
+  spawnsPerAgent: 60,
   subagentsAtOnce: 5,
   subagentDepth: 2,
 };

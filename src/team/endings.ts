@@ -1,5 +1,5 @@
 import { eq, sql } from 'drizzle-orm';
-import type { Message, Session } from '../contract/index.ts';
+import type { Message, RelayKind, Session } from '../contract/index.ts';
 import { type EndedTurn, quote } from '../sessions/index.ts';
 import { reportFault } from '../store/index.ts';
 import type { Context } from './context.ts';
@@ -9,8 +9,9 @@ import { named, shorten } from './wording.ts';
 
 const LAST_WORDS_CHARS = 4000;
 
-const isNewWork = ({ from }: Message) =>
-  from.type === 'agent' && (from.kind === 'delegation' || from.kind === 'prompt');
+const RESULT_OWED = 'Your parent has not had your result yet. It gets your next final message, so make that complete.';
+
+const isFrom = ({ from }: Message, ...kinds: RelayKind[]) => from.type === 'agent' && kinds.includes(from.kind);
 
 /**
  * Answers whoever waits on a session that will say no more. Each answer closes what it answers in the same
@@ -34,16 +35,21 @@ export class Endings {
 
   /** Answers for a session between turns, unless something is yet to wake it. Call it when a wait has ended without a message. */
   review(sessionId: string): void {
-    const { relays, directory } = this.context;
+    const { relays, directory, memory } = this.context;
     const taken = relays.open('to', sessionId).filter(({ turnId }) => turnId);
     if (taken.length === 0) return;
     const session = directory.get(sessionId);
-    const goesOn =
-      session.lastTurn === null ||
-      session.state === 'awaiting_approval' ||
-      this.awaitedBy(sessionId).length > 0 ||
-      !directory.mailboxOf(sessionId).every(isNewWork);
-    if (goesOn) return;
+    if (session.lastTurn === null || session.state === 'awaiting_approval' || this.awaitedBy(sessionId).length > 0)
+      return;
+    const owesResult = taken.some(({ kind }) => kind === 'prompt');
+    // What a subagent says to a passing remark must not take the place of its result.
+    const sequels = directory
+      .mailboxOf(sessionId)
+      .filter((message) => !isFrom(message, 'delegation', 'prompt') && !(owesResult && isFrom(message, 'message')));
+    if (sequels.length > 0) {
+      if (owesResult && sequels.every(({ from }) => from.type === 'user')) memory.mention(sessionId, RESULT_OWED);
+      return;
+    }
     if (session.lastTurn !== 'completed') {
       const cause = quote(session.failure?.message ?? '');
       this.answer(session, taken, `was interrupted:\n\n${cause}\n\nIts chat is kept; agent_send can have it go on.`);

@@ -1,6 +1,7 @@
 import type { Message, TeamBoard } from '../contract/index.ts';
 import { circleOf } from './access.ts';
 import { type Context, createContext, type Dependencies } from './context.ts';
+import { resetSpawns } from './creations.ts';
 import { createMembership } from './membership.ts';
 import { createNotes } from './notes.ts';
 import { createReading } from './reading.ts';
@@ -27,6 +28,7 @@ function messageLeft(context: Context, message: Message, turnId: string | null):
     const teamId = circleOf(context, sessionId);
     const members = new Set([teamId, ...directory.membersOf(teamId).map(({ id }) => id)]);
     relays.resetCounts([...members].flatMap((id) => [id, ...descendantsOf(context, id)]));
+    resetSpawns(context, [...members]);
   }
 }
 

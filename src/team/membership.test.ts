@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { fakeClock } from '../../tests/support/clock.ts';
 import { openDeck } from '../../tests/support/deck.ts';
-import { answers, quiet, received, relay, tool } from '../../tests/support/team.ts';
+import { answers, quiet, received, relay, spawn, tool } from '../../tests/support/team.ts';
 import { chatReference, edgesOf, teamTopic } from '../contract/index.ts';
 
 const create = (more = {}) => tool('agent_create', { title: 'mate', ...more });
@@ -57,6 +57,11 @@ test('directing a wider session asks, and replying to a wider delegator does not
   ]);
   for (const step of [relay(wide, 'delete it'), tool('agent_attach', { chatId: wide }), create()])
     expect((await asking(deck, narrow, step, 'deny'))[0]).toContain('act mode');
+
+  // Being woken by its own subagent does not make it the delegate again.
+  await deck.turn(narrow, [spawn('echo', [{ say: JSON.stringify([relay(wide, 'delete it')]) }])]);
+  await Promise.race([quiet(deck), deck.nextApproval(narrow)]);
+  expect(await received(deck, wide)).toHaveLength(2);
 });
 
 test('a team creates five teammates in 15 minutes, and bad input says why', async () => {

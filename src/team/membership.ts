@@ -1,12 +1,10 @@
-import { and, eq, lte } from 'drizzle-orm';
 import { type Handlers, Refusal, type Session } from '../contract/index.ts';
 import { expandHome, fromDirectory, isDirectory } from '../folders/index.ts';
 import { widerRights } from '../sessions/index.ts';
 import { borrowed, circleOf, outOfReach, targetOf } from './access.ts';
 import type { Context } from './context.ts';
-import { windowStart } from './loop-guard.ts';
+import { assertMayCreate, countCreation } from './creations.ts';
 import { inherited } from './subagents.ts';
-import { creations } from './tables.ts';
 import { listConcerns } from './wording.ts';
 
 const FROM_THEN_ON = 'While they are in one team, this agent may then direct it without asking again.';
@@ -18,7 +16,7 @@ function assertMayJoin({ kind, archived, title }: Session, field: string): void 
 
 /** Who is in which team. */
 export function createMembership(context: Context) {
-  const { store, clock, directory, folders, host, memory, settings, charterOf } = context;
+  const { store, directory, folders, host, memory, charterOf } = context;
 
   /** A team ends with its lead or its last other member. */
   function leave(id: string): void {
@@ -46,24 +44,7 @@ export function createMembership(context: Context) {
       memory.set(id, { consents: { ...consents, [hostId]: [...(consents[hostId] ?? []), ...agreed] } });
   }
 
-  function assertMayCreate(teamId: string): void {
-    const charter = charterOf(teamId);
-    if (charter) {
-      charter.assertRoom();
-      return;
-    }
-    const { teamCreations, relayWindowMinutes } = settings();
-    const own = eq(creations.teamId, teamId);
-    store.db
-      .delete(creations)
-      .where(and(own, lte(creations.at, windowStart(clock.now(), settings()))))
-      .run();
-    if (store.db.select().from(creations).where(own).all().length < teamCreations) return;
-    throw new Refusal(
-      'conflict',
-      `A team may create ${teamCreations} teammates in ${relayWindowMinutes} minutes. Give the work to one that you have.`,
-    );
-  }
+  const teammatesOf = (id: string) => ({ kind: 'teammate', makerId: circleOf(context, id) }) as const;
 
   async function directoryAt(home: string, projectRoot: string): Promise<string> {
     const path = await host.resolve(fromDirectory(home, expandHome(projectRoot)));
@@ -80,7 +61,7 @@ export function createMembership(context: Context) {
       const path = projectRoot ? await directoryAt(home, projectRoot) : home;
       const maker = directory.get(sessionId);
       const agent = inherited(context, maker, wanted);
-      assertMayCreate(circleOf(context, sessionId));
+      assertMayCreate(context, teammatesOf(sessionId));
       const folderId = folders.at(path)?.id;
       const rights = folderId
         ? directory.rightsOf({ folderId, mode, approval })
@@ -96,9 +77,7 @@ export function createMembership(context: Context) {
       }
       if (signal.aborted) throw new Refusal('conflict', 'The turn has ended.');
       return store.transaction(() => {
-        const teamId = circleOf(context, sessionId);
-        assertMayCreate(teamId);
-        store.db.insert(creations).values({ teamId, at: clock.now() }).run();
+        countCreation(context, teammatesOf(sessionId));
         const chatId = directory.create({
           ...agent,
           title,
@@ -106,7 +85,7 @@ export function createMembership(context: Context) {
           approval,
           folderId: folders.register(path, undefined).id,
         });
-        charterOf(teamId)?.created(chatId);
+        charterOf(circleOf(context, sessionId))?.created(chatId);
         join(chatId, sessionId, owns, wider);
         return { chatId };
       });
@@ -135,7 +114,8 @@ export function createMembership(context: Context) {
           no: 'Refuse',
         });
       }
-      store.transaction(() => join(targetOf(context, chatId, 'chatId').id, sessionId, owns, wider));
+      assertMayJoin(targetOf(context, chatId, 'chatId'), 'chatId');
+      store.transaction(() => join(chatId, sessionId, owns, wider));
       return { chatId };
     },
     'team.add': ({ id, teamOf, owns }) => {

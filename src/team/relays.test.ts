@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { fakeClock } from '../../tests/support/clock.ts';
 import { openDeck } from '../../tests/support/deck.ts';
 import { forever, untilFile } from '../../tests/support/steps.ts';
-import { allowCommands, answers, quiet, received, relay, titled, tool } from '../../tests/support/team.ts';
+import { allowCommands, answers, quiet, received, relay, spawn, titled, tool } from '../../tests/support/team.ts';
 import { edgesOf } from '../contract/index.ts';
 
 const report = (text) => [relay('$from', text)];
@@ -188,4 +188,38 @@ test('the limits are settings, the window moves, and nothing overtakes a held re
   ]);
   await deck.call('session.delete', { id: c });
   expect(await deck.call('approval.list', {})).toEqual([]);
+});
+
+test('a relay does not pause what the user has written to a stopped session since', async () => {
+  const deck = await openDeck();
+  await deck.call('provider.update', { id: 'scripted', concurrency: 1 });
+  const [a, b] = await agents(deck, 'a', 'b');
+  await allowCommands(deck);
+  await deck.call('session.stop', { id: b });
+  await deck.send(a, [untilFile('go'), tell(b)]);
+  const messageId = await deck.send(b, 'go on');
+  deck.world.write({ go: '' });
+  expect((await deck.result(messageId)).status).toBe('completed');
+});
+
+test('a pair cannot go on through fresh subagents', async () => {
+  const deck = await openDeck();
+  const [a, b] = await agents(deck, 'a', 'b');
+  await deck.turn(a, Array(4).fill(spawn('runner', [tell(b)])));
+  await deck.until(() => deck.board().sessions.filter(({ parentId, lastTurn }) => parentId && lastTurn).length === 4);
+  expect(await deck.call('approval.list', {})).toMatchObject([{ request: { yes: 'Release' } }]);
+});
+
+test('an agent that has moved on to other work can delegate to its former delegator', async () => {
+  const deck = await openDeck();
+  const [a, b, c] = await agents(deck, 'a', 'b', 'c');
+  for (const [from, script] of [
+    [a, 'no report on this one'],
+    [a, report('done')],
+    [c, [relay(a, report('gladly'))]],
+  ]) {
+    await deck.turn(from, [relay(b, script)]);
+    await quiet(deck);
+  }
+  expect((await received(deck, a)).map(([kind]) => kind)).toEqual(['hub', 'report', 'delegation']);
 });

@@ -74,10 +74,12 @@ export class Relays {
         ? { type: 'hub', about: from }
         : { type: 'agent', sessionId: from, title: directory.get(from).title, kind };
     const open = kind === 'delegation' || kind === 'prompt';
+    // The user has let a stopped session go on once a message waits unpaused, even if its turn has yet to start.
+    const stopped = memory.of(to).stopped && directory.get(to).waitingMessages === 0;
     const messageId = directory.post(to, sender, relay.text, {
       owed: !open && kind !== 'message',
       // A parent could as well spawn another, so it may set a stopped subagent going again.
-      paused: kind === 'prompt' ? false : memory.of(to).stopped || undefined,
+      paused: kind === 'prompt' ? false : stopped || undefined,
     });
     const sent = { status: 'sent', at: clock.now(), messageId, open, counted } as const;
     this.update(id, sent);
@@ -92,6 +94,14 @@ export class Relays {
     this.update(relay.id, { open: false });
     const waiting = this.open('from', relay.from).some(({ to }) => to === relay.to);
     this.context.edges.setWaiting(this.edgeOf(relay), waiting);
+  }
+
+  /** The relays that led to one, latest first and starting with itself. */
+  chainTo(id: string | null): RelayRow[] {
+    const chain = id ? this.where(eq(relays.id, id)) : [];
+    for (const { causeId } of chain)
+      if (causeId && chain.length < MAX_CHAIN) chain.push(...this.where(eq(relays.id, causeId)));
+    return chain;
   }
 
   carriedBy(message: Message): RelayRow | undefined {
@@ -113,12 +123,7 @@ export class Relays {
       const latest = matching.orderBy(desc(relays.position)).limit(limit).all();
       return latest.reverse().map((row) => ({ ...view(row), text: row.text }));
     },
-    'relay.chain': ({ id }) => {
-      const chain: RelayRow[] = [this.get(id)];
-      for (const { causeId } of chain)
-        if (causeId && chain.length < MAX_CHAIN) chain.push(...this.where(eq(relays.id, causeId)));
-      return chain.reverse().map(view);
-    },
+    'relay.chain': ({ id }) => this.chainTo(this.get(id).id).reverse().map(view),
   } satisfies Partial<Handlers>;
 
   private edgeOf({ from, to }: RelayRow): EdgeId {

@@ -2,7 +2,7 @@ import { and, eq, inArray, isNotNull, or } from 'drizzle-orm';
 import { type Handlers, type Output, Refusal, type RelayKind, type Session } from '../contract/index.ts';
 import { borrowed, outOfReach, targetOf } from './access.ts';
 import type { Context } from './context.ts';
-import { whyHeld } from './loop-guard.ts';
+import { type Hop, whyHeld } from './loop-guard.ts';
 import { reachable } from './reach.ts';
 import { between, type Draft, type RelayRow } from './relays.ts';
 import { assertRoomForSubagent } from './subagents.ts';
@@ -24,13 +24,23 @@ interface Plan {
 export function createSending(context: Context) {
   const { store, clock, directory, relays, endings, memory, settings } = context;
 
+  /** The agent whose words set off what a session is doing now, whatever answers of its own helpers came between. */
+  function worksFor(id: string): string | undefined {
+    const isAsk = ({ from, to, kind }: RelayRow) =>
+      to === id &&
+      (kind === 'delegation' || kind === 'prompt' || kind === 'message') &&
+      !directory.lineOf(from).includes(id);
+    return relays.chainTo(memory.of(id).causeId).find(isAsk)?.from;
+  }
+
   function planOf(sender: Session, target: Session, expectReport: boolean): Plan {
     const eitherWay = or(and(between(target.id, sender.id), isNotNull(table.turnId)), between(sender.id, target.id));
     const asks = relays.where(eitherWay, inArray(table.kind, ['delegation', 'prompt']), eq(table.status, 'sent'));
-    const reportsOn = asks.find(({ from, kind, reported }) => from === target.id && kind === 'delegation' && !reported);
-    if (reportsOn) return { kind: 'report', reportsOn, concerns: [] };
-    // Once the user has given the sender other work, it no longer answers its delegator.
-    const answers = asks.at(-1)?.from === target.id && memory.of(sender.id).causeId !== null;
+    const theirs = asks.filter(({ from, kind }) => from === target.id && kind === 'delegation');
+    // A report that comes after the hub's notice is still one, until a later delegation takes that one's place.
+    const reportsOn = theirs.find(({ open }) => open) ?? theirs.at(-1);
+    if (reportsOn && !reportsOn.reported) return { kind: 'report', reportsOn, concerns: [] };
+    const answers = asks.at(-1)?.from === target.id && worksFor(sender.id) === target.id;
     if (answers || target.id === sender.parentId) return { kind: 'message', concerns: [] };
     const concerns = [...outOfReach(context, sender, target), ...borrowed(context, sender, target)];
     if (target.parentId === sender.id && expectReport) return { kind: 'prompt', concerns };
@@ -58,11 +68,20 @@ export function createSending(context: Context) {
     endings.review(from);
   });
 
+  /** Towards others, an agent and its subagents are one sender, or each new subagent would start the counts again. */
+  function asCounted(hop: Hop): Hop {
+    const [from = hop.from, to = hop.to] = [hop.from, hop.to].map((id) => directory.lineOf(id).at(-1));
+    return from === to ? hop : { ...hop, from, to };
+  }
+
   function reasonToHold({ from, to }: Draft): string | undefined {
     if (relays.where(between(from, to), isHeld).length > 0) return 'an earlier message to that agent is still held';
     // How many a brain directs is its orchestrator's to limit.
     const own = directory.get(from).kind === 'brain' && { relaysPerSender: Number.POSITIVE_INFINITY };
-    return whyHeld(relays.counted(), { from, to, at: clock.now() }, { ...settings(), ...own });
+    return whyHeld(relays.counted().map(asCounted), asCounted({ from, to, at: clock.now() }), {
+      ...settings(),
+      ...own,
+    });
   }
 
   function hold(draft: Draft, reason: string, concerns: string[]): Output<'agent_send'> {

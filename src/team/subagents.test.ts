@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { openDeck } from '../../tests/support/deck.ts';
+import { openKanban } from '../../tests/support/kanban.ts';
 import { forever, untilFile } from '../../tests/support/steps.ts';
 import { allowCommands, answers, quiet, received, relay, spawn, titled, tool } from '../../tests/support/team.ts';
 
@@ -122,4 +123,51 @@ test('a subchat that the user starts reports to its parent, which is told of the
   await expect(deck.call('subchat.start', { id: chatId, name: 'deeper', prompt })).rejects.toThrow('limit of 1 levels');
   await deck.call('session.update', { id, archived: true });
   await expect(deck.call('subchat.start', { id, name: 'late', prompt })).rejects.toThrow('"api" is archived');
+});
+
+test("a message that waits for a subagent does not replace its result, and the user's is told to repeat it", async () => {
+  const deck = await openDeck();
+  await allowCommands(deck);
+  const parent = await deck.agent();
+  const job = [untilFile('go'), { say: 'the findings' }];
+  const fyi = relay('$last.chatId', 'Noted.', { expectReport: false });
+  const [, , { chatId }] = await answers(deck, parent, [spawn('one', job), fyi, spawn('two', job)]);
+  await deck.send(chatId, [{ sayNotes: true }]);
+  deck.world.write({ go: '' });
+  await quiet(deck);
+  expect((await received(deck, parent)).sort()).toEqual([
+    ['result', expect.stringContaining('has not had your result')],
+    ['result', 'the findings'],
+  ]);
+});
+
+test.each([
+  ['subagents', spawn('again', 'hi')],
+  ['tasks', tool('task_spawn', { command: 'true', outsideSandbox: true })],
+])('an agent cannot keep waking itself with %s', async (_, step) => {
+  const deck = await openDeck();
+  await allowCommands(deck);
+  await deck.call('settings.update', { spawnsPerAgent: 3 });
+  deck.world.write({ 'loop.json': JSON.stringify([{ steps: [step] }]) });
+  await deck.call('provider.update', { id: 'scripted', command: `${deck.world.folder}/loop.json` });
+  const id = await deck.agent();
+  for (const total of [3, 6]) {
+    await deck.turn(id, 'go');
+    await quiet(deck);
+    const { sessions, tasks } = await deck.call('board.get', {});
+    expect(sessions.length - 1 + tasks.length).toBe(total);
+  }
+  expect((await deck.items(id)).findLast(({ type }) => type === 'tool').output).toContain('3 subagents and tasks');
+});
+
+test("a worker's subagents may not commit either", async () => {
+  const kanban = await openKanban({ approval: 'instant' });
+  await allowCommands(kanban);
+  kanban.script({ Ship: [spawn('mid', [spawn('leaf', [{ run: 'git commit --allow-empty -m mine' }])])] });
+  await kanban.add('Ship');
+  const leaf = await titled(kanban, 'leaf');
+  await kanban.sessionWhere(leaf, ({ lastTurn }) => lastTurn);
+  expect(await kanban.items(leaf)).toContainEqual(
+    expect.objectContaining({ status: 'denied', output: expect.stringContaining('uncommitted') }),
+  );
 });

@@ -1,6 +1,7 @@
 import { type Handlers, type ParsedInput, Refusal, type Session } from '../contract/index.ts';
 import { quote, withinParent } from '../sessions/index.ts';
 import type { Context } from './context.ts';
+import { countCreation, spawnsOf } from './creations.ts';
 import { reachable } from './reach.ts';
 import { named, shorten } from './wording.ts';
 
@@ -68,7 +69,10 @@ export function subagentHandlers(context: Context) {
   }
 
   return {
-    spawn_subagent: (input, { sessionId }) => spawn(input, sessionId),
+    spawn_subagent: (input, { sessionId }) => {
+      countCreation(context, spawnsOf(context, sessionId));
+      return spawn(input, sessionId);
+    },
     'subchat.start': ({ id, ...input }) => {
       const { title, archived } = directory.get(id);
       const { subagentDepth, subagentsAtOnce } = settings();

@@ -74,8 +74,12 @@ export const memories = sqliteTable('team_memories', {
   consents: json<Record<string, string[]>>().notNull().default({}),
 });
 
-/** Deleting a teammate does not give its creation back. */
-export const creations = sqliteTable('team_creations', { teamId: ofSession(), at: integer().notNull() });
+/** A team's teammates, and an agent's subagents and tasks. Deleting one does not give its creation back. */
+export const creations = sqliteTable(
+  'team_creations',
+  { makerId: ofSession(), kind: text().$type<'teammate' | 'spawn'>().notNull(), at: integer().notNull() },
+  (table) => [index('team_creations_maker').on(table.makerId)],
+);
 
 export const notes = sqliteTable(
   'notes',

@@ -38,6 +38,7 @@ export function addSettingsCommands(program: Command): void {
     .option('--relays-per-pair <count>', 'this many between two agents', wholeNumber)
     .option('--relays-per-sender <count>', 'and this many from one sender', wholeNumber)
     .option('--team-creations <count>', 'teammates that a team may create in that time', wholeNumber)
+    .option('--spawns-per-agent <count>', 'subagents and tasks that an agent may start in that time', wholeNumber)
     .option('--subagents-at-once <count>', 'unfinished subagents per parent', wholeNumber)
     .option('--subagent-depth <levels>', 'levels of subagents; 0 turns them off', wholeNumber)
     .action(

@@ -553,11 +553,13 @@ CREATE TABLE `events` (
 --> statement-breakpoint
 CREATE INDEX `events_topic` ON `events` (`topic`);--> statement-breakpoint
 CREATE TABLE `team_creations` (
-	`team_id` text NOT NULL,
+	`maker_id` text NOT NULL,
+	`kind` text NOT NULL,
 	`at` integer NOT NULL,
-	FOREIGN KEY (`team_id`) REFERENCES `sessions`(`id`) ON UPDATE no action ON DELETE cascade
+	FOREIGN KEY (`maker_id`) REFERENCES `sessions`(`id`) ON UPDATE no action ON DELETE cascade
 );
 --> statement-breakpoint
+CREATE INDEX `team_creations_maker` ON `team_creations` (`maker_id`);--> statement-breakpoint
 CREATE TABLE `edges` (
 	`kind` text NOT NULL,
 	`from` text NOT NULL,

@@ -1,6 +1,7 @@
 import { type Handlers, type Output, type ParsedInput, Refusal, type Task } from '../../contract/index.ts';
 import { circleOf } from '../access.ts';
 import type { Context } from '../context.ts';
+import { assertMayCreate, spawnsOf } from '../creations.ts';
 import { readLog, tailOf } from './log.ts';
 
 const MAX_RUNNING = 10;
@@ -17,6 +18,7 @@ export function taskHandlers(context: Context) {
   });
 
   function assertRoom(sessionId: string): void {
+    assertMayCreate(context, spawnsOf(context, sessionId));
     if (tasks.running(sessionId).length < MAX_RUNNING) return;
     throw new Refusal('conflict', `${MAX_RUNNING} of your tasks are running. Stop one, or end your turn to wait.`);
   }

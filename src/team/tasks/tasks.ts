@@ -3,6 +3,7 @@ import { messageOf, oneLine, Refusal, type Task } from '../../contract/index.ts'
 import { quote, quoteName } from '../../sessions/index.ts';
 import { newId, reportFault } from '../../store/index.ts';
 import type { Context } from '../context.ts';
+import { countCreation, spawnsOf } from '../creations.ts';
 import { tasks } from '../tables.ts';
 import { LogWriter, tailOf } from './log.ts';
 
@@ -47,6 +48,7 @@ export class Tasks {
     const { store, clock, host, processes } = this.context;
     const id = newId('k');
     store.transaction(() => {
+      countCreation(this.context, spawnsOf(this.context, facts.sessionId));
       const sandboxed = launcher.length > 0;
       store.db
         .insert(tasks)

@@ -24,6 +24,11 @@ export function TeamSettings() {
             detail="Within the loop guard's minutes."
           />
           <NumberRow name="subagentsAtOnce" title="Subagents at a time" detail="For each parent." />
+          <NumberRow
+            name="spawnsPerAgent"
+            title="Subagents and tasks per agent"
+            detail="Within the loop guard's minutes. A message from you starts the count again."
+          />
           <NumberRow name="subagentDepth" title="Levels of subagents" detail="0 turns subagents and subchats off." />
         </Rows>
       </Section>
