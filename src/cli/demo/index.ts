@@ -6,11 +6,12 @@ import { promisify } from 'node:util';
 import { type Hub, startHub } from '../../server/index.ts';
 import { connectTo } from '../connection.ts';
 import { cast, scenes } from './cast.ts';
+import { projectFiles, projectScenes, startProject } from './project.ts';
 import { sampleFiles } from './sample.ts';
 import { lead, teamScenes } from './team.ts';
 
-async function createSample(folder: string): Promise<void> {
-  for (const [name, text] of Object.entries(sampleFiles)) {
+async function createSample(folder: string, files: Record<string, string>): Promise<void> {
+  for (const [name, text] of Object.entries(files)) {
     await mkdir(dirname(join(folder, name)), { recursive: true });
     await writeFile(join(folder, name), text);
   }
@@ -41,7 +42,7 @@ export async function startDemo(options: { dataDir?: string; port?: number; host
   }
 
   try {
-    await Promise.all([createSample(folder), writeFile(script, JSON.stringify(scenes))]);
+    await Promise.all([createSample(folder, sampleFiles), writeFile(script, JSON.stringify(scenes))]);
     started = await startHub({ dataDir, port: options.port ?? 0, host: options.host, demo: true });
     const { call } = connectTo(started);
     const { id } = await call('folder.add', { path: folder, name: 'demo-shop' });
@@ -53,6 +54,9 @@ export async function startDemo(options: { dataDir?: string; port?: number; host
     await writeFile(teamScript, JSON.stringify(teamScenes));
     await call('provider.add', { id: 'demo-team', kind: 'scripted', command: teamScript });
     await call('session.create', { folder: id, provider: 'demo-team', ...lead });
+    const [shipping, workerScript] = [join(base, 'shipping'), join(base, 'workers.json')];
+    await Promise.all([createSample(shipping, projectFiles), writeFile(workerScript, JSON.stringify(projectScenes))]);
+    await startProject(call, shipping, workerScript);
     return { hub: { ...started, close }, dataDir, folder };
   } catch (error) {
     await close();
