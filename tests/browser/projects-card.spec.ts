@@ -22,7 +22,7 @@ test('edits of a card outlast live updates, a reload and the refusal of a cycle'
 
   await page.getByRole('checkbox', { name: 'Routes' }).check();
   await button(page, 'Save').click();
-  await expect(page.getByRole('alert')).toContainText(/cycle: #1 \w+ → #2 Routes → #1/);
+  await expect(page.getByRole('tabpanel').getByRole('alert')).toContainText(/cycle: #1 \w+ → #2 Routes → #1/);
   await expectAccessible(page);
   await page.getByRole('checkbox', { name: 'Routes' }).uncheck();
   await page.getByLabel('Find a card').fill('log');

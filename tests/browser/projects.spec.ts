@@ -63,7 +63,7 @@ test('two crashes pause the project with the reason, on its board and in the lis
   const project = await openProject(app, {}, { '': [{ crash: 'out of memory' }] });
   const id = await project.add('Fragile');
   await project.show();
-  await expect(page.getByRole('alert')).toContainText('#1 Fragile crashed twice in a row');
+  await expect(page.getByRole('tabpanel').getByRole('alert')).toContainText('#1 Fragile crashed twice in a row');
   await app.user.call('card.update', { id, blocked: 'Later' });
   await goTo(page, 'Projects');
   const list = page.getByRole('list', { name: 'Projects' });
@@ -197,14 +197,14 @@ test('a workflow is edited, reordered and reset, and its sign-off is given on th
   await page.getByLabel('Name', { exact: true }).fill('Task');
   await page.getByLabel('Step name').fill('Only');
   await button(page, 'Save').click();
-  await expect(page.getByRole('alert')).toContainText('already a workflow named task');
+  await expect(page.getByRole('tabpanel').getByRole('alert')).toContainText('already a workflow named task');
   await page.getByLabel('Name', { exact: true }).fill('quick');
   await button(page, 'Save').click();
   await button(page, 'Delete…').click();
   await confirm(page, 'Delete');
   await button(page, 'Reset to built-in…').click();
   await confirm(page, 'Reset');
-  await expect(page.getByLabel('Step name')).toHaveValue('Implement');
+  await expect(step(1).getByLabel('Step name')).toHaveValue('Implement');
 
   await goTo(page, 'Projects');
   await page.getByRole('link', { name: 'Shop' }).click();

@@ -3,7 +3,7 @@ import { ModelField } from '../new-agent/model-fields.tsx';
 import { Button } from '../ui/button.tsx';
 import { Field, Problem } from '../ui/form.tsx';
 
-export const proseClass = 'field-sizing-content max-h-96 min-h-20! resize-none py-1.5';
+export const proseClass = 'field-sizing-content max-h-96 min-h-16! resize-none py-1.5';
 
 interface Agent {
   provider: string | null;

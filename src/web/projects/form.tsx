@@ -130,12 +130,7 @@ function Form({ project, onClose, folders, providers }: Props & { folders: Folde
         </div>
       </div>
       <Field label="Shared context">
-        <textarea
-          placeholder="What every worker should know (optional)"
-          rows={2}
-          className={`${proseClass} min-h-12!`}
-          {...text('context')}
-        />
+        <textarea placeholder="What every worker should know (optional)" className={proseClass} {...text('context')} />
       </Field>
       <div className="grid grid-cols-2 gap-3 sm:grid-cols-[1fr_1fr_1.5fr_6rem]">
         <AgentFields value={value} onChange={({ provider, model }) => change({ provider: provider ?? '', model })} />
@@ -155,7 +150,7 @@ function Form({ project, onClose, folders, providers }: Props & { folders: Folde
           label="Verify command"
           hint="Must pass on a private copy with only the card’s changes, or the card goes back to its worker."
         >
-          <input placeholder="npm test" {...code} {...text('verify')} />
+          <input placeholder="None. For example: npm test" {...code} {...text('verify')} />
         </Field>
         <Check
           label="Commit each finished card"
@@ -164,27 +159,24 @@ function Form({ project, onClose, folders, providers }: Props & { folders: Folde
           onChange={(commit) => change({ commit })}
         />
       </div>
-      <details open={!!project} className="group">
+      <details>
         <summary className="w-fit cursor-default py-0.5 font-medium text-muted text-xs hover:text-ink">
           Setup, files to copy, branch and time limit
         </summary>
         <div className="mt-2 grid gap-3 sm:grid-cols-2">
-          <Field
-            label="Setup command"
-            hint="Runs in the copy before each verify. Ignored files there are kept as a cache."
-          >
-            <input placeholder="npm install" {...code} {...text('setup')} />
+          <Field label="Setup command" hint="Runs in the private copy before each verify.">
+            <input placeholder="None. For example: npm install" {...code} {...text('setup')} />
           </Field>
           <Field label="Files to copy" hint="Ignored files that the copy needs, one on each line.">
             <textarea
               rows={1}
-              placeholder=".env"
+              placeholder="None. For example: .env"
               {...code}
               className="field-sizing-content resize-none py-[5px] font-mono text-xs"
               {...text('copyFiles')}
             />
           </Field>
-          <Field label="Branch" hint="Cards land here, and wait while the folder is on another.">
+          <Field label="Branch" hint="Landing waits while the folder is on another.">
             <input required={!!project?.branch} placeholder="The current one" {...code} {...text('branch')} />
           </Field>
           <Field label="Time limit in minutes" hint="A verify that takes longer fails.">

@@ -47,7 +47,11 @@ function Worker({ id, step }: { id: string; step: Card['step'] }) {
       </div>
       <div className="flex h-5 items-center gap-1.5 leading-5">
         {session && <StateDot state={session.state} />}
-        {session && <Activity session={session} />}
+        {session?.state === 'awaiting_approval' ? (
+          <span className="text-warn">Awaiting approval</span>
+        ) : (
+          session && <Activity session={session} />
+        )}
       </div>
     </div>
   );

@@ -10,7 +10,7 @@ import { ViewLink } from './view-link.tsx';
 import { sidebarViews } from './views.tsx';
 
 const itemClass =
-  'group relative flex items-center gap-2 rounded-md font-medium max-sm:h-12 max-sm:flex-1 max-sm:flex-col max-sm:justify-center max-sm:gap-0.5 max-sm:text-xs sm:h-7 sm:px-2 sm:hover:bg-hover';
+  'group relative flex items-center gap-2 rounded-md font-medium max-sm:h-12 max-sm:flex-auto max-sm:flex-col max-sm:justify-center max-sm:gap-0.5 max-sm:text-[11px]/4 sm:h-7 sm:px-2 sm:hover:bg-hover';
 const keysClass = 'ml-auto font-normal font-sans text-muted text-xs uppercase max-sm:hidden';
 
 function Entry({ entry }: { entry: (typeof sidebarViews)[number] }) {

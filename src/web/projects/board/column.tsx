@@ -1,6 +1,7 @@
 import { defaultRangeExtractor, measureElement, useVirtualizer } from '@tanstack/react-virtual';
 import { type DragEvent, type ReactNode, useCallback, useEffect, useRef, useState } from 'react';
 import { type Card, type Column, columnNames, type Project } from '../../../contract/index.ts';
+import { isTextField } from '../../inbox/keys.tsx';
 import { cx } from '../../ui/classes.ts';
 import { useHeldOrder, usePointerOver } from '../../ui/hold.ts';
 import { moveCard } from '../actions.tsx';
@@ -74,7 +75,7 @@ export function BoardColumn({
     const link = scroller.current?.querySelector<HTMLElement>(`[data-card="${awaited.id}"]`);
     if (!link && ids.includes(awaited.id)) return;
     link?.closest('li')?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
-    if (awaited.focus) link?.focus({ preventScroll: true });
+    if (awaited.focus && !isTextField(document.activeElement ?? document.body)) link?.focus({ preventScroll: true });
     onReached();
   });
 

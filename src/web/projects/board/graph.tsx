@@ -92,7 +92,7 @@ export default function DependencyGraph({ cards, filter }: { cards: Cards; filte
   return (
     <>
       <Notice>
-        An arrow leads to the card that depends on it, and is dashed until that need is met.
+        Arrows lead from a card to those that depend on it, and are dashed until it is Done.
         {all.length > LINKS &&
           ` These are the next ${LINKS} of ${all.length.toLocaleString('en')} dependencies; filter to see others.`}
       </Notice>
