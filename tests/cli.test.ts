@@ -67,6 +67,19 @@ test('run starts its own hub, registers the folder, and denies what nobody can a
   expect([existsSync(world.path('note.txt')), existsSync(join(world.dataDir, 'hub.json'))]).toEqual([false, false]);
 });
 
+test('run on its own hub waits for subagents and tasks, asks for them, and gives the last word', async () => {
+  const task = { call: 'task_spawn', input: { command: 'touch a; echo built', outsideSandbox: true } };
+  const steps = script(
+    { call: 'spawn_subagent', input: { name: 'builder', prompt: script(task) } },
+    { say: 'Waiting.' },
+  );
+  const world = await worldForTest();
+  await (await openDeck({ world })).close();
+  const { stdout, stderr, code } = await cliOf(world).run(['run', steps, '--provider', 'scripted'], { input: 'y\n' });
+  expect([code, stdout]).toEqual([0, expect.stringMatching(/^Waiting\.\n.*exited with code 0[\s\S]*built/)]);
+  expect(stderr).toContain('"builder" asks');
+});
+
 test('commands that share a hub of their own all get to finish, and none waits for an answer', async () => {
   const world = await worldForTest();
   const before = await openDeck({ world });

@@ -30,12 +30,13 @@ export class Asker {
     if (process.stdin.isTTY) this.listen();
   }
 
-  ask(approval: Approval): void {
+  /** `asker`: the title of the session that asks, unless it is the one on the terminal. */
+  ask(approval: Approval, asker?: string): void {
     if (this.open.has(approval.id)) return;
     const settled = new AbortController();
     this.open.set(approval.id, settled);
     this.asking = this.asking
-      .then(() => this.answer(approval, settled.signal))
+      .then(() => this.answer(approval, asker, settled.signal))
       .catch((error: unknown) => {
         const answeredElsewhere = settled.signal.aborted || (error instanceof Refusal && error.code === 'conflict');
         if (!answeredElsewhere) this.onError(error);
@@ -82,8 +83,9 @@ export class Asker {
     return line?.trim();
   }
 
-  private async answer({ id, request }: Approval, signal: AbortSignal): Promise<unknown> {
+  private async answer({ id, request }: Approval, asker: string | undefined, signal: AbortSignal): Promise<unknown> {
     signal.throwIfAborted();
+    if (asker) note(`\n"${visible(asker)}" asks:`);
     const { call } = this.hub;
     if (request.type === 'question') {
       const answers = [];

@@ -6,11 +6,13 @@ import {
   type MessageResult,
   reduceBoard,
   type Sent,
+  type Session,
   sessionTopic,
 } from '../contract/index.ts';
 import { Asker } from './asker.ts';
 import type { Connection } from './connection.ts';
 import { describeItem } from './describe.ts';
+import { followed, goesOn } from './following.ts';
 import { note, plain } from './output.ts';
 import { onSignal } from './signals.ts';
 
@@ -48,7 +50,16 @@ function createPrinter() {
   return { text, item };
 }
 
-/** Sees a new session's first turn through on the terminal. `send` posts its message. Ctrl-C stops the turn. */
+/** Of a session that has had a turn. */
+async function lastMessage(hub: Connection, id: string, before?: number): Promise<Item & { type: 'message' }> {
+  const { items } = await hub.call('session.transcript', { id, before });
+  return items.findLast((item) => item.type === 'message') ?? lastMessage(hub, id, items[0]?.n);
+}
+
+/**
+ * Sees a new session's first turn through on the terminal, and the turns that its subagents, tasks and delegates wake.
+ * `send` posts its message. Gives the last turn's result. Ctrl-C stops the session.
+ */
 export async function runTurn(
   hub: Connection,
   { id, send }: { id: string; send(): Promise<Sent> },
@@ -63,16 +74,31 @@ export async function runTurn(
   });
   const asker = new Asker(hub, fail);
   let board: Board | undefined;
-  let onBoard = () => {};
+  const endedTurns = new Set<string>();
+  let gone = false;
+  let interrupted = false;
+  let onChange = () => {};
+  const until = (test: () => unknown) =>
+    Promise.race([
+      failed,
+      new Promise<void>((resolve) => {
+        onChange = () => test() && resolve();
+        onChange();
+      }),
+    ]);
+  const stop = () => {
+    interrupted = true;
+    onChange();
+    call('session.stop', { id }).catch(fail);
+  };
 
   let toldHold: string | undefined;
   /** A limit or Pause-all lasts until the user acts, so a hub that nobody attends gives up. */
-  function mindHold({ sessions, approvals }: Board): void {
-    const hold = sessions.find((session) => session.id === id)?.hold;
+  function mindHold({ id: heldId, hold }: Session, { approvals }: Board): void {
     if (hold?.gate !== 'budget' && hold?.gate !== 'paused') return;
     const text = `${hold.text}. See \`crewdeck ${hold.gate === 'paused' ? 'resume' : 'budget'} --help\`.`;
-    if (hub.own && !process.stdin.isTTY && !approvals.some(({ sessionId }) => sessionId === id))
-      call('session.stop', { id }).catch(fail);
+    if (hub.own && !process.stdin.isTTY && !approvals.some(({ sessionId }) => sessionId === heldId))
+      call('session.stop', { id: heldId }).catch(fail);
     if (text !== toldHold) note(text);
     toldHold = text;
   }
@@ -82,43 +108,50 @@ export async function runTurn(
     if (frame.type !== 'tails' && board) {
       if (frame.type === 'event') board = reduceBoard(board, frame.event);
       if (frame.type === 'event' && frame.event.type === 'approval.closed') asker.settled(frame.event.approvalId);
-      for (const approval of board.approvals) if (approval.sessionId === id) asker.ask(approval);
-      mindHold(board);
-      onBoard();
+      // A hub of its own has no inbox for the others that the session has set going.
+      const ids = followed(board, id, hub.own);
+      for (const session of board.sessions.filter((other) => ids.has(other.id))) {
+        for (const approval of board.approvals)
+          if (approval.sessionId === session.id) asker.ask(approval, session.id === id ? undefined : session.title);
+        mindHold(session, board);
+      }
+      onChange();
     }
   });
-  const printedAll = new Promise<void>((resolve) => {
-    if (quiet) return resolve();
+  if (!quiet) {
     live.subscribe(sessionTopic(id), (frame) => {
-      if (frame.type === 'gone') resolve();
+      if (frame.type === 'gone') gone = true;
       if (frame.type === 'delta') printer.text(frame.n, frame.offset, frame.text);
       const changed = frame.type === 'event' && frame.event.type === 'item.changed' ? [frame.event.item] : [];
       for (const item of frame.type === 'snapshot' ? frame.transcript.items : changed) {
         printer.item(item);
-        if (item.type === 'turn_end') resolve();
+        if (item.type === 'turn_end') endedTurns.add(item.turnId);
       }
+      onChange();
     });
-  });
+  }
 
-  let interrupted = false;
-  const stop = () => {
-    interrupted = true;
-    onBoard();
-    call('session.stop', { id }).catch(fail);
-  };
+  /** One commit comes as several events, so only the hub can say that the session is at rest. */
+  async function untilAtRest(): Promise<void> {
+    for (let seen = board; !interrupted && goesOn(await call('board.get', {}), id); seen = board)
+      await until(() => interrupted || (board && board !== seen && !goesOn(board, id)));
+  }
+
   const restoreSignals = onSignal(stop);
   try {
     const { messageId } = await send();
     // A stop that overtook the message has stopped nothing.
     if (interrupted) stop();
-    const result = await Promise.race([call('message.wait', { id: messageId }), failed]);
-    if (result.status !== 'paused' && result.status !== 'withdrawn') await printedAll;
+    const first = await Promise.race([call('message.wait', { id: messageId }), failed]);
+    if (first.status === 'paused' || first.status === 'withdrawn') return first;
+    await untilAtRest();
+    const { turnId, messageId: lastId } = await lastMessage(hub, id);
+    const result = await Promise.race([call('message.wait', { id: lastId }), failed]);
+    await until(() => quiet || gone || endedTurns.has(turnId));
+    const cutShort = interrupted && result.status === 'completed';
     // `session send` may have started a turn on this command's hub, and left.
-    await new Promise<void>((resolve) => {
-      onBoard = () => (!hub.own || interrupted || board?.sessions.every(({ turn }) => !turn)) && resolve();
-      onBoard();
-    });
-    return result;
+    await until(() => !hub.own || interrupted || board?.sessions.every(({ turn }) => !turn));
+    return cutShort ? { ...result, status: 'stopped' } : result;
   } finally {
     restoreSignals();
     asker.close();

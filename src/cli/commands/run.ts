@@ -27,8 +27,8 @@ export function addRunCommand(program: Command): void {
               throw error;
             });
         const result = await runTurn(hub, { id, send }, { quiet: !!options.json });
-        const { costUsd, tokens } = await hub.call('session.update', { id, unseen: false });
-        if (options.json) printJson({ sessionId: id, ...result, costUsd, tokens });
+        const { costUsd, tokens, subagentSpend } = await hub.call('session.update', { id, unseen: false });
+        if (options.json) printJson({ sessionId: id, ...result, costUsd, tokens, subagentSpend });
         if (result.status !== 'completed') process.exitCode = 1;
       });
     });
