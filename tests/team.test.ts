@@ -57,6 +57,19 @@ test.each([CLAUDE, CODEX_DIRECT])("the user's own rules for $name bind a backgro
   ]);
 });
 
+test.each([CLAUDE, CODEX_DIRECT])('$name has its roster again in the turn that was compacted', async (program) => {
+  const deck = await openDeck();
+  const { model } = deck.world;
+  const agent = await realAgent(deck, program);
+  await deck.call('team.add', { id: await deck.agent({ title: 'the-mate' }), teamOf: agent.id });
+  await agent.play();
+  const look = { calls: [{ run: 'ls' }] };
+  model.on('the-summary', look);
+  await agent.play({ ...look, usage: { input: 990_000, output: 10 } }, { say: 'the-summary' });
+  expect((await deck.items(agent.id)).map(({ type }) => type)).toContain('compaction');
+  expect(model.requests.at(-1).raw).toMatch(/the-summary.*the-mate/);
+});
+
 test('after kill -9 no task is left, and each relay, failure and exit arrives exactly once', async () => {
   const world = await worldForTest();
   const hub = await serve(world);

@@ -198,6 +198,8 @@ export interface AgentPort {
   emit(event: AgentEvent): void;
   /** The user may change these at any time. */
   settings(): TurnSettings;
+  /** Context from the hub, to reach the model straight after a compaction. */
+  recap(): string[];
   gate(request: ToolRequest): Promise<Verdict>;
   /** Runs one of Crewdeck's own tools, once it has passed the gate as `mcp__crewdeck__<name>`. */
   callTool(name: string, input: unknown): Promise<ToolResult>;

@@ -29,6 +29,8 @@ export interface Hooks {
   intercepts: ((message: Pick<Message, 'sessionId' | 'from' | 'text'> & { owed?: boolean }) => boolean)[];
   /** The model may have lost what it was told, as its context was compacted or cleared. */
   forgot: ((sessionId: string) => void)[];
+  /** What a model must know again at once, when a compaction has cut into its turn. */
+  recap: ((sessionId: string) => string[])[];
   /** A session is being stopped, archived or deleted. The stop waits for what these return. */
   stopping: ((sessionId: string) => Promise<unknown> | undefined)[];
   /** Runs inside the transaction that deletes a session. */
@@ -50,6 +52,7 @@ export const createHooks = (): Hooks => ({
   messageLeft: [],
   intercepts: [],
   forgot: [],
+  recap: [],
   stopping: [],
   deleted: [],
   notes: [],

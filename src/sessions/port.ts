@@ -129,6 +129,7 @@ export function createPort(core: Core, sessionId: string, current: () => boolean
       const { model, effort, mode, approval } = records.find(sessionId) ?? lastSettings;
       return { model, effort, mode, approval };
     },
+    recap: () => (ownTurn() ? core.hooks.recap.flatMap((hook) => hook(sessionId)) : []),
     gate: (request) => inTurn((turn) => gate.check(turn, request)),
     async callTool(name, input) {
       const result = await inTurn((turn) => core.tools.call(records.row(sessionId), name, input, turn.signal));

@@ -55,6 +55,11 @@ export function keepRosterTrue(context: Context): void {
     return [...news, ...(known === null ? dutiesOf(context, session) : []), ...asides];
   });
 
+  directory.hooks.recap.push((id) => {
+    const session = directory.get(id);
+    return [rosterOf(context, session), ...dutiesOf(context, session)].filter(Boolean);
+  });
+
   directory.hooks.forgot.push((id) => {
     const turn = given.get(id);
     const hadAny = memory.of(id).roster !== '' || turn?.roster || dutiesOf(context, directory.get(id)).length > 0;

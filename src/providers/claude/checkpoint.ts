@@ -65,6 +65,10 @@ export class Checkpoint implements Callbacks {
     // Messages that came before this request are still on their way through the SDK's iterator.
     await setImmediate();
     const { calls } = this.around;
+    if (event.hook_event_name === 'SessionStart') {
+      const additionalContext = event.agent_id ? '' : this.around.port.recap().join('\n\n');
+      return additionalContext ? { hookSpecificOutput: { hookEventName: 'SessionStart', additionalContext } } : {};
+    }
     if (event.hook_event_name === 'PreSkillShellCommand') return this.beforeSkillCommand(event, signal);
     this.endSkillCommands();
     if (event.hook_event_name === 'PreToolUse')

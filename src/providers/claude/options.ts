@@ -106,6 +106,7 @@ export async function conversationOptions(
     hooks: {
       PreToolUse: blocking,
       PreSkillShellCommand: blocking,
+      SessionStart: [{ matcher: 'compact', hooks: [hook] }],
       PostToolUse: watching,
       PostToolUseFailure: watching,
     },

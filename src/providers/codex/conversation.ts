@@ -50,6 +50,9 @@ export class Conversation implements ThreadListener {
   private readonly watchers = new Set<() => void>();
   private readonly noticed = new Set<string>();
 
+  /** In this turn, and since the last recap. */
+  compacted = false;
+
   constructor(
     private readonly thread: Thread,
     readonly port: AgentPort,
@@ -99,6 +102,7 @@ export class Conversation implements ThreadListener {
     if (writes) for (const subagent of this.subagents.values()) subagent.sandbox = undefined;
     this.outcome = undefined;
     this.plan = undefined;
+    this.compacted = false;
     this.noticed.delete('retry');
   }
 
@@ -124,6 +128,16 @@ export class Conversation implements ThreadListener {
       threadId,
       items: [{ type: 'message', role: 'developer', content }],
     });
+  }
+
+  /**
+   * Call it during a tool call, which another model request follows anyway. At any other time Codex may make a request
+   * for these notes alone, and the answer to them would be the turn's last words.
+   */
+  async recap(): Promise<void> {
+    const notes = this.compacted ? this.port.recap() : [];
+    this.compacted = false;
+    if (notes.length > 0) await this.inform(this.id, notes);
   }
 
   async steer(input: UserInput[]): Promise<boolean> {

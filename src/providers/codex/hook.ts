@@ -149,7 +149,7 @@ export async function answerHook(talk: Conversation, input: unknown, signal: Abo
   // Crewdeck's own tools may wait for the user after the gate.
   const ended = () => talk.until(() => !talk.calls.get(callId));
   void holdModel(talk, call, request.tool.startsWith(OWN_TOOL_PREFIX) ? ended().then(() => pending) : pending);
-  const verdict = await pending;
+  const [verdict] = await Promise.all([pending, talk.parentOf(threadId) || talk.recap()]);
   const answer = (output: object) => ({ hookSpecificOutput: { hookEventName: 'PreToolUse', ...output } });
   if (verdict.type === 'deny') {
     talk.calls.end(callId, false, verdict.reason);

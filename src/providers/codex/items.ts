@@ -84,6 +84,7 @@ export class Items {
         return;
       case 'contextCompaction':
         if (isMain) talk.meter.compaction(ended);
+        if (isMain && ended) talk.compacted = true;
         return;
       default:
         this.call(threadId, item, ended);
