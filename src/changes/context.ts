@@ -17,8 +17,10 @@ export interface Dependencies {
   folders: Folders;
   host: Host;
   settings(): Settings;
-  /** A session's subagents, whose changes it may claim. */
-  descendantsOf(sessionId: string): string[];
+  /** The sessions whose changes this one may claim, itself included. */
+  kinOf(sessionId: string): string[];
+  /** The sessions whose work is yet to land, which retention must spare. */
+  unfinished(): string[];
 }
 
 /** What the parts of this feature share. */

@@ -53,7 +53,7 @@ export function changeHandlers(context: Context, recovered: Promise<void>, refre
     'changes.publish': (input) => publish(context, input),
 
     changes_claim({ mine, notMine }, { sessionId }) {
-      const sets = views.ofSessions([sessionId, ...context.descendantsOf(sessionId)]);
+      const sets = views.ofSessions(context.kinOf(sessionId));
       if (!sets[0]) return { stillUncertain: [] };
       const folder = folders.get(sets[0].folderId);
       const uncertain = () =>

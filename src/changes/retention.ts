@@ -1,4 +1,4 @@
-import { and, count, eq, inArray, lt, min, sql } from 'drizzle-orm';
+import { and, count, eq, inArray, isNotNull, lt, min, not, notInArray, sql } from 'drizzle-orm';
 import type { ChangeStorage } from '../contract/index.ts';
 import { folders } from '../folders/index.ts';
 import type { Context } from './context.ts';
@@ -35,18 +35,24 @@ export async function storage(context: Context): Promise<ChangeStorage> {
   return { changeSets: 0, oldestAt: null, ...kept, bytes: blobBytes(context) + (await checkpointBytes(context)) };
 }
 
+const expired = ({ unfinished }: Context, time: number) =>
+  and(lt(changeSets.createdAt, time), eq(changeSets.open, false), not(among(changeSets.sessionId, unfinished())));
+
 /** Drops the closed ChangeSets and finished reverts from before `time`, and whatever only they needed. */
 async function dropBefore(context: Context, time: number): Promise<void> {
   const { store, snapshotsOf } = context;
   const { db } = store;
   const emptied = store.transaction(() => {
-    const dropped = db
-      .delete(changeSets)
-      .where(and(lt(changeSets.createdAt, time), eq(changeSets.open, false)))
-      .returning()
-      .all();
+    const dropped = db.delete(changeSets).where(expired(context, time)).returning().all();
+    const needed = db.select({ id: fileChanges.revertId }).from(fileChanges).where(isNotNull(fileChanges.revertId));
     db.delete(reverts)
-      .where(and(lt(reverts.createdAt, time), inArray(reverts.state, ['reverted', 'undone'])))
+      .where(
+        and(
+          lt(reverts.createdAt, time),
+          inArray(reverts.state, ['reverted', 'undone']),
+          notInArray(reverts.id, needed),
+        ),
+      )
       .run();
     const columns = [
       fileChanges.beforeHash,
@@ -80,7 +86,7 @@ export async function applyRetention(context: Context): Promise<void> {
   const { store, clock, settings } = context;
   const { keepDays, keepMegabytes } = settings();
   await dropBefore(context, clock.now() - keepDays * DAY_MS);
-  const old = and(lt(changeSets.createdAt, clock.now() - DAY_MS), eq(changeSets.open, false));
+  const old = expired(context, clock.now() - DAY_MS);
   while ((await storage(context)).bytes > keepMegabytes * 2 ** 20) {
     const times = store.db
       .select({ at: changeSets.createdAt })

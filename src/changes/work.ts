@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { and, desc, eq, isNotNull } from 'drizzle-orm';
-import type { CommitResult, Conflict, RevertResult, Skipped } from '../contract/index.ts';
+import { type CommitResult, type Conflict, Refusal, type RevertResult, type Skipped } from '../contract/index.ts';
 import { newId } from '../store/index.ts';
 import { commit, commitRows } from './commit/commit.ts';
 import { planCommit, shareOut } from './commit/plan.ts';
@@ -90,6 +90,10 @@ export function workOf(context: Context, sessionIds: string[]) {
       const [first] = sets();
       return first ? pathsOf(folders.get(first.folderId), rowsWhere(eq(fileChanges.attribution, 'uncertain'))) : [];
     },
+    /** Makes it another session's work. */
+    handTo(sessionId: string): void {
+      for (const { id } of sets()) context.journal.update(id, { sessionId });
+    },
     diff: (): string => (sets().length > 0 ? unifiedDiff(context, sessionIds) : ''),
     draft,
     /** Commits exactly the candidate, with its hooks in the sandbox. Undefined: the branch or the work has moved on since. */
@@ -117,15 +121,33 @@ export function workOf(context: Context, sessionIds: string[]) {
       return context.store.db.select().from(reverts).where(standing).orderBy(desc(reverts.createdAt)).get()?.id;
     },
     unshelve: (revertId: string) => undoRevert(context, revertId),
-    revert: (confirmed: boolean | undefined) => revert(context, { ...scope, confirmed }),
-    /** Commits the taking back of what was committed and has been reverted since. Null: there is none. */
-    async commitRevert(message: string): Promise<CommitResult | null> {
-      const rows = rowsWhere(and(isNotNull(fileChanges.commit), isNotNull(fileChanges.revertId)));
-      if (rows.length === 0) return null;
-      const { folder, sets: own } = select(context, scope);
-      return context.serially(folder.id, () =>
-        commitRows(context, { folder, sets: own, rows, skipped: [] }, { message, reverse: true }),
-      );
+    /** Takes it out of the folder and, with a commit, off the branch. If git makes no commit, the folder is put back. */
+    async takeBack(
+      message: string,
+      confirmed?: boolean,
+    ): Promise<{ revert: RevertResult; commit: CommitResult | null }> {
+      const owed = () => rowsWhere(and(isNotNull(fileChanges.commit), isNotNull(fileChanges.revertId)));
+      const { folder, sets: own, rows: standing, skipped } = select(context, scope);
+      // The user, or a try that a crash cut short, may have done the folder's half already.
+      const earlier = standing.length === 0 && owed()[0]?.revertId;
+      const reverted: RevertResult = earlier
+        ? { status: 'done', revertId: earlier, files: pathsOf(folder, owed()), skipped }
+        : await revert(context, { ...scope, confirmed });
+      if (reverted.status !== 'done' || owed().length === 0) return { revert: reverted, commit: null };
+      try {
+        const made = await context.serially(folder.id, () =>
+          commitRows(context, { folder, sets: own, rows: owed(), skipped: [] }, { message, reverse: true }),
+        );
+        if (made.status === 'done') return { revert: reverted, commit: made };
+        const why =
+          made.status === 'failed'
+            ? made.output
+            : made.conflicts.map(({ path, reason }) => `${path}: ${reason}.`).join('\n');
+        throw new Refusal('conflict', `Nothing was reverted, as git made no commit:\n${why}`);
+      } catch (error) {
+        if (!earlier) await undoRevert(context, reverted.revertId);
+        throw error;
+      }
     },
   };
 }

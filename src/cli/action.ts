@@ -41,3 +41,6 @@ export function wholeNumber(value: string): number {
 }
 
 export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+/** An empty option drops the setting. */
+export const orNone = (typed: string | undefined) => (typed === '' ? null : typed);

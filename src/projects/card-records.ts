@@ -1,4 +1,4 @@
-import { and, eq, getTableColumns, type SQL, sql } from 'drizzle-orm';
+import { and, eq, getTableColumns, notInArray, type SQL, sql } from 'drizzle-orm';
 import { type Card, type NoticeKind, priorities, Refusal } from '../contract/index.ts';
 import type { Store } from '../store/index.ts';
 import type { ProjectRecords } from './project-records.ts';
@@ -99,6 +99,18 @@ export class CardRecords {
   /** Oldest first. */
   runs(cardId: string) {
     return this.store.db.select().from(cardRuns).where(eq(cardRuns.cardId, cardId)).orderBy(cardRuns.position).all();
+  }
+
+  /** The workers, past and present, of the cards that are neither Done nor Won't Do. */
+  unfinishedRuns(): string[] {
+    const runs = this.store.db
+      .select({ sessionId: cardRuns.sessionId })
+      .from(cardRuns)
+      .innerJoin(cards, eq(id, cardRuns.cardId));
+    return runs
+      .where(notInArray(column, ['done', 'wont_do']))
+      .all()
+      .map(({ sessionId }) => sessionId);
   }
 
   get(cardId: string): Card {

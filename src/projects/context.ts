@@ -1,5 +1,6 @@
 import type { Budgets, ScopeBudgets } from '../budgets/index.ts';
 import type { Changes, Work } from '../changes/index.ts';
+import type { ParsedInput } from '../contract/index.ts';
 import type { Folders, Host } from '../folders/index.ts';
 import type { Providers } from '../providers/index.ts';
 import type { Reports } from '../reports/index.ts';
@@ -22,6 +23,7 @@ export interface Dependencies {
   budgets: Budgets;
   team: Pick<Team, 'waitsOnOthers' | 'descendantsOf'>;
   reportsOn: Reports['list'];
+  updateSession(input: ParsedInput<'session.update'>): unknown;
 }
 
 /** What the parts of this feature share. */

@@ -19,6 +19,8 @@ export function createProjects(dependencies: Dependencies) {
   });
   const projects: ProjectRecords = new ProjectRecords(store, budget.holdOf);
   const cards = new CardRecords(store, projects);
+  const familyOf = (sessionId: string) => [sessionId, ...team.descendantsOf(sessionId)];
+  const crewOf = (cardId: string) => cards.runs(cardId).flatMap(({ sessionId }) => familyOf(sessionId));
   const context = {
     ...dependencies,
     budget,
@@ -26,8 +28,7 @@ export function createProjects(dependencies: Dependencies) {
     cards,
     workflows: new Workflows(store, providers),
     signOffs: sessions.standingApprovals('sign-off', (cardId, outcome) => onSignOff(context, cardId, outcome)),
-    workOf: (cardId) =>
-      changes.workOf(cards.runs(cardId).flatMap(({ sessionId }) => [sessionId, ...team.descendantsOf(sessionId)])),
+    workOf: (cardId) => changes.workOf(crewOf(cardId)),
   } as Context;
   context.landing = new LandingQueue(context);
   const dispatcher = new Dispatcher(context);
@@ -41,6 +42,7 @@ export function createProjects(dependencies: Dependencies) {
   store.listen((_, event) => {
     if (event.type === 'project.deleted') budget.forget(event.projectId);
     if (event.type === 'card.changed') dispatcher.wake(event.card.projectId);
+    if (event.type === 'card.changed' && event.card.workerId) workers.recall(event.card.workerId);
     if (event.type === 'project.changed') dispatcher.wake(event.project.id);
     if (event.type === 'changeset.changed' && !event.changeSet.open) context.landing.stir();
     if (event.type === 'session.changed' && event.session.kind === 'worker') workers.changed(event.session);
@@ -53,6 +55,13 @@ export function createProjects(dependencies: Dependencies) {
       const card = cards.ofSession(sessions.rootOf(sessionId).id);
       return card ? { id: card.id, projectId: card.projectId, title: card.title } : null;
     },
+    /** The sessions whose changes this one answers for: its subagents' and, for a worker, all of its card's. */
+    kinOf(sessionId: string): string[] {
+      const card = cards.ofSession(sessionId);
+      return card ? crewOf(card.id) : familyOf(sessionId);
+    },
+    /** The sessions of the cards that are under way. */
+    unfinished: (): string[] => cards.unfinishedRuns().flatMap(familyOf),
     start(): void {
       context.landing.start();
       workers.start();

@@ -1,10 +1,10 @@
-import { eq } from 'drizzle-orm';
+import { and, eq, inArray, isNotNull, type SQL } from 'drizzle-orm';
 import { type ApprovalOutcome, cardName, oneLine, type WorkflowStep } from '../contract/index.ts';
 import { reportFault } from '../store/index.ts';
 import type { CardRow } from './card-records.ts';
 import type { Context } from './context.ts';
-import { brief, GO_ON } from './prompts.ts';
-import { cardRuns } from './tables.ts';
+import { brief, GO_ON, NUDGE } from './prompts.ts';
+import { cardRuns, cards as cardTable } from './tables.ts';
 
 // How a card moves from step to step. Call each of these inside a transaction.
 
@@ -41,25 +41,45 @@ export function backToWorker({ cards }: Context, card: CardRow, message: string,
 /** For a card that has used up its tries: the next worker must not build on what it leaves. */
 export const givenUp = (reason: string) => ({ blocked: reason, phase: 'shelving' }) as const;
 
+/** Who is to do a started card's current step. */
+function agentFor({ projects }: Context, card: CardRow) {
+  const project = projects.row(card.projectId);
+  // A model belongs to a provider, so one that is set at a wider level does not carry over to another provider.
+  const levels = [card.steps?.[card.stepIndex ?? 0] ?? card, card, project];
+  const providerId = levels.find((level) => level.providerId)?.providerId ?? project.providerId;
+  const fits = (index: number) => levels.slice(index).find((level) => level.providerId)?.providerId === providerId;
+  return { providerId, model: levels.find((level, index) => level.model && fits(index))?.model };
+}
+
+/** Makes a change of settings. A resting card to which it gives another provider or model goes on with a fresh worker. */
+export function followSettings(context: Context, where: SQL, change: () => void): void {
+  const { cards } = context;
+  const agentOf = (card: CardRow) => JSON.stringify(agentFor(context, card));
+  const resting = cards.rows(and(where, inArray(cardTable.phase, ['idle', 'shelving']), isNotNull(cardTable.workerId)));
+  const before = resting.map(agentOf);
+  change();
+  for (const [index, { id }] of resting.entries()) {
+    const card = cards.row(id);
+    const { phase, verdict, note } = card;
+    const message = card.message === NUDGE ? null : card.message;
+    if (agentOf(card) !== before[index]) leaveStep(context, card, { phase, verdict, message, note });
+  }
+}
+
 function hire(context: Context, card: CardRow, steps: WorkflowStep[], stepIndex: number): string {
   const { store, projects, sessions, providers, clock } = context;
   const project = projects.row(card.projectId);
   const step = steps[stepIndex] as WorkflowStep;
-  // A model belongs to a provider, so one that is set at a wider level does not carry over to another provider.
-  const levels = [step, card, project];
-  const chosenAt = levels.findIndex((level) => level.providerId);
-  const providerId = providers.get(levels[chosenAt]?.providerId ?? project.providerId).id;
-  const fits = (index: number) => levels.slice(index).find((level) => level.providerId)?.providerId === providerId;
-  const model = levels.find((level, index) => level.model && fits(index))?.model;
   const title = oneLine(cardName(card), 80) + (steps.length > 1 ? ` (${step.name})` : '');
   const text = brief(context, project, card, steps, stepIndex);
+  const { providerId, model } = agentFor(context, { ...card, steps, stepIndex });
   const sessionId = sessions.create({
     kind: 'worker',
     onBoard: false,
     title,
     folderId: project.folderId,
     approval: project.approval,
-    providerId,
+    providerId: providers.get(providerId).id,
     model,
   });
   store.db.insert(cardRuns).values({ sessionId, cardId: card.id, step: step.name, startedAt: clock.now() }).run();

@@ -12,6 +12,8 @@ import { cardRuns, cards as cardTable } from './tables.ts';
 const SILENCE_MS = 15 * 60_000;
 const STOPPED = 'Its worker was stopped. Unblock it, or write to the worker, to go on.';
 
+const SHELVED = { gate: 'folder', text: "Waiting for its card's shelved changes to be put back" } as const;
+
 const hasMail = ({ waitingMessages, mailboxPaused }: Session): boolean => waitingMessages > 0 && !mailboxPaused;
 
 /** Follows the workers' sessions, and keeps a card that goes wrong from burning money. */
@@ -26,6 +28,14 @@ export class Workers {
     hooks.deleted.push((sessionId) => {
       const card = this.cardOf(sessionId);
       if (card) context.cards.update(card, { workerId: null });
+      // Without its session, nothing else would tie a subagent's changes to the card.
+      const root = context.sessions.rootOf(sessionId).id;
+      if (root !== sessionId && context.cards.ofSession(root)) context.changes.workOf([sessionId]).handTo(root);
+    });
+    hooks.holds.push((sessionId) => {
+      const card = this.cardOf(sessionId);
+      const shelved = card && !isFinished(card) && (card.shelf || card.phase === 'shelving');
+      return shelved && !context.sessions.get(sessionId).turn ? SHELVED : undefined;
     });
     hooks.commitsElsewhere.push((sessionId) => !!context.cards.ofSession(sessionId));
   }
@@ -44,9 +54,21 @@ export class Workers {
         });
       });
     }
+    if (hasMail(session)) this.recall(id);
     // The user has withdrawn the message that was to start its turn.
     const now = !turn && waitingMessages === 0 && sessions.find(id);
     if (now && !now.turn && !hasMail(now) && !this.context.team.waitsOnOthers(id)) this.stopped(id);
+  }
+
+  /** The user's message to a shelved card's worker resumes the card, and waits until the changes are back. */
+  recall(sessionId: string): void {
+    const { cards, sessions } = this.context;
+    const session = sessions.find(sessionId);
+    if (!session || !hasMail(session)) return;
+    if (session.hold) sessions.reviewHolds();
+    const card = this.cardOf(sessionId);
+    if (card?.shelf && card.phase === 'idle' && sessions.mailboxOf(sessionId).some(({ from }) => from.type === 'user'))
+      cards.update(card, { ...FRESH_TRIES, phase: 'restoring', blocked: null });
   }
 
   /** After a restart, for the workers that wait on others and so have no turn to begin a watch. */
@@ -73,9 +95,17 @@ export class Workers {
     // One that waits to be nudged has kept its slot, so any message may wake it.
     if (resting && card.notBefore !== null)
       this.context.cards.update(card, { phase: 'working', message: null, notBefore: null });
-    if (!byUser || !(resting || card.phase === 'working')) return;
+    if (!byUser || !(resting || card.phase === 'working' || card.phase === 'landing')) return;
+    if (card.phase === 'landing') void this.context.landing.cancel(card.id);
     const untold = card.message !== NUDGE && card.message;
-    this.context.cards.update(card, { ...FRESH_TRIES, phase: 'working', blocked: null, message: null, verdict: null });
+    this.context.cards.update(card, {
+      ...FRESH_TRIES,
+      phase: 'working',
+      blocked: null,
+      message: null,
+      verdict: null,
+      note: null,
+    });
     if (untold) this.context.sessions.post(sessionId, { type: 'hub' }, untold);
   }
 
@@ -145,7 +175,8 @@ export class Workers {
       if (family.every((one) => !one.turn && !hasMail(one))) {
         return store.transaction(() => this.ended({ sessionId, status: 'completed', failure: null }, false));
       }
-      const left = (sessions.silentSince(sessionId) ?? clock.now()) + SILENCE_MS - clock.now();
+      const heardAt = family.flatMap((one) => (one.turn ? (sessions.silentSince(one.id) ?? clock.now()) : []));
+      const left = (heardAt.length > 0 ? Math.max(...heardAt) : clock.now()) + SILENCE_MS - clock.now();
       if (left > 0) return this.watch(sessionId, left);
       const failure = {
         cause: 'program',

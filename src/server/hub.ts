@@ -94,7 +94,8 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       folders,
       host: machine,
       settings: settings.get,
-      descendantsOf: (id) => team.descendantsOf(id),
+      kinOf: (id): string[] => projects.kinOf(id),
+      unfinished: (): string[] => projects.unfinished(),
     });
     steps.push(changes.close);
     const sessions = createSessions({
@@ -140,6 +141,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       team,
       budgets,
       reportsOn: reports.list,
+      updateSession: sessions.handlers['session.update'],
     });
     const automation: Automation = createAutomation({
       store,

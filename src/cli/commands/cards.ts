@@ -10,7 +10,7 @@ import {
   priorities,
   whyWaiting,
 } from '../../contract/index.ts';
-import { onHub, repeated, textArgument } from '../action.ts';
+import { onHub, orNone, repeated, textArgument } from '../action.ts';
 import { describeCommit, describeRevert } from '../describe-changes.ts';
 import { fields, indent, table } from '../output.ts';
 
@@ -46,7 +46,10 @@ const withCardFlags = (command: Command) =>
 const settingsOf = async ({ description, priority, provider, model, workflow, dependsOn }: CardFlags) => ({
   description: description && (await textArgument(description)),
   dependsOn: dependsOn?.flatMap((refs) => refs.split(',')).filter(Boolean),
-  ...{ priority, provider, model, workflow },
+  priority,
+  provider: orNone(provider),
+  model: orNone(model),
+  workflow: orNone(workflow),
 });
 
 const doing = ({ phase, step }: Card) => (phase === 'working' && step ? `Working: ${step.name}` : '');
@@ -131,7 +134,7 @@ export function addCardCommands(program: Command): void {
     }),
   );
   withCardFlags(
-    onOne('set', 'change a card; --depends-on replaces its dependencies, and "" drops them').option(
+    onOne('set', 'change a card; --depends-on replaces its dependencies, and "" drops a setting').option(
       '--title <title>',
       'one line',
     ),

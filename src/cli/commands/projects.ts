@@ -9,7 +9,7 @@ import {
   type Project,
   Refusal,
 } from '../../contract/index.ts';
-import { onHub, type Result, repeated, textArgument, wholeNumber } from '../action.ts';
+import { onHub, orNone, type Result, repeated, textArgument, wholeNumber } from '../action.ts';
 import { inFolder } from '../agent-flags.ts';
 import { fields, indent, note, table } from '../output.ts';
 import { typedPath } from '../paths.ts';
@@ -57,7 +57,7 @@ async function settingsOf(flags: ProjectFlags) {
   return {
     context,
     provider,
-    model,
+    model: orNone(model),
     approval,
     workflow,
     workers,
@@ -66,7 +66,7 @@ async function settingsOf(flags: ProjectFlags) {
     verifyMinutes,
     branch,
     commit,
-    copyFiles: flags.copy,
+    copyFiles: flags.copy?.filter(Boolean),
   };
 }
 
@@ -173,7 +173,9 @@ export function addProjectCommands(program: Command): void {
   onOne('show', 'show a project').action(
     onHub(async (call, _, ref: string) => details(await call('project.get', { project: ref }))),
   );
-  withProjectFlags(onOne('set', 'change a project').option('--name <name>', 'a new name')).action(
+  withProjectFlags(
+    onOne('set', 'change a project; "" drops a model, command or copied files').option('--name <name>', 'a new name'),
+  ).action(
     onHub(async (call, flags: ProjectFlags, ref: string) =>
       details(await call('project.update', { project: ref, name: flags.name, ...(await settingsOf(flags)) })),
     ),

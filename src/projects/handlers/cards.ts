@@ -13,7 +13,7 @@ import { type CardRow, isFinished } from '../card-records.ts';
 import type { Context } from '../context.ts';
 import { setDependencies } from '../dependencies.ts';
 import { assertOnBranch, repositoryOf } from '../landing/land.ts';
-import { FRESH_TRIES, leaveStep, stepsOf } from '../progress.ts';
+import { FRESH_TRIES, followSettings, leaveStep, stepsOf } from '../progress.ts';
 import { cardDependencies, cards as cardTable, verifyRuns } from '../tables.ts';
 import { halt } from './halt.ts';
 
@@ -75,7 +75,12 @@ export function addCard(
 
 /** What becomes of a card at rest that the user puts in a column. Undefined: no step of its workflow runs there. */
 function placed(context: Context, card: CardRow, column: Column, wasRunning: boolean): Partial<CardRow> | undefined {
-  if (column === 'done') return { blocked: null, commit: context.workOf(card.id).lastCommit() };
+  if (column === 'done') {
+    const work = context.workOf(card.id);
+    const note =
+      card.shelf || work.hasPending() ? 'You moved it to Done, which neither verifies nor commits its changes.' : null;
+    return { blocked: null, commit: work.lastCommit(), note };
+  }
   if (column === 'wont_do') return { blocked: null, phase: 'shelving' };
   if (column === 'backlog') return FROM_THE_START;
   const steps = stepsOf(context, isFinished(card) ? { ...card, steps: null } : card);
@@ -130,7 +135,7 @@ export function cardHandlers(context: Context) {
     'card.get': ({ id }) => detail(cards.ofSession(id)?.id ?? id),
     'card.add': (input) => addCard(context, input),
     'card.update': ({ id, ...settings }) => {
-      change(context, cards.row(id), settings);
+      followSettings(context, eq(cardTable.id, id), () => change(context, cards.row(id), settings));
       return settings.blocked ? halt(context, id, settings.blocked).then(() => cards.get(id)) : cards.get(id);
     },
     'card.move': async ({ id, column }) => {
@@ -139,7 +144,16 @@ export function cardHandlers(context: Context) {
       const move = (wasRunning: boolean) => store.transaction(() => place(context, cards.row(id), column, wasRunning));
       // A card at rest moves at once, before the dispatcher can start it.
       if (before.phase === 'idle') move(false);
-      else move(await halt(context, id, 'You moved it while it was running. Unblock it to start again.'));
+      else {
+        const wasRunning = await halt(context, id, 'You moved it while it was running. Unblock it to start again.');
+        // A commit that has begun is seen through.
+        if (before.phase !== 'landing' || cards.row(id).column !== 'done') move(wasRunning);
+        else if (column !== 'done')
+          throw new Refusal(
+            'conflict',
+            'The card landed before it could be moved. Revert it to take its changes back.',
+          );
+      }
       return cards.get(id);
     },
     'card.delete': ({ id }) => {
@@ -166,8 +180,8 @@ export function cardHandlers(context: Context) {
       const landedAs = work.lastCommit();
       const repository = landedAs && (await repositoryOf(context, project));
       if (repository) await Promise.all([assertOnBranch(context, project, repository), repository.assertReady()]);
-      const revert = await work.revert(confirmed);
-      if (revert.status !== 'done') return { revert, commit: null };
+      const result = await work.takeBack(`Revert "${card.title}"\n\nThis reverts commit ${landedAs}.`, confirmed);
+      if (result.revert.status !== 'done') return result;
       store.transaction(() =>
         leaveStep(context, cards.row(id), {
           column: 'backlog',
@@ -176,7 +190,7 @@ export function cardHandlers(context: Context) {
           ...FROM_THE_START,
         }),
       );
-      return { revert, commit: await work.commitRevert(`Revert "${card.title}"\n\nThis reverts commit ${landedAs}.`) };
+      return result;
     },
   } satisfies Partial<Handlers>;
 }

@@ -5,11 +5,15 @@ import { type Handlers, type ParsedInput, type Project, Refusal } from '../../co
 import { newId } from '../../store/index.ts';
 import type { Context } from '../context.ts';
 import { copyDirectory } from '../landing/copy.ts';
+import { followSettings } from '../progress.ts';
 import type { ProjectRow } from '../project-records.ts';
 import { cards as cardTable, projects as projectTable } from '../tables.ts';
 import { deleteCard } from './cards.ts';
 
 type Settings = Omit<ParsedInput<'project.update'>, 'project' | 'paused'>;
+
+const landingRules = ({ verify, setup, copyFiles, commit, branch }: ProjectRow) =>
+  JSON.stringify([verify, setup, copyFiles, commit, branch]);
 
 function columnsOf(
   { providers, workflows }: Context,
@@ -60,19 +64,31 @@ export function projectHandlers(context: Context) {
     'project.get': ({ project }) => projects.view(projects.row(project)),
     'project.create': (input) => createProject(context, input),
     'project.update': ({ project, paused, ...settings }) => {
-      const { id, providerId } = projects.row(project);
+      const before = projects.row(project);
+      const { id, providerId } = before;
       if (settings.name) projects.assertFree(settings.name, id);
       const columns = columnsOf(context, settings);
       const otherProvider = columns.providerId && columns.providerId !== providerId;
-      projects.update(id, {
-        ...columns,
-        ...(otherProvider && { model: columns.model ?? null }),
-        paused,
-        ...(paused === false && { pauseReason: null }),
+      const own = eq(cardTable.projectId, id);
+      followSettings(context, own, () =>
+        projects.update(id, {
+          ...columns,
+          ...(otherProvider && { model: columns.model ?? null }),
+          paused,
+          ...(paused === false && { pauseReason: null }),
+        }),
+      );
+      if (paused === false) store.db.update(cardTable).set({ crashes: 0 }).where(own).run();
+      const after = projects.row(id);
+      if (after.approval !== before.approval) {
+        for (const { workerId } of cards.rows(and(own, isNotNull(cardTable.workerId))))
+          if (workerId) context.updateSession({ id: workerId, approval: after.approval });
+      }
+      store.afterCommit(() => {
+        if (landingRules(after) !== landingRules(before)) landing.startOver(id);
+        landing.stir();
       });
-      if (paused === false) store.db.update(cardTable).set({ crashes: 0 }).where(eq(cardTable.projectId, id)).run();
-      store.afterCommit(() => landing.stir());
-      return projects.view(projects.row(id));
+      return projects.view(after);
     },
     'project.delete': async ({ project }) => {
       const { id } = projects.row(project);

@@ -15,7 +15,7 @@ const GENERATIONS = 3;
 const LISTED_CARDS = 200;
 
 export function toolHandlers(context: Context) {
-  const { cards, projects, sessions, team, changes, workflows, folders, reportsOn } = context;
+  const { cards, projects, sessions, team, workflows, folders, reportsOn } = context;
   const madeBy = (sessionId: string) => cards.rows(eq(cardTable.createdBy, sessionId)).length;
 
   function ownCard(sessionId: string): CardRow {
@@ -40,7 +40,7 @@ export function toolHandlers(context: Context) {
     if (team.descendantsOf(sessionId).some((id) => sessions.get(id).turn)) {
       throw new Refusal('conflict', 'Your subagents are still working. End your turn; their results will wake you.');
     }
-    const uncertain = changes.workOf([sessionId, ...team.descendantsOf(sessionId)]).uncertainPaths();
+    const uncertain = context.workOf(card.id).uncertainPaths();
     if (uncertain.length > 0) {
       const why =
         "These files changed while both your command and another agent's were running. First say with changes_claim which are yours and which are not";
@@ -61,6 +61,11 @@ export function toolHandlers(context: Context) {
     const choice =
       here.length > 0 ? `Name one of: ${here.map(({ name }) => name).join(', ')}.` : 'Make one with create_project.';
     throw new Refusal('invalid', `project: this folder has ${here.length} projects. ${choice}`, 'project');
+  }
+
+  function skipsChecks(workflow: string, project: ProjectRow): boolean {
+    const has = (name: string, check: 'required' | 'signOff') => workflows.get(name).steps.some((step) => step[check]);
+    return (['required', 'signOff'] as const).some((check) => has(project.workflow, check) && !has(workflow, check));
   }
 
   /** Workers act, in the project's folder and with its approval setting. A session that may do less must ask. */
@@ -105,6 +110,13 @@ export function toolHandlers(context: Context) {
       const generation = parent ? parent.generation + 1 : 0;
       if (parent && (generation > GENERATIONS || madeBy(sessionId) >= CARDS_PER_WORKER)) {
         throw new Refusal('forbidden', 'No more cards can be made from this one. Name what is left in your summary.');
+      }
+      if (parent && card.workflow && skipsChecks(card.workflow, project)) {
+        throw new Refusal(
+          'forbidden',
+          `workflow: ${card.workflow} lacks the review or sign-off that this project asks for. Leave it out.`,
+          'workflow',
+        );
       }
       await confirmIfWider(session, project, `Add the card "${card.title}" to ${project.name}`, card.description);
       // Cards from a breakdown are to be done, not broken down again.

@@ -125,7 +125,10 @@ export async function land(context: Context, card: CardRow, signal: AbortSignal)
   const result = await work.land(candidate, branch, commitMessage(context, project, card));
   if (!result) return { type: 'again' };
   if (result.status === 'conflict') return conflicted(result.conflicts);
+  // No worker can mend a missing identity or a locked signing key. A hook's refusal has no such last line of git's.
+  if (result.status === 'failed' && /(^|\n)fatal: .*$/.test(result.output))
+    throw new Error(oneLine(result.output.slice(-500), 500));
   return result.status === 'done'
     ? landed(leftOut)
-    : { type: 'failed', what: 'git or one of its hooks refused the commit.', output: result.output };
+    : { type: 'failed', what: 'a git hook refused the commit.', output: result.output };
 }

@@ -43,16 +43,13 @@ export class LandingQueue {
     );
     for (const card of due.sort((a, b) => (a.finishedAt ?? 0) - (b.finishedAt ?? 0))) {
       const lands = card.phase === 'landing';
-      if (lands && budgets.paused()) {
+      if (lands && (budgets.paused() || projects.row(projectId).paused)) {
         // Its verify run starts again afterwards.
         this.jobs.get(card.id)?.abort.abort();
         if (card.note !== null) this.context.cards.update(card, { note: null });
         continue;
       }
-      const mustQueue =
-        lands &&
-        (projects.row(projectId).paused ||
-          [...this.jobs.values()].some((job) => job.lands && job.projectId === projectId));
+      const mustQueue = lands && [...this.jobs.values()].some((job) => job.lands && job.projectId === projectId);
       if (this.jobs.has(card.id) || this.waiting.has(card.id) || mustQueue) continue;
       const abort = new AbortController();
       const done = this.run(card, abort.signal)
@@ -72,6 +69,11 @@ export class LandingQueue {
     this.waiting.clear();
     for (const { unwatch } of waited) unwatch?.();
     for (const { projectId } of waited) this.wake(projectId);
+  }
+
+  /** The project's landing that is under way begins again. */
+  startOver(projectId: string): void {
+    for (const job of this.jobs.values()) if (job.lands && job.projectId === projectId) job.abort.abort();
   }
 
   /** Ends a card's verify run. A commit or a shelving that has begun is seen through. */
@@ -120,6 +122,8 @@ export class LandingQueue {
       }
     } finally {
       unwatch?.();
+      if (signal.aborted && context.cards.find(card.id)?.phase === 'landing')
+        context.cards.update(card, { note: null });
     }
   }
 
