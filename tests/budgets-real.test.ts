@@ -27,15 +27,32 @@ test.for([CLAUDE, CODEX])('$name waits within its turn at a limit, and reports i
   const contained = { HTTPS_PROXY: deck.world.model.url, NO_PROXY: '127.0.0.1' };
   await deck.call('provider.update', {
     id: 'claude',
-    env: { ANTHROPIC_API_KEY: '', CLAUDE_CODE_OAUTH_TOKEN: 'dummy-token', ...contained },
+    env: {
+      ANTHROPIC_API_KEY: '',
+      CLAUDE_CODE_OAUTH_TOKEN: 'dummy-token',
+      CLAUDE_CODE_OAUTH_SCOPES: 'user:inference user:profile',
+      CLAUDE_CODE_SUBSCRIPTION_TYPE: 'max',
+      ...contained,
+    },
   });
   const { id, prompt } = await realAgent(deck, program, { approval: 'instant' });
   await deck.call('budget.set', { scope: 'session', id, tokens: 5000 });
-  const write = (name) => ({ calls: [{ write: join(deck.world.folder, name), text: 'x\n' }], headers });
-  const message = await prompt({ ...write('a'), usage: { input: 6000, output: 10 } }, write('b'), {
-    say: 'Both.',
+  const write = (name, input) => ({
+    usage: { input, output: 10 },
+    calls: [{ write: join(deck.world.folder, name), text: 'x\n' }],
     headers,
   });
+  // A real model is slower than a reading of usage.
+  async function* after(spent) {
+    await deck.sessionWhere(id, ({ tokens }) => tokens >= spent);
+    yield 'Next.';
+  }
+  const message = await prompt(
+    write('warned', 4500),
+    { ...write('a', 1500), say: after(4500) },
+    { ...write('b', 10), say: after(6000) },
+    { say: 'Both.', headers },
+  );
 
   await deck.sessionWhere(id, ({ hold, turn }) => turn && hold?.gate === 'budget');
   expect(existsSync(join(deck.world.folder, 'b'))).toBe(false);

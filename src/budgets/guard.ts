@@ -13,6 +13,7 @@ export class Guard {
   paused: boolean;
   readonly listeners = new Set<() => void>();
   private readonly reached = new Map<string, Hold>();
+  private readonly warned = new Set<string>();
   /** Set while usage cannot be read or written. */
   private blind: Hold | undefined;
   private cancelTimer: (() => void) | undefined;
@@ -38,6 +39,10 @@ export class Guard {
     return this.holdAt(owner);
   }
 
+  nearLimit(sessionId: string): boolean {
+    return this.warned.size > 0 && this.context.owners.of(sessionId).some((owner) => this.warned.has(keyOf(owner)));
+  }
+
   setPaused(paused: boolean): void {
     const { store, clock } = this.context;
     store.db.delete(pauses).run();
@@ -52,6 +57,8 @@ export class Guard {
   /** Takes in the committed state of a budget that is, or was, marked. */
   note(owner: Owner, budget: Budget | undefined): void {
     const key = keyOf(owner);
+    if (budget?.level === 'warning') this.warned.add(key);
+    else this.warned.delete(key);
     const before = JSON.stringify(this.reached.get(key));
     if (budget?.level === 'reached') {
       const until = budget.limit.per === 'day' ? localDay(this.context.clock.now()).endsAt : undefined;

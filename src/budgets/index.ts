@@ -56,6 +56,7 @@ export function createBudgets(dependencies: Dependencies) {
 
   sessions.hooks.charged.push(charged);
   sessions.hooks.holds.push((sessionId) => guard.holdOnSession(sessionId));
+  sessions.hooks.nearLimit.push((sessionId) => guard.nearLimit(sessionId));
   sessions.hooks.deleted.push((id) => forget({ scope: 'session', id }));
   guard.listeners.add(sessions.reviewHolds);
 

@@ -26,7 +26,7 @@ function offerFor(budget: Budget) {
   const { limit, used } = budget;
   const standIn = limit.tokens === null && used.unpricedTokens > 0;
   const detail = [
-    `Used: ${describeUse(budget)}.`,
+    `${describeUse(budget)}.`,
     ...(standIn ? [`Tokens without a price count as $${UNPRICED_USD_PER_MILLION} a million.`] : []),
     `Its work waits until you raise the limit${limit.per === 'day' ? ' or the day ends' : ''}.`,
     'To choose another amount, open Usage.',

@@ -115,8 +115,12 @@ export function formatLimit({ usd, tokens, per }: Limit): string {
 export const formatShare = (share: number): string => `${Math.floor((share + SLACK) * 100)}%`;
 
 export function describeUse({ used, limit }: Budget): string {
-  const tokens = used.costUsd === null ? '' : ` (${formatTokens(used.tokens)} tokens)`;
-  return `${formatSpend(used)}${tokens} ${limit.per === 'day' ? 'today' : 'so far'}`;
+  const when = limit.per === 'day' ? 'today' : 'so far';
+  const tokens = `${formatTokens(used.tokens)} tokens ${when}`;
+  if (used.costUsd === null) return `${tokens}, price unknown`;
+  if (used.tokens === 0 && used.costUsd === 0) return `Nothing spent ${when}`;
+  const unpriced = used.unpricedTokens > 0 ? `, ${formatTokens(used.unpricedTokens)} of unknown price` : '';
+  return `${formatSpend({ ...used, unpricedTokens: 0 })} and ${tokens}${unpriced}`;
 }
 
 export function formatRateWindow({ resetsAt, reportedAt }: RateWindow): string {

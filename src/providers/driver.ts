@@ -200,6 +200,8 @@ export interface AgentPort {
   settings(): TurnSettings;
   /** Context from the hub, to reach the model straight after a compaction. */
   recap(): string[];
+  /** Whether usage is worth reporting at once even where that is costly. */
+  nearLimit(): boolean;
   gate(request: ToolRequest): Promise<Verdict>;
   /** Runs one of Crewdeck's own tools, once it has passed the gate as `mcp__crewdeck__<name>`. */
   callTool(name: string, input: unknown): Promise<ToolResult>;

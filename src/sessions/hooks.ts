@@ -39,6 +39,8 @@ export interface Hooks {
   notes: ((session: Session, message: Message) => string[])[];
   /** Why the session may neither start a turn nor take another step. Call `reviewHolds` when an answer changes. */
   holds: ((sessionId: string) => Hold | undefined)[];
+  /** True where the session is close to being held for what it spends. */
+  nearLimit: ((sessionId: string) => boolean)[];
   /** Runs inside the transaction that adds to a session's spend. */
   charged: ((charge: Charge) => void)[];
   rateWindows: ((providerId: string, windows: ReportedWindow[]) => void)[];
@@ -57,6 +59,7 @@ export const createHooks = (): Hooks => ({
   deleted: [],
   notes: [],
   holds: [],
+  nearLimit: [],
   charged: [],
   rateWindows: [],
   commitsElsewhere: [],

@@ -130,6 +130,7 @@ export function createPort(core: Core, sessionId: string, current: () => boolean
       return { model, effort, mode, approval };
     },
     recap: () => (ownTurn() ? core.hooks.recap.flatMap((hook) => hook(sessionId)) : []),
+    nearLimit: () => !!records.find(sessionId) && core.hooks.nearLimit.some((hook) => hook(sessionId)),
     gate: (request) => inTurn((turn) => gate.check(turn, request)),
     async callTool(name, input) {
       const result = await inTurn((turn) => core.tools.call(records.row(sessionId), name, input, turn.signal));

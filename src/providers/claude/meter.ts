@@ -51,7 +51,7 @@ export class Meter {
   /** Reads the totals within a turn, so that its cost shows as it runs and a crash does not lose it. */
   async refresh(): Promise<void> {
     this.stale = true;
-    if (this.reading || Date.now() < this.nextReadingAt) return;
+    if (this.reading || (Date.now() < this.nextReadingAt && !this.port.nearLimit())) return;
     const { sizes } = this;
     this.reading = true;
     this.stale = false;

@@ -4,16 +4,17 @@ import { amountOf, Figures, type Measure } from './figures.tsx';
 const dayFormat = new Intl.DateTimeFormat([], { month: 'short', day: 'numeric', timeZone: 'UTC' });
 const shortDay = (day: UsageGroup | undefined) => day && dayFormat.format(Date.parse(day.name));
 
-/** The next round number, whose half is round too. */
+/** The next round number. */
 function ceiling(value: number): number {
   const unit = 10 ** Math.floor(Math.log10(value));
-  return unit * ([1, 2, 4, 6, 8].find((step) => step * unit >= value) ?? 10);
+  return unit * ([1, 2, 3, 4, 6, 8].find((step) => step * unit >= value) ?? 10);
 }
 
 export function DayChart({ days, measure }: { days: UsageGroup[]; measure: Measure }) {
   const byCost = measure === 'cost';
   const top = ceiling(Math.max(byCost ? 0.02 : 2, ...days.map((day) => amountOf(day, measure))));
-  const label = (value: number) => (byCost ? `$${value.toFixed(top < 2 && value ? 2 : 0)}` : formatTokens(value));
+  const label = (value: number) =>
+    byCost ? `$${value.toFixed(Number.isInteger(value) ? 0 : 2)}` : formatTokens(value);
   const slot = 100 / days.length;
   const width = Math.min(slot * 0.7, 6);
   const used = days.filter(({ tokens, costUsd }) => tokens || costUsd);

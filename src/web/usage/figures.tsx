@@ -24,7 +24,7 @@ export function Figures({ heading, groups, measure }: { heading: string; groups:
       <thead>
         <tr className="h-7 border-b text-right text-muted text-xs *:font-medium">
           <th className="text-left">{heading}</th>
-          <th className="w-32">Cost</th>
+          <th className="w-36 @lg:w-40">Cost</th>
           <th className="w-16">Tokens</th>
         </tr>
       </thead>

@@ -15,7 +15,7 @@ export function Bar({ share, level = 'ok' }: { share: number; level?: BudgetLeve
 
 export function Gauge({ share, level }: { share: number; level: BudgetLevel }) {
   return (
-    <div className="flex @lg:w-44 w-28 shrink-0 items-center gap-2">
+    <div className="flex @lg:w-44 w-13 shrink-0 @max-lg:flex-col-reverse items-center gap-x-2 gap-y-1">
       <Bar share={share} level={level} />
       <span className={cx('w-13 shrink-0 text-right text-xs', inks[level])}>
         {level === 'reached' ? 'Reached' : formatShare(share)}

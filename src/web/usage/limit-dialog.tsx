@@ -15,7 +15,7 @@ import { Field, FormDialog } from '../ui/form.tsx';
 import { Segmented } from '../ui/segmented.tsx';
 
 const PERIODS = [
-  { value: 'day', name: 'A day' },
+  { value: 'day', name: 'Per day' },
   { value: 'total', name: 'In all' },
 ] as const;
 
@@ -61,7 +61,7 @@ function Form({ budget, onClose }: { budget: Budget; onClose(): void }) {
   return (
     <FormDialog title={`Limit for ${name}`} action="Save" onSubmit={save} onClose={onClose}>
       <p className="text-muted">
-        {covers[scope]} Used: {describeUse(budget)}.
+        {covers[scope]} {describeUse(budget)}.
       </p>
       <div className="flex gap-3">
         <Field label="Dollars">
@@ -77,7 +77,7 @@ function Form({ budget, onClose }: { budget: Budget; onClose(): void }) {
         </Field>
       </div>
       {scope !== 'day' && (
-        <div className="flex items-center justify-between gap-3">
+        <div className="flex items-center justify-between gap-3 whitespace-nowrap">
           <Segmented<typeof per> label="Period" value={per} options={PERIODS} onChange={setPer} />
           {scope !== 'session' && (
             <Button variant="quiet" title={formatLimit(DEFAULT_LIMIT)} onClick={fillDefault}>

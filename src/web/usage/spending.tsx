@@ -38,8 +38,8 @@ function Charts({ report, measure }: { report: UsageReport; measure: Measure }) 
   }
   return (
     <div className="flex flex-col gap-4 rounded-lg border p-3 pb-1.5">
-      <p className="text-muted">
-        <span className="mr-2 font-semibold text-base text-ink">{formatSpend(total)}</span> {formatTokens(total.tokens)}{' '}
+      <p className="flex flex-wrap items-baseline gap-x-3 text-muted">
+        <span className="font-semibold text-base text-ink">{formatSpend(total)}</span> {formatTokens(total.tokens)}{' '}
         tokens in all
       </p>
       <DayChart days={days} measure={measure} />
