@@ -36,7 +36,12 @@ export function createReading(context: Context) {
     let room = EXTRACT_CHARS;
     for (const item of directory.latestItems(sessionId, EXTRACT_ITEMS).reverse()) {
       // Indented, a line of a text cannot pass for an entry.
-      const line = shorten(lineOf(item)?.trim().replaceAll('\n', '\n  ') ?? '', ITEM_CHARS);
+      const line = shorten(
+        lineOf(item)
+          ?.trim()
+          .replace(/\r\n|[\n\r\u2028\u2029]/g, '\n  ') ?? '',
+        ITEM_CHARS,
+      );
       room -= line.length + 1;
       if (room < 0) break;
       if (line) lines.push(line);

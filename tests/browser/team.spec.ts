@@ -176,6 +176,8 @@ test('five subagents get live panes that take no focus, and a closed one stays c
   await page.getByTitle('Open the pane of two').click();
   await button(pane('two'), 'Stop').click();
   await expect(page.getByRole('log', { name: 'Transcript' })).toContainText('From Crewdeck, about two');
+  await app.open();
+  await expect(button(page, 'To: all (1)')).toBeVisible();
 });
 
 test('a task has a live log, and stops from its pane', async ({ app, page }) => {

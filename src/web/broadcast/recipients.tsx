@@ -9,7 +9,9 @@ export type Choice = 'all' | string[];
 
 export function recipientsOf(sessions: Session[], choice: Choice): Session[] {
   const chosen = choice === 'all' ? undefined : new Set(choice);
-  return sessions.filter(({ id, kind, onBoard }) => onBoard && kind !== 'worker' && (!chosen || chosen.has(id)));
+  return sessions.filter(
+    ({ id, kind, onBoard }) => onBoard && kind !== 'worker' && kind !== 'subagent' && (!chosen || chosen.has(id)),
+  );
 }
 
 export const countAgents = (count: number): string => `${count} ${count === 1 ? 'agent' : 'agents'}`;

@@ -1,6 +1,7 @@
 import { Square } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import type { Session } from '../../contract/index.ts';
+import { Step } from '../board/activity.tsx';
 import { isAtRest } from '../board/status.ts';
 import { act } from '../data/api.ts';
 import { Waiting } from '../team/waiting.tsx';
@@ -28,7 +29,7 @@ export function Activity({ session }: { session: Session }) {
         <StateDot state={state} />
       </span>
       <span className="truncate">
-        {hold?.text ?? (state === 'tool' && turn?.tool ? turn.tool : states[state].label)}
+        {hold?.text ?? (state === 'tool' && turn?.tool ? <Step text={turn.tool} /> : states[state].label)}
       </span>
       <span className="mr-auto shrink-0 text-xs">
         {hold?.until ? (

@@ -99,7 +99,11 @@ test('the scene stays the same object while agents work, and follows a new title
 test.each([
   ['Crewdeck agent send (targetChatId: s_1; message: Go (now); expectReport: true)', 'To api: Go (now)'],
   ['Crewdeck agent send (targetChatId: s_1; message: A long…', 'To api: A long…'],
-  ['Crewdeck agent read (chatId: s_1)', 'Crewdeck agent read (api)'],
+  ['Crewdeck agent read (chatId: s_1)', 'Read chat: api'],
+  ['Crewdeck agent send (message: One; two; targetChatId: s_1)', 'To api: One; two'],
+  ['Crewdeck task spawn (command: make; make test; service: false)', 'Start task: make; make test'],
+  ['Crewdeck agent list', 'List agents'],
+  ['Crewdeck changes claim (mine: a)', 'Crewdeck changes claim (mine: a)'],
   ['I used chatId: s_1', 'I used chatId: s_1'],
 ])('a card words %s', (line, worded) => {
   expect(readableStep(line, new Map([['s_1', 'api']]))).toBe(worded);
