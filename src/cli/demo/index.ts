@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { type Hub, startHub } from '../../server/index.ts';
 import { connectTo } from '../connection.ts';
+import { addAutomation } from './automation.ts';
 import { cast, scenes } from './cast.ts';
 import { projectFiles, projectScenes, startProject } from './project.ts';
 import { sampleFiles } from './sample.ts';
@@ -57,6 +58,7 @@ export async function startDemo(options: { dataDir?: string; port?: number; host
     const [shipping, workerScript] = [join(base, 'shipping'), join(base, 'workers.json')];
     await Promise.all([createSample(shipping, projectFiles), writeFile(workerScript, JSON.stringify(projectScenes))]);
     await startProject(call, shipping, workerScript);
+    await addAutomation(call, id, base);
     return { hub: { ...started, close }, dataDir, folder };
   } catch (error) {
     await close();

@@ -2,6 +2,7 @@ import { Mail, Play } from 'lucide-react';
 import { memo, useRef } from 'react';
 import { flushSync } from 'react-dom';
 import type { Session } from '../../contract/index.ts';
+import { Hat } from '../automation/hat.tsx';
 import { LatestChip } from '../changes/chip.tsx';
 import { act, useFolder } from '../data/api.ts';
 import { costOf } from '../team/cost.ts';
@@ -122,6 +123,7 @@ export const AgentCard = memo(function AgentCard({ session, compact, expanded, i
                 {title}
               </button>
             </h3>
+            <Hat hat={session.hat} />
             {unseen && (
               <span className="shrink-0 rounded bg-accent-soft px-1.5 font-medium text-accent text-xs leading-4.5">
                 New<span className="sr-only">: a turn has ended since you last looked</span>

@@ -106,9 +106,7 @@ function SessionComposer({ session, small, children }: Props & { session: Sessio
             ref={field}
             rows={1}
             aria-label={`Message ${session.title}`}
-            placeholder={
-              session.turn ? 'Queue a message…' : small ? 'Reply…' : 'Message, @ files, # chats, / commands'
-            }
+            placeholder={session.turn ? 'Queue a message…' : small ? 'Reply…' : 'Message, @ files, # chats, / commands'}
             value={text}
             {...completion.fieldProps}
             className={cx(

@@ -8,10 +8,13 @@ import {
   MessageSquare,
   MessagesSquare,
   NotebookPen,
+  Repeat,
   Settings,
   SquareKanban,
   SquareTerminal,
   StickyNote,
+  Target,
+  Zap,
 } from 'lucide-react';
 import type { ComponentType } from 'react';
 import type { Board } from '../../contract/index.ts';
@@ -110,6 +113,25 @@ const table = {
     title: 'Folder changes',
     icon: FileDiff,
     Content: onDemand(() => import('../changes/folder-view.tsx')),
+  },
+  automate: {
+    path: '/automate',
+    title: 'Automate',
+    icon: Zap,
+    Content: onDemand(() => import('../automation/index.tsx')),
+    sidebar: { key: 'a' },
+  },
+  orchestrator: {
+    path: '/orchestrators/:id',
+    title: 'Orchestrator',
+    icon: Target,
+    Content: onDemand(() => import('../automation/orchestrator.tsx')),
+  },
+  repeat: {
+    path: '/repeats/:id',
+    title: 'Repeating task',
+    icon: Repeat,
+    Content: onDemand(() => import('../automation/repeat.tsx')),
   },
   reports: {
     path: '/reports',

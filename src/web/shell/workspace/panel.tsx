@@ -1,5 +1,6 @@
 import { Activity, Suspense, useEffect, useEffectEvent } from 'react';
 import { Refusal } from '../../../contract/index.ts';
+import { useAutomationTitle } from '../../automation/title.ts';
 import { useChangesTitle } from '../../changes/title.ts';
 import { useOperation } from '../../data/api.ts';
 import { useSession } from '../../data/live.ts';
@@ -42,10 +43,11 @@ export function useHeading(view: View, onGone: () => void) {
 
   const ofChanges = useChangesTitle(view);
   const ofProjects = useProjectsTitle(view);
+  const ofAutomation = useAutomationTitle(view);
   const ofTask = useScene(({ names }) => (view.name === 'task' ? names.get(view.id) : undefined));
   const { title, icon: Icon } = views[view.name];
   return {
-    title: (live ?? stored.data)?.title ?? ofChanges ?? ofProjects ?? ofTask ?? title,
+    title: (live ?? stored.data)?.title ?? ofChanges ?? ofProjects ?? ofAutomation ?? ofTask ?? title,
     mark: live ? <StateDot state={live.state} /> : <Icon size={14} aria-hidden />,
     unseen: live?.unseen,
   };

@@ -1,0 +1,129 @@
+import { Plus } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { describeSchedule, type Orchestrator, type Repeat } from '../../contract/index.ts';
+import { barClass, NotLoaded } from '../changes/parts.tsx';
+import { useOperation } from '../data/api.ts';
+import { Rows, Section } from '../settings/section.tsx';
+import { ViewLink } from '../shell/view-link.tsx';
+import type { View } from '../shell/views.tsx';
+import { Button } from '../ui/button.tsx';
+import { nextFire, nextRun, OrchestratorControls, RepeatControls } from './controls.tsx';
+import { OrchestratorForm } from './orchestrator-form.tsx';
+import { Badge } from './parts.tsx';
+import { RepeatForm } from './repeat-form.tsx';
+
+function Row(props: {
+  view: View;
+  name: string;
+  badges: ReactNode;
+  detail: string;
+  next: string;
+  children: ReactNode;
+}) {
+  return (
+    <li className="relative flex flex-wrap items-center gap-x-4 gap-y-1 py-2 pr-2 pl-3 first:rounded-t-lg last:rounded-b-lg hover:bg-sunken">
+      <div className="min-w-0 flex-1 @max-2xl:basis-full">
+        <div className="flex h-5 items-center gap-2">
+          <ViewLink view={props.view} className="truncate font-medium after:absolute after:inset-0">
+            {props.name}
+          </ViewLink>
+          {props.badges}
+        </div>
+        <p className="truncate text-muted text-xs">{props.detail}</p>
+      </div>
+      <p className="@2xl:w-44 min-w-0 text-xs @max-2xl:flex-1">
+        <span className="block text-muted">Next</span>
+        <span className="block truncate">{props.next}</span>
+      </p>
+      {props.children}
+    </li>
+  );
+}
+
+function OrchestratorRow({ orchestrator }: { orchestrator: Orchestrator }) {
+  const { id, name, status, pauseReason, summary, goal } = orchestrator;
+  return (
+    <Row
+      view={{ name: 'orchestrator', id }}
+      name={name}
+      badges={<Badge status={status} />}
+      detail={pauseReason ?? summary ?? goal}
+      next={nextFire(orchestrator)}
+    >
+      <OrchestratorControls orchestrator={orchestrator} />
+    </Row>
+  );
+}
+
+function RepeatRow({ task }: { task: Repeat }) {
+  const { id, title, paused, lastRun, schedule } = task;
+  const badges = (
+    <>
+      {paused && <Badge status="paused" />}
+      {lastRun && <Badge status={lastRun.status} />}
+    </>
+  );
+  const detail = [describeSchedule(schedule), lastRun?.summary].filter(Boolean).join(' · ');
+  return (
+    <Row view={{ name: 'repeat', id }} name={title} badges={badges} detail={detail} next={nextRun(task)}>
+      <RepeatControls task={task} />
+    </Row>
+  );
+}
+
+export default function AutomateView() {
+  const orchestrators = useOperation('orchestrator.list', {});
+  const tasks = useOperation('repeat.list', {});
+  const [creating, setCreating] = useState<'orchestrator' | 'task'>();
+  const close = () => setCreating(undefined);
+  const failed = [orchestrators, tasks].find(({ error, data }) => error && !data);
+  const create = (what: 'orchestrator' | 'task') => (
+    <Button icon={Plus} onClick={() => setCreating(what)}>
+      New {what}
+    </Button>
+  );
+  return (
+    <div className="flex h-full flex-col">
+      <div className={barClass}>
+        <h2 className="font-semibold">Automate</h2>
+      </div>
+      {failed?.error && <NotLoaded what="The list" error={failed.error} retry={failed.refetch} />}
+      {orchestrators.data && tasks.data && (
+        <div className="min-h-0 flex-1 overflow-y-auto">
+          <div className="mx-auto flex max-w-5xl flex-col gap-8 p-4">
+            <Section
+              title="Orchestrators"
+              about="A brain directs sessions until a goal is done."
+              action={create('orchestrator')}
+            >
+              <Rows
+                empty={
+                  orchestrators.data.length === 0 &&
+                  'None yet. Give one a goal, such as "get the flaky tests to pass ten times in a row".'
+                }
+              >
+                {orchestrators.data.map((one) => (
+                  <OrchestratorRow key={one.id} orchestrator={one} />
+                ))}
+              </Rows>
+            </Section>
+            <Section title="Repeating tasks" about="A saved prompt runs on a schedule." action={create('task')}>
+              <Rows
+                empty={
+                  tasks.data.length === 0 &&
+                  'None yet. Add one, such as a check of the dependencies every Monday at 9am.'
+                }
+              >
+                {tasks.data.map((task) => (
+                  <RepeatRow key={task.id} task={task} />
+                ))}
+              </Rows>
+            </Section>
+          </div>
+        </div>
+      )}
+      {creating === 'orchestrator' && <OrchestratorForm onClose={close} />}
+      {creating === 'task' && <RepeatForm onClose={close} />}
+    </div>
+  );
+}

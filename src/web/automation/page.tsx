@@ -1,0 +1,72 @@
+import { keepPreviousData, type UseQueryResult } from '@tanstack/react-query';
+import { type ReactNode, useState } from 'react';
+import { formatSpend, type Owner } from '../../contract/index.ts';
+import { NotLoaded } from '../changes/parts.tsx';
+import { useOperation } from '../data/api.ts';
+import { Gone, isGone } from '../projects/gone.tsx';
+import { Button } from '../ui/button.tsx';
+import { Problem } from '../ui/form.tsx';
+import { LimitLine } from '../usage/limit.tsx';
+import { Part } from './parts.tsx';
+
+const PAGE = 50;
+const MOST = 1000;
+
+export function Page<Data>({
+  what,
+  query,
+  children,
+}: {
+  what: string;
+  query: UseQueryResult<Data>;
+  children(data: Data): ReactNode;
+}) {
+  const { data, error, refetch } = query;
+  return (
+    <div className="flex h-full flex-col">
+      {isGone(error) ? (
+        <Gone what={what} list={{ name: 'automate' }} />
+      ) : data ? (
+        children(data)
+      ) : (
+        error && <NotLoaded what={`The ${what}`} error={error} retry={refetch} />
+      )}
+    </div>
+  );
+}
+
+/** The latest entries of a list, and what goes below them: the way to more, or why there are none. */
+export function useLatest<Name extends 'repeat.history' | 'orchestrator.timeline'>(
+  name: Name,
+  id: string,
+  whenEmpty: string,
+) {
+  const [limit, setLimit] = useState(PAGE);
+  const { data, error } = useOperation(name, { id, limit } as never, { placeholderData: keepPreviousData });
+  const foot = (
+    <>
+      <Problem text={error?.message} />
+      {data?.length === 0 && <p className="text-muted">{whenEmpty}</p>}
+      {data?.length === limit && limit < MOST && (
+        <Button className="self-start" onClick={() => setLimit(Math.min(limit * 3, MOST))}>
+          Show earlier
+        </Button>
+      )}
+    </>
+  );
+  return { entries: data, foot };
+}
+
+export function Cost(owner: Owner) {
+  const { data, error } = useOperation('budget.get', owner);
+  return (
+    <Part title="Cost">
+      <Problem text={error?.message} />
+      {data && (
+        <LimitLine budget={data}>
+          <p>{formatSpend(data.total)} in all</p>
+        </LimitLine>
+      )}
+    </Part>
+  );
+}

@@ -1,0 +1,91 @@
+import { describeRun, describeSchedule, formatSpend, type Repeat, type RepeatRun } from '../../contract/index.ts';
+import { barClass, Notice } from '../changes/parts.tsx';
+import { useOperation } from '../data/api.ts';
+import { ViewLink } from '../shell/view-link.tsx';
+import { RepeatControls } from './controls.tsx';
+import { Cost, Page, useLatest } from './page.tsx';
+import { Badge, Columns, formatTime, Part, Setup } from './parts.tsx';
+
+function Run({ run }: { run: RepeatRun }) {
+  const { sessionId, startedAt, status, summary, spend } = run;
+  return (
+    <li className="relative px-3 py-2 has-[a]:hover:bg-sunken">
+      <div className="flex flex-wrap items-center gap-x-2">
+        {sessionId ? (
+          <ViewLink view={{ name: 'chat', id: sessionId }} className="font-medium after:absolute after:inset-0">
+            {formatTime(startedAt)}
+          </ViewLink>
+        ) : (
+          formatTime(startedAt)
+        )}
+        <Badge status={status} />
+        <span className="mr-auto text-muted text-xs">{describeRun(run)}</span>
+        {spend.tokens > 0 && <span className="text-muted text-xs">{formatSpend(spend)}</span>}
+      </div>
+      {summary && <p className="wrap-anywhere line-clamp-2 text-muted">{summary}</p>}
+    </li>
+  );
+}
+
+function Task({ task }: { task: Repeat }) {
+  const { id, title, prompt, paused, schedule, waiting } = task;
+  const next = useOperation('repeat.next', { id }, { enabled: !paused }).data;
+  const { entries, foot } = useLatest('repeat.history', id, 'It has not run yet. Run now tries it at once.');
+  const side = (
+    <>
+      <Part title="Schedule">
+        <p>{describeSchedule(schedule)}</p>
+      </Part>
+      <Part title="Next runs">
+        {paused ? (
+          <p className="text-muted">None while it is paused.</p>
+        ) : (
+          <ol>
+            {next?.map((slot) => (
+              <li key={slot}>{formatTime(slot)}</li>
+            ))}
+          </ol>
+        )}
+      </Part>
+      <Cost scope="repeat" id={id} />
+      <Part title="Agent">
+        <p>
+          <Setup of={task} />
+        </p>
+      </Part>
+    </>
+  );
+  return (
+    <>
+      <div className={barClass}>
+        <div className="flex min-w-0 flex-1 basis-40 items-center gap-2">
+          <h2 className="truncate font-semibold">{title}</h2>
+          {paused && <Badge status="paused" />}
+        </div>
+        <RepeatControls task={task} />
+      </div>
+      {waiting && <Notice>A run is due and waits. {waiting}</Notice>}
+      <Columns side={side}>
+        <Part title="Prompt">
+          <p className="wrap-anywhere whitespace-pre-wrap">{prompt}</p>
+        </Part>
+        <Part title="History">
+          <ol className="divide-y overflow-hidden rounded-lg border empty:hidden">
+            {entries?.map((run) => (
+              <Run key={run.id} run={run} />
+            ))}
+          </ol>
+          {foot}
+        </Part>
+      </Columns>
+    </>
+  );
+}
+
+export default function RepeatView({ id }: { id: string }) {
+  return (
+    <Page what="repeating task" query={useOperation('repeat.get', { id })}>
+      {(task) => <Task task={task} />}
+    </Page>
+  );
+}
