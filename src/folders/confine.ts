@@ -5,7 +5,7 @@ import { type Check, oneLine } from '../contract/index.ts';
 import { newId } from '../store/index.ts';
 import type { Access, Host, Sandbox } from './host.ts';
 import { isInside } from './paths.ts';
-import { type Allowance, askPackageManagers } from './sandbox.ts';
+import { type Allowance, askPackageManagers, NPM_THROUGH_PROXY } from './sandbox.ts';
 
 export const MODEL_KEY = /^(ANTHROPIC|OPENAI|CODEX|CLAUDE_CODE)_.*(KEY|TOKEN)$/;
 
@@ -60,7 +60,14 @@ export function createSandbox(
       'cd "$CREWDECK_CWD" && exec "$@"',
       'sh',
     ];
-    const launcher = ['env', ...hidden, `CLAUDE_CODE_TMPDIR=${temporary}`, ...(scratch ? fromElsewhere : sandbox)];
+    const withNpm = ['bash', '--norc', '-c', `${NPM_THROUGH_PROXY}; export -f npm; exec "$@"`, 'bash'];
+    const launcher = [
+      'env',
+      ...hidden,
+      `CLAUDE_CODE_TMPDIR=${temporary}`,
+      ...(scratch ? fromElsewhere : sandbox),
+      ...withNpm,
+    ];
     return work(launcher).finally(() => host.remove(file));
   }
 

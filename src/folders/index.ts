@@ -4,5 +4,5 @@ export { type Access, type Content, type FileFacts, type Host, isLink } from './
 export { localHost } from './local-host.ts';
 export { expandHome, fromDirectory, isDirectory, isInside, overlaps, resolvePath } from './paths.ts';
 export { createFolders, type Folders } from './registry.ts';
-export { type Allowance, askPackageManagers } from './sandbox.ts';
+export { type Allowance, askPackageManagers, NPM_THROUGH_PROXY } from './sandbox.ts';
 export { folders } from './tables.ts';

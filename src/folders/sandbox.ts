@@ -12,6 +12,19 @@ export interface Allowance {
   registries: string[];
 }
 
+/**
+ * The sandbox has a localhost of its own, so only its proxy leads to a registry on the real one. Scripts keep NO_PROXY,
+ * since they mean the servers that they start.
+ */
+export const NPM_THROUGH_PROXY = `if [ -n "$SANDBOX_RUNTIME" ]; then
+  function npm {
+    case "$1" in
+      install | i | ci | add | update | up | view | info | outdated | audit) NO_PROXY= no_proxy= command npm "$@" ;;
+      *) command npm "$@" ;;
+    esac
+  }
+fi`;
+
 const ASK_MS = 10_000;
 
 /** Each package manager is asked for its cache and registries; one that is not installed adds nothing. */

@@ -55,17 +55,17 @@ export async function land(context: Context, card: CardRow, signal: AbortSignal)
   const work = workOf(card.id);
   const say = (note: string) => signal.aborted || cards.update(card, { note });
   const run = { project, cardId: card.id, subject: 'card', signal } as const;
-  const failed = (output: string, where: string): Landing => ({
+  const failed = ({ command, output }: { command: string; output: string }, where: string): Landing => ({
     type: 'failed',
-    what: `\`${project.verify}\` failed ${where}.`,
+    what: `\`${command}\` failed ${where}.`,
     output,
   });
 
   async function verifyInFolder(): Promise<Landing | undefined> {
     if (!project.verify) return undefined;
     say('Verifying in the folder');
-    const { passed, output } = await verify(context, run, { cwd: root, writable: [root] });
-    return passed ? undefined : failed(output, 'in the folder');
+    const failure = await verify(context, run, { cwd: root, writable: [root] });
+    return failure && failed(failure, 'in the folder');
   }
 
   async function verifyInCopy(
@@ -82,16 +82,16 @@ export async function land(context: Context, card: CardRow, signal: AbortSignal)
       );
     };
     say('Verifying');
-    const { passed, output } = await at(sha, 'card');
-    if (passed) return undefined;
+    const failure = await at(sha, 'card');
+    if (!failure) return undefined;
     say('Verify failed; trying the branch without this card');
     const base = parent ? await at(parent, 'base') : undefined;
     if ((await repository.head()) !== parent) return { type: 'again' };
-    if (base?.passed !== false) return failed(output, "on a clean copy of the branch with only this card's changes");
+    if (!base) return failed(failure, "on a clean copy of the branch with only this card's changes");
     const last = oneLine(base.output.trimEnd().split('\n').slice(-6).join(' '), 300);
     return {
       type: 'base_fails',
-      reason: `\`${project.verify}\` already fails without ${cardName(card)}. Mend the branch, then resume. It ended: ${last}`,
+      reason: `\`${base.command}\` already fails without ${cardName(card)}. Mend the branch or the command, then resume. The card has the whole log, which ends: ${last}`,
     };
   }
 

@@ -2,7 +2,9 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { fakeClock } from '../../../tests/support/clock.ts';
+import { worldForTest } from '../../../tests/support/deck.ts';
 import { done, openKanban } from '../../../tests/support/kanban.ts';
+import { startRegistry } from '../../../tests/support/registry.ts';
 import { held, numbered } from '../../../tests/support/workshop.ts';
 
 const write = (name, text = `${name}\n`) => ({ write: name, text });
@@ -129,6 +131,23 @@ test('the copy keeps ignored files as a cache, drops the rest, and gets its setu
     output.includes(kanban.hub.token),
     existsSync(join(world.home, 'escaped')),
   ]).toEqual([true, false, false]);
+});
+
+test("setup installs from the user's registry on this machine, and is named when it is what fails", async () => {
+  const world = await worldForTest();
+  await startRegistry(world);
+  const manifest = { dependencies: { tiny: '1.0.0' }, scripts: { test: `node -p "require('tiny')"` } };
+  const kanban = await openKanban(
+    { setup: 'exit 3', verify: 'npm test' },
+    { 'package.json': JSON.stringify(manifest) },
+    { world },
+  );
+  kanban.script({ Card: [write('a'), done()] });
+  const id = await kanban.add('Installed');
+  expect((await kanban.paused()).pauseReason).toContain('`exit 3` already fails');
+  await kanban.setProject({ setup: 'npm install', paused: false });
+  await kanban.isDone(id);
+  expect((await kanban.card(id)).verifyRuns.at(-1).output).toContain('tiny works');
 });
 
 test('a verify that hangs is stopped at its time limit, and at once when the card is moved', async () => {

@@ -12,19 +12,19 @@ export interface Site extends Access {
   setup?: string | null;
 }
 
-/** Runs the project's verify command in the sandbox, and keeps its log with the card. Throws if `signal` aborts. */
+/** Runs the project's verify command in the sandbox, and keeps its log with the card. Gives the command that failed, if one did. Throws if `signal` aborts. */
 export async function verify(
   { store, host, clock, cards }: Context,
   run: { project: ProjectRow; cardId: string; subject: VerifyRun['subject']; signal: AbortSignal },
   { cwd, setup, ...access }: Site,
-): Promise<{ passed: boolean; output: string }> {
+): Promise<{ command: string; output: string } | undefined> {
   const { project, cardId, subject } = run;
   const at = clock.now();
   const log = new CappedText();
   const timeout = new AbortController();
   const cancel = clock.after(project.verifyMinutes * 60_000, () => timeout.abort());
   const signal = AbortSignal.any([run.signal, timeout.signal]);
-  const passed = await host.sandbox
+  const failed = await host.sandbox
     .around(access, async (launcher) => {
       for (const command of [setup, project.verify].flatMap((line) => line || [])) {
         log.append(`$ ${command}\n`);
@@ -39,9 +39,9 @@ export async function verify(
         log.append(
           timeout.signal.aborted ? `\nStopped after ${project.verifyMinutes} minutes.\n` : `\nExit code ${code}\n`,
         );
-        return false;
+        return command;
       }
-      return true;
+      return undefined;
     })
     .finally(cancel);
   run.signal.throwIfAborted();
@@ -50,9 +50,9 @@ export async function verify(
   store.transaction(() => {
     store.db
       .insert(verifyRuns)
-      .values({ cardId, subject, passed, output, at, durationMs: clock.now() - at })
+      .values({ cardId, subject, passed: !failed, output, at, durationMs: clock.now() - at })
       .run();
     cards.touch(cardId);
   });
-  return { passed, output };
+  return failed ? { command: failed, output } : undefined;
 }

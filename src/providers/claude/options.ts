@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { CanUseTool, HookCallback, OnElicitation, Options, Settings } from '@anthropic-ai/claude-agent-sdk/core';
+import { NPM_THROUGH_PROXY } from '../../folders/index.ts';
 import { type AgentPort, type DriverOptions, MCP_SERVER, type ToolSpec, type Workplace } from '../driver.ts';
 import { createToolServer } from '../tool-server.ts';
 import { pathInRule } from './rules.ts';
@@ -24,19 +25,6 @@ const SWITCHES = {
   // Without it, a rate limit of over a minute ends the turn and does not say when it resets.
   CLAUDE_CODE_RETRY_WATCHDOG: '1',
 };
-
-/**
- * The sandbox has a localhost of its own, so only its proxy leads to a registry on the real one. Scripts keep NO_PROXY,
- * since they mean the servers that they start.
- */
-const NPM_THROUGH_PROXY = `if [ -n "$SANDBOX_RUNTIME" ]; then
-  function npm {
-    case "$1" in
-      install | i | ci | add | update | up | view | info | outdated | audit) NO_PROXY= no_proxy= command npm "$@" ;;
-      *) command npm "$@" ;;
-    esac
-  }
-fi`;
 
 export interface Callbacks {
   hook: HookCallback;

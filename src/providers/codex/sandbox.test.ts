@@ -1,12 +1,11 @@
 import { execFileSync } from 'node:child_process';
-import { once } from 'node:events';
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
-import { createServer } from 'node:http';
 import { delimiter, join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { openCodex } from '../../../tests/support/codex.ts';
 import { worldForTest } from '../../../tests/support/deck.ts';
 import { isAlive } from '../../../tests/support/processes.ts';
+import { startRegistry } from '../../../tests/support/registry.ts';
 import { writeFiles } from '../../../tests/support/world.ts';
 import { limits } from '../../contract/index.ts';
 
@@ -16,26 +15,9 @@ server.listen(0, '127.0.0.1', async () => {
   socket.end('GET / HTTP/1.0\\r\\n\\r\\n').on('end', () => server.close()).pipe(process.stdout);
 });`;
 
-async function startRegistry(world) {
-  const source = { 'package.json': '{"name":"tiny","version":"1.0.0"}', 'index.js': 'module.exports = "tiny works"' };
-  writeFiles(join(world.base, 'package'), source);
-  const tarball = execFileSync('tar', ['-czf', '-', 'package'], { cwd: world.base });
-  const asked = [];
-  const server = createServer(({ url, headers }, response) => {
-    asked.push(url);
-    const version = { name: 'tiny', version: '1.0.0', dist: { tarball: `http://${headers.host}/tiny.tgz` } };
-    const index = { name: 'tiny', 'dist-tags': { latest: '1.0.0' }, versions: { '1.0.0': version } };
-    response.end(url === '/tiny.tgz' ? tarball : JSON.stringify(index));
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close());
-  return { port: server.address().port, asked };
-}
-
 test("in instant, npm installs from the user's registry and tests on a local port, and other hosts fail", async () => {
   const world = await worldForTest();
   const { port, asked } = await startRegistry(world);
-  writeFiles(world.home, { '.npmrc': `registry=http://127.0.0.1:${port}/\naudit=false\nupdate-notifier=false\n` });
   const manifest = { dependencies: { tiny: '1.0.0' }, scripts: { test: 'node test.js' } };
   world.write({ 'package.json': JSON.stringify(manifest), 'test.js': LOCAL_PORT });
   const { play, tools } = await openCodex({ approval: 'instant' }, world);
