@@ -105,7 +105,6 @@ function Form({ project, onClose, folders, providers }: Props & { folders: Folde
       disabled={!folder}
       onSubmit={save}
       onClose={close}
-      notes={<Warnings checks={checks} folder={folder} />}
     >
       <div className="flex gap-3 max-sm:flex-col">
         <Field label="Name">
@@ -145,6 +144,7 @@ function Form({ project, onClose, folders, providers }: Props & { folders: Folde
         options={approvals}
         onChange={(approval) => change({ approval })}
       />
+      <Warnings checks={checks} folder={folder} />
       <div className="grid gap-3 border-t pt-3 sm:grid-cols-2">
         <Field
           label="Verify command"

@@ -14,6 +14,7 @@ import { inStartOrder, isOpen, matcher } from '../order.ts';
 const SIZE = { width: 208, height: 52 };
 /** Laying out takes far more than linear time, and a larger picture could not be read. */
 const LINKS = 200;
+const READABLE = { minZoom: 0.6, maxZoom: 1 };
 
 interface Link {
   source: string;
@@ -100,6 +101,7 @@ export default function DependencyGraph({ cards, filter }: { cards: Cards; filte
         <GraphCanvas
           key={filter}
           aria-label="Dependency graph"
+          fitViewOptions={READABLE}
           nodes={nodes}
           edges={edges}
           nodeTypes={nodeTypes}

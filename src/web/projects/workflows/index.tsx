@@ -6,7 +6,7 @@ import { Editor } from './editor.tsx';
 
 const origins = { built_in: 'built in', edited: 'edited', own: '' };
 const itemClass =
-  'flex h-7 shrink-0 items-center gap-2 rounded-md px-2 font-medium text-muted hover:bg-hover aria-pressed:bg-hover aria-pressed:text-ink max-sm:h-9';
+  'flex h-7 max-w-full shrink-0 items-center gap-2 rounded-md px-2 font-medium text-muted hover:bg-hover aria-pressed:bg-hover aria-pressed:text-ink max-sm:h-9';
 
 export default function WorkflowsView() {
   const { data: workflows, error, refetch } = useOperation('workflow.list', {});
@@ -18,7 +18,7 @@ export default function WorkflowsView() {
       <h2 className="sr-only">Workflows</h2>
       <fieldset
         aria-label="Workflows"
-        className="flex @2xl:w-52 min-w-0 shrink-0 @2xl:flex-col gap-0.5 overflow-auto @2xl:border-r @max-2xl:border-b p-2"
+        className="flex @2xl:w-52 min-w-0 shrink-0 @2xl:flex-col @max-2xl:flex-wrap gap-0.5 overflow-auto @2xl:border-r @max-2xl:border-b p-2"
       >
         {workflows.map(({ name, origin }) => (
           <button
