@@ -61,6 +61,10 @@ export async function teams(world: World): Promise<Row[]> {
         .nth(AGENTS - 1)
         .waitFor();
     });
+    await page
+      .locator('[data-link]')
+      .nth(2 * (AGENTS - 1) - 1)
+      .waitFor({ state: 'attached' });
     const graph = await frameTimes(page);
     const rows = (doing: string, times: number[]) => [
       { measure: `${doing}, median frame ms`, value: percentile(times, 0.5), target: FRAME_MS },
@@ -68,7 +72,7 @@ export async function teams(world: World): Promise<Row[]> {
     ];
     return [
       ...rows(`scrolling ${AGENTS} linked agents`, list),
-      { measure: `opening their graph, ms`, value: opening },
+      { measure: 'opening their graph, ms', value: opening },
       ...rows('panning that graph', graph),
     ];
   } finally {

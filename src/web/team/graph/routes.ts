@@ -48,7 +48,7 @@ export function routeLinks(links: Link[], { places, bends }: Layout): GraphRoute
     const t = link.back || link.kind === 'ref' ? 0.5 : 0.75;
     const [before = start, after = end] = between;
     const middle = {
-      x: before.x + (after.x - before.x) * (between.length > 0 ? t - 0.15 : 1.5 * t * (1 - t) + t ** 3),
+      x: before.x + (after.x - before.x) * (between.length > 0 ? 0.7 : 1.5 * t * (1 - t) + t ** 3),
       y: before.y + (after.y - before.y) * t * t * (3 - 2 * t),
     };
     return { link, path: through([start, ...between, end]), tip: { ...end, heading }, middle };
