@@ -258,9 +258,10 @@ test('Claude gets an image and an effort, nests its subagent, and runs its slash
   await expect(log.getByText(/^Done in/)).toBeVisible();
   expect(model.requests[0].raw).toContain('"media_type":"image/png"');
   expect(model.requests[0].raw).toContain('"effort":"low"');
-  await expect(button(/^Read notes.md/)).toBeHidden();
+  const step = log.getByRole('button', { name: /^Read notes.md/ });
+  await expect(step).toBeHidden();
   await button(/Scan the notes 1 step/).click();
-  await expect(button(/^Read notes.md/)).toBeVisible();
+  await expect(step).toBeVisible();
 
   expect(asked).toEqual([]);
   await field.pressSequentially('/gre');
