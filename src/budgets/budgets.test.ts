@@ -86,6 +86,17 @@ test("a lead's limit counts and holds its teammates' subagents, and leaving take
   await heldBy(deck, lead, 'budget');
 });
 
+test('a subagent whose last words reach the limit still gives its result', async () => {
+  const deck = await openDeck();
+  const id = await deck.agent();
+  await deck.call('budget.set', { scope: 'day', usd: 1 });
+  const prompt = JSON.stringify([cost(1), { say: 'Found it.' }]);
+  await deck.send(id, [{ call: 'spawn_subagent', input: { name: 'sub', prompt } }]);
+  await deck.sessionWhere(id, ({ hold, waitingMessages }) => waitingMessages && hold?.gate === 'budget');
+  await deck.call('approval.allow', { id: deck.board().approvals[0].id });
+  expect((await deck.sessionWhere(id, ({ recent }) => recent.includes('Found it.'))).failure).toBeNull();
+});
+
 test('a project has a daily limit by default, at which its worker waits without a crash or a nudge', async () => {
   const clock = fakeClock();
   const deck = await openKanban({}, {}, { clock });

@@ -48,7 +48,9 @@ export class Marks {
 
   constructor(private readonly context: Context) {
     this.markOf = context.store.db.select().from(budgetMarks).where(ownedBy(budgetMarks, ANY_OWNER)).prepare();
-    this.offers = context.sessions.standingApprovals('budget', (key, outcome) => this.answered(ownerAt(key), outcome));
+    this.offers = context.sessions.standingApprovals('budget', (key, outcome) => this.answered(ownerAt(key), outcome), {
+      aside: true,
+    });
   }
 
   marked(): Owner[] {

@@ -25,6 +25,7 @@ interface Standing {
 export class Approvals {
   private readonly waiters = new Map<string, Waiter>();
   private readonly topics = new Map<string, (subject: string, outcome: ApprovalOutcome) => void>();
+  private readonly asides = new Set<string>();
   private readonly openSessions;
 
   constructor(private readonly core: Core) {
@@ -45,13 +46,14 @@ export class Approvals {
     return open.orderBy(createdAt, sql`rowid`).all();
   }
 
-  /** A standing approval holds no turn up, so it shows as the session's state only while none runs or is queued. */
+  /** A standing approval holds no turn up, so it shows as the session's state only while none runs. */
   awaitedBy(sessionId: string, inTurn: boolean): boolean {
-    return this.openSessions.all({ sessionId }).some(({ topic }) => !topic || !inTurn);
+    return this.openSessions.all({ sessionId }).some(({ topic }) => !topic || !(inTurn || this.asides.has(topic)));
   }
 
-  define(topic: string, onOutcome: (subject: string, outcome: ApprovalOutcome) => void): void {
+  define(topic: string, onOutcome: (subject: string, outcome: ApprovalOutcome) => void, aside: boolean): void {
     this.topics.set(topic, onOutcome);
+    if (aside) this.asides.add(topic);
   }
 
   openStanding(sessionId: string, standing: Standing, request: ApprovalRequest): void {

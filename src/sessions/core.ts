@@ -64,11 +64,10 @@ export function createCore(dependencies: Dependencies): Core {
   const core = { ...dependencies } as Core;
   const records = new SessionRecords(store, (sessionId) => {
     const turn = core.runner.turnOf(sessionId);
-    const hold = core.queue.holdOf(sessionId);
     return {
       turn,
-      hold: turn?.fileWait ? { gate: 'file', text: turn.fileWait } : hold,
-      awaitingApproval: core.approvals.awaitedBy(sessionId, !!turn || !!hold),
+      hold: turn?.fileWait ? { gate: 'file', text: turn.fileWait } : core.queue.holdOf(sessionId),
+      awaitingApproval: core.approvals.awaitedBy(sessionId, !!turn),
       hasProcess: core.pool.has(sessionId),
     };
   });

@@ -143,10 +143,15 @@ export function createDirectory(core: Core) {
     },
     /**
      * Defines a kind of approval that belongs to no turn, and stays open across stops and restarts. `onOutcome` runs
-     * inside the transaction that settles one, with the `subject` that it was opened on.
+     * inside the transaction that settles one, with the `subject` that it was opened on. An `aside` is shown with
+     * its session, which does not count as waiting for it.
      */
-    standingApprovals(topic: string, onOutcome: (subject: string, outcome: ApprovalOutcome) => void) {
-      approvals.define(topic, onOutcome);
+    standingApprovals(
+      topic: string,
+      onOutcome: (subject: string, outcome: ApprovalOutcome) => void,
+      { aside = false } = {},
+    ) {
+      approvals.define(topic, onOutcome, aside);
       return {
         open: (sessionId: string, subject: string, request: Omit<Confirmation, 'type'>) =>
           approvals.openStanding(sessionId, { topic, subject }, { type: 'confirm', ...request }),

@@ -1,12 +1,11 @@
 import { Pencil } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { type Budget, describeUse, formatLimit, isLimited, type Owner } from '../../contract/index.ts';
-import { useOperation } from '../data/api.ts';
+import { type Budget, describeUse, formatLimit, isLimited } from '../../contract/index.ts';
 import { IconButton } from '../ui/button.tsx';
-import { Problem } from '../ui/form.tsx';
 import { Gauge } from './gauge.tsx';
 import LimitDialog from './limit-dialog.tsx';
 
+/** One owner's limit with its use, and the way to change it. It saves by itself, so keep it outside a form. */
 export function LimitLine({ budget, children }: { budget: Budget; children?: ReactNode }) {
   const { scope, id, name, limit, isDefault, share, level } = budget;
   const [editing, setEditing] = useState(false);
@@ -24,10 +23,4 @@ export function LimitLine({ budget, children }: { budget: Budget; children?: Rea
       {editing && <LimitDialog scope={scope} id={id} onClose={() => setEditing(false)} />}
     </div>
   );
-}
-
-/** One owner's limit with its use, and the way to change it. It saves by itself, so keep it outside a form. */
-export function OwnerLimit({ scope, id }: Owner) {
-  const { data, error } = useOperation('budget.get', { scope, id });
-  return data ? <LimitLine budget={data} /> : <Problem text={error?.message} />;
 }
