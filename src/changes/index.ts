@@ -8,7 +8,7 @@ import { finishOpenCommits } from './commit/make.ts';
 import { createContext, type Dependencies } from './context.ts';
 import { changeHandlers } from './handlers.ts';
 import { othersHaveWork, watchOutsideCommits } from './outside.ts';
-import { applyRetention } from './retention.ts';
+import { applyRetention, watchRemovedFolders } from './retention.ts';
 import { finishOpenReverts } from './revert/revert.ts';
 import { describeComments } from './review.ts';
 import { pathsOf } from './selection.ts';
@@ -52,7 +52,9 @@ export function createChanges(dependencies: Dependencies) {
     void track(context.serially('retention', () => applyRetention(context)));
   }
   let kept = dependencies.settings();
+  const dropRemoved = watchRemovedFolders(context);
   store.listen((_, event) => {
+    if (event.type === 'list.changed' && event.resource === 'folder') void track(dropRemoved());
     if (event.type !== 'settings.changed') return;
     if (event.settings.keepDays < kept.keepDays || event.settings.keepMegabytes < kept.keepMegabytes) retain();
     kept = event.settings;

@@ -29,6 +29,7 @@ export function measure({ before, after }: Omit<Transition, 'path'>) {
 /** Writes ChangeSets. Each change of one is told to the board. */
 export class Journal {
   private readonly latestOnPath;
+  private readonly pair;
 
   constructor(
     private readonly store: Store,
@@ -43,6 +44,11 @@ export class Journal {
       .where(byPath)
       .orderBy(desc(fileChanges.id))
       .limit(1)
+      .prepare();
+    this.pair = store.db
+      .update(fileChanges)
+      .set({ partnerId: sql`${sql.placeholder('partnerId')}`, added: 0, removed: 0 })
+      .where(eq(fileChanges.id, sql.placeholder('id')))
       .prepare();
   }
 
@@ -110,10 +116,11 @@ export class Journal {
       const to = byKey.get(moves.get(from.path) ?? (from.removed > 0 || from.binary ? from.beforeHash : ''));
       if (!to || taken.has(to)) continue;
       taken.add(to);
-      this.amend(eq(fileChanges.id, from.id), { partnerId: to.id });
-      this.amend(eq(fileChanges.id, to.id), { partnerId: from.id });
-      this.remeasureRename({ id: to.id, partnerId: from.id });
+      this.pair.run({ id: from.id, partnerId: to.id });
+      this.pair.run({ id: to.id, partnerId: from.id });
+      if (from.beforeHash !== to.afterHash) this.remeasureRename({ id: to.id, partnerId: from.id });
     }
+    if (taken.size > 0) this.touch(changeSetId);
   }
 
   amend(where: SQL | undefined, changes: Partial<FileRow>): void {

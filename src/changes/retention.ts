@@ -1,6 +1,7 @@
 import { and, count, eq, inArray, isNotNull, lt, min, not, notInArray, sql } from 'drizzle-orm';
 import type { ChangeStorage } from '../contract/index.ts';
 import { folders } from '../folders/index.ts';
+import { reportFault } from '../store/index.ts';
 import type { Context } from './context.ts';
 import { blobs, changeSets, fileChanges, openWrites, revertFiles, reverts } from './tables.ts';
 import { among, NO_FILES, summaryOf } from './views.ts';
@@ -77,7 +78,7 @@ async function dropBefore(context: Context, time: number): Promise<void> {
   for (const { id, path } of db.select().from(folders).where(among(folders.id, emptied)).all()) {
     const kept = db.select().from(changeSets).where(eq(changeSets.folderId, id)).all();
     const trees = new Set(kept.flatMap(({ checkpoint, commandTree }) => [checkpoint ?? [], commandTree ?? []].flat()));
-    await (kept.length > 0 ? snapshotsOf(path).prune([...trees]) : snapshotsOf(path).discard());
+    await (kept.length > 0 ? snapshotsOf(path).prune([...trees]) : snapshotsOf(path).discard()).catch(reportFault);
   }
 }
 
@@ -98,4 +99,20 @@ export async function applyRetention(context: Context): Promise<void> {
     if (!middle) return;
     await dropBefore(context, middle.at + 1);
   }
+}
+
+/** Gives the function that drops the checkpoints of the folders that have been removed since it was last called. */
+export function watchRemovedFolders({ store, snapshotsOf }: Context): () => Promise<void> {
+  const paths = () =>
+    store.db
+      .select()
+      .from(folders)
+      .all()
+      .map(({ path }) => path);
+  let known = paths();
+  return async () => {
+    const earlier = known;
+    known = paths();
+    await Promise.all(earlier.filter((path) => !known.includes(path)).map((path) => snapshotsOf(path).discard()));
+  };
 }

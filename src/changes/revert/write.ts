@@ -1,7 +1,6 @@
 import { dirname } from 'node:path';
 import { messageOf, Refusal } from '../../contract/index.ts';
 import { isInside } from '../../folders/index.ts';
-import { reportFault } from '../../store/index.ts';
 import { Busy } from '../busy.ts';
 import { same, type Transition } from '../content.ts';
 import type { Context } from '../context.ts';
@@ -36,10 +35,16 @@ export async function writeAll(context: Context, root: string, writes: Transitio
       await writeOne(context, root, write);
       done.push(write);
     } catch (error) {
-      for (const undone of done.reverse()) await writeOne(context, root, reversed(undone)).catch(reportFault);
+      const stuck: string[] = [];
+      for (const undone of done.reverse())
+        await writeOne(context, root, reversed(undone)).catch(() => stuck.push(shownPath(root, undone.path)));
+      const outcome =
+        stuck.length > 0
+          ? `and ${stuck.join(', ')} could not be put back. Mend the cause and try again`
+          : 'so nothing was changed';
       throw new Refusal(
         'conflict',
-        `${shownPath(root, write.path)} could not be written, so nothing was changed: ${messageOf(error)}`,
+        `${shownPath(root, write.path)} could not be written, ${outcome}: ${messageOf(error)}`,
       );
     }
   }
