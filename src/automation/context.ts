@@ -13,7 +13,7 @@ export interface Dependencies {
   providers: Providers;
   sessions: Directory;
   budgets: Pick<Budgets, 'register'>;
-  team: Pick<Team, 'waitsOnOthers' | 'resetLoopGuard'>;
+  team: Pick<Team, 'waitsOnOthers' | 'runsTasks' | 'resetLoopGuard'>;
   /** Changes a session as the user would, with its subagents. */
   updateSession(changes: ParsedInput<'session.update'>): unknown;
 }

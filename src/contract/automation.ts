@@ -123,7 +123,9 @@ export function describeSchedule({ type, value, tz }: Schedule): string {
     return `Every ${value.replace(/(\d+)([dhm])/g, (_, n, unit) => `${n} ${unit === 'm' ? 'min' : unit} `).trim()}`;
   if (type === 'daily') return `Daily at ${value}, ${tz}`;
   if (type === 'cron') return `Cron ${value}, ${tz}`;
-  const days = value.replace(/\b[a-z]/g, (letter) => letter.toUpperCase());
+  const days = value
+    .replace(/^mon,tue,wed,thu,fri@/, 'weekdays@')
+    .replace(/\b[a-z]/g, (letter) => letter.toUpperCase());
   return `${days.replaceAll(',', ', ').replace('@', ' at ')}, ${tz}`;
 }
 

@@ -61,6 +61,8 @@ export function createTeam(dependencies: Dependencies) {
     board: (): TeamBoard => ({ edges: edges.list(), tasks: tasks.list(), notes: notes.list() }),
     /** Whether a subagent, task or delegate is yet to wake the session. An answer that has come is in its mailbox instead. */
     waitsOnOthers: (sessionId: string): boolean => endings.awaitedBy(sessionId).length > 0,
+    /** Services too, whose exit would wake it. */
+    runsTasks: (sessionId: string): boolean => tasks.running(sessionId).length > 0,
     /** The loop guard forgets the relays to and from this session. */
     resetLoopGuard: (sessionId: string): void => relays.resetCounts([sessionId]),
     /** Its subagents, at all levels. */

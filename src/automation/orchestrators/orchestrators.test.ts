@@ -3,7 +3,7 @@ import { atRest, firesOf, MINUTE, orchestrate, withScenes } from '../../../tests
 import { fakeClock } from '../../../tests/support/clock.ts';
 import { openDeck } from '../../../tests/support/deck.ts';
 import { forever } from '../../../tests/support/steps.ts';
-import { answers, received, relay, titled, tool } from '../../../tests/support/team.ts';
+import { allowCommands, answers, received, relay, titled, tool } from '../../../tests/support/team.ts';
 
 const START = 'has just set this goal';
 const create = (title: string) => tool('agent_create', { title });
@@ -145,6 +145,20 @@ test('a pause stops its sessions and fires nothing, and resuming sets them going
     'completed',
     ['start', 'resumed'],
   ]);
+});
+
+test('done stops what could still spend: a service, and work handed out after the report', async () => {
+  const { deck, state, fires, pass } = await open([]);
+  await allowCommands(deck);
+  await atRest(deck);
+  const { brainId } = await state();
+  const [{ chatId: server }, { chatId: late }] = await answers(deck, brainId, [create('server'), create('late')]);
+  await answers(deck, server, [tool('task_spawn', { command: 'sleep 600', service: true })]);
+  await answers(deck, brainId, [report('done', 'Shipped.'), relay(late, [forever])]);
+  await deck.until(() => deck.board().tasks[0]?.status === 'stopped');
+  await pass(60 * MINUTE);
+  expect(await fires()).toEqual(['start']);
+  expect((await deck.call('session.list', {})).map((one) => one.state)).toEqual(['idle', 'idle', 'idle']);
 });
 
 test('three failed fires in a row pause it with the reason, and lose no report', async () => {

@@ -11,6 +11,8 @@ export type Status = ReturnType<typeof createStatus>;
 export function createStatus(context: Dependencies, records: Records) {
   const { store, sessions, clock } = context;
   const questions = sessions.standingApprovals('orchestrator', answered);
+  /** Those whose brain is in the turn that reported done. */
+  const finishing = new Set<string>();
   let stopping = Promise.resolve();
 
   function answered(id: string, outcome: ApprovalOutcome): void {
@@ -34,13 +36,13 @@ export function createStatus(context: Dependencies, records: Records) {
     });
   }
 
-  const atWork = (row: Row) => records.crewOf(row).flatMap(({ id }) => (isWorking(context, id) ? id : []));
+  const maySpend = (id: string) => isWorking(context, id) || context.team.runsTasks(id);
 
   /** Stops its sessions and, unless that is still to say its last words, its brain. */
   function halt(row: Row, brainToo = true): void {
-    const working = atWork(row);
+    const working = records.crewOf(row).flatMap(({ id }) => (maySpend(id) ? id : []));
     records.update(row.id, { halted: [...new Set([...row.halted, ...working])] });
-    stop([...(brainToo && row.brainId && isWorking(context, row.brainId) ? [row.brainId] : []), ...working]);
+    stop([...(brainToo && row.brainId && maySpend(row.brainId) ? [row.brainId] : []), ...working]);
   }
 
   function pause(row: Row, reason: string | null): void {
@@ -53,7 +55,11 @@ export function createStatus(context: Dependencies, records: Records) {
 
   return {
     pause,
-    halt,
+    /** A brain may have handed out more work after saying that it was done. */
+    brainRested(id: string): void {
+      const row = records.row(id);
+      if (finishing.delete(id) && row.status === 'done') halt(row);
+    },
     /** Resolves once what was halted has stopped. Until then, resuming would take it for working. */
     settled: () => stopping,
     /** The caller sets its next slot. */
@@ -82,6 +88,7 @@ export function createStatus(context: Dependencies, records: Records) {
     finish(row: Row): void {
       records.update(row.id, { status: 'done', slot: null });
       questions.withdraw(row.id);
+      finishing.add(row.id);
       halt(row, false);
     },
   };

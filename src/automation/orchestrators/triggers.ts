@@ -54,11 +54,8 @@ export function followSessions(context: Dependencies, records: Records, status: 
     for (const row of records.all()) {
       if (row.brainId === sessionId) {
         records.update(row.id, { restingSince: clock.now() });
-        if (row.fire?.turnId === turnId) {
-          fires.end(row, end, failure);
-          // It may have handed out more work after saying that it was done.
-          if (row.status === 'done') status.halt(row);
-        }
+        if (row.fire?.turnId === turnId) fires.end(row, end, failure);
+        status.brainRested(row.id);
       } else if (row.watched.includes(sessionId) && row.status !== 'done' && !row.halted.includes(sessionId)) {
         const trigger = { type: 'idle', sessionId, title: sessions.get(sessionId).title } as const;
         if (isWorking(context, sessionId)) records.touch(row.id);

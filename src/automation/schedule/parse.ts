@@ -52,9 +52,11 @@ function timeOfDay(text: string): string | undefined {
 
 const dayOf = (word: string) => (word.length < 2 ? -1 : DAYS.findIndex((day) => `${day}s`.startsWith(word)));
 
+/** A day alone means 09:00. */
 function daysAndTime(text: string): string | undefined {
-  const [, names = '', rest = ''] =
-    /^(?:every\s+)?(.+?)(?:\s*@\s*|\s+at\s+|\s+(?=\d|noon|midnight))(.+)$/.exec(text) ?? [];
+  const timeLast = text.replace(/^(\d\S*(?:\s[ap]\.?m\.?)?|noon|midnight)\s+(?:on\s+)?(\D+)$/, '$2@$1');
+  const [, names = '', rest = '9:00'] =
+    /^(?:every\s+)?(.+?)(?:(?:\s*@\s*|\s+at\s+|\s+(?=\d|noon|midnight))(.+))?$/.exec(timeLast) ?? [];
   const ranges = names
     .replace(/weekdays?/, 'mon-fri')
     .replace(/weekends?/, 'sat-sun')

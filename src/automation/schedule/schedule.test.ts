@@ -19,6 +19,8 @@ test.each([
   ['daily', '5.30 p.m.', '17:30'],
   ['daily', 'noon', '12:00'],
   ['weekly', 'mon@09:00', 'mon@09:00'],
+  ['weekly', 'Monday', 'mon@09:00'],
+  ['weekly', '5 pm on Friday', 'fri@17:00'],
   ['weekly', 'Monday 9am', 'mon@09:00'],
   ['weekly', 'Thurs and Tuesdays at 5 pm', 'tue,thu@17:00'],
   ['weekly', 'weekdays 8:15', 'mon,tue,wed,thu,fri@08:15'],
@@ -32,7 +34,7 @@ test.each([
 test.each([
   ...['0m', '-5m', '30s', '1.5m', 'soon', '', '2 years', '1 2', '5 months'].map((value) => ['every', value]),
   ...['25:00', '24:00', '9:60', '13pm', '0am', '', '9:5'].map((value) => ['daily', value]),
-  ...['Funday 9am', 'mon', 't@9', 'mon@25:00', '9am'].map((value) => ['weekly', value]),
+  ...['Funday 9am', 'mon@', 't@9', 'mon@25:00', '9am'].map((value) => ['weekly', value]),
   ...['61 * * * *', '0 0 31 2 *', '* * * * * *', '* * *', '@reboot'].map((value) => ['cron', value]),
 ])('%s "%s" is refused with an example', (type, value) => {
   expect(() => table(type, value)).toThrow(/^schedule: .* Try /);

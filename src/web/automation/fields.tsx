@@ -1,4 +1,5 @@
 import { keepPreviousData } from '@tanstack/react-query';
+import { useState } from 'react';
 import {
   type AgentSetup,
   type ApprovalSetting,
@@ -7,7 +8,7 @@ import {
   scheduleTypes,
 } from '../../contract/index.ts';
 import { useOperation } from '../data/api.ts';
-import { useBoard } from '../data/live.ts';
+import { board } from '../data/live.ts';
 import { ExplainedChoice } from '../new-agent/explained-choice.tsx';
 import { ModelFields } from '../new-agent/model-fields.tsx';
 import { Field } from '../ui/form.tsx';
@@ -103,7 +104,7 @@ interface Agent {
 
 /** What a form starts from: the saved setup, or else the folder and provider of the latest session. */
 export function useAgent(saved: AgentSetup | undefined): Agent {
-  const latest = useBoard(({ sessions }) => sessions.toSorted((a, b) => b.createdAt - a.createdAt)[0]);
+  const [latest] = useState(() => board.get()?.sessions.toSorted((a, b) => b.createdAt - a.createdAt)[0]);
   const firstFolder = useOperation('folder.list', {}).data?.[0];
   const { folderId = firstFolder?.id ?? '', providerId = 'claude' } = saved ?? latest ?? {};
   return {

@@ -31,9 +31,9 @@ function Row(props: {
         </div>
         <p className="truncate text-muted text-xs">{props.detail}</p>
       </div>
-      <p className="@2xl:w-44 min-w-0 text-xs @max-2xl:flex-1">
-        <span className="block text-muted">Next</span>
-        <span className="block truncate">{props.next}</span>
+      <p className="@2xl:w-44 min-w-0 @max-2xl:flex-1 @max-2xl:basis-40 truncate text-xs">
+        <span className="@2xl:block text-muted">Next </span>
+        {props.next}
       </p>
       {props.children}
     </li>
@@ -60,7 +60,7 @@ function RepeatRow({ task }: { task: Repeat }) {
   const badges = (
     <>
       {paused && <Badge status="paused" />}
-      {lastRun && <Badge status={lastRun.status} />}
+      {lastRun && lastRun.status !== 'completed' && <Badge status={lastRun.status} />}
     </>
   );
   const detail = [describeSchedule(schedule), lastRun?.summary].filter(Boolean).join(' · ');

@@ -132,11 +132,16 @@ function Details({ orchestrator }: { orchestrator: Orchestrator }) {
         </Part>
         {approvals.length > 0 && (
           <Part title="Waiting for you">
-            <div className="divide-y overflow-hidden rounded-lg border">
+            <ul className="@container divide-y rounded-lg border border-warn/40">
               {approvals.map((approval, place) => (
-                <ApprovalCard key={approval.id} approval={approval} place={place} />
+                <li key={approval.id} className="px-3 py-2">
+                  {approval.sessionId !== brainId && (
+                    <p className="font-medium">{among([approval.sessionId])[0]?.title}</p>
+                  )}
+                  <ApprovalCard approval={approval} place={place} />
+                </li>
               ))}
-            </div>
+            </ul>
           </Part>
         )}
         <Timeline id={id} />

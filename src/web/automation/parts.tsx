@@ -55,7 +55,7 @@ export function Columns({ side, children }: { side: ReactNode; children: ReactNo
     <div className="min-h-0 flex-1 overflow-y-auto">
       <div className="mx-auto grid max-w-6xl @3xl:grid-cols-[1fr_20rem] items-start gap-x-8 gap-y-5 p-4">
         <div className="flex min-w-0 flex-col gap-5">{children}</div>
-        <div className="flex min-w-0 flex-col gap-5">{side}</div>
+        <div className="@container flex min-w-0 flex-col gap-5">{side}</div>
       </div>
     </div>
   );
