@@ -96,6 +96,10 @@ export function createNotifier({ store, clock, sessions, hubUrl }: Dependencies)
   sessions.hooks.turnEnded.push((turn) => store.afterCommit(() => ended(turn)));
   store.listen((_, event) => {
     if (event.type === 'notice.raised') raise(event.notice);
+    if (event.type === 'budget.alert') {
+      const title = event.level === 'reached' ? 'A limit is reached' : 'A limit is nearly reached';
+      raise({ kind: 'budget', title, body: event.text, path: '/usage' });
+    }
     if (event.type === 'approval.opened') asked(event.approval);
     if (event.type === 'approval.closed') pending = pending.filter(({ approvalId }) => approvalId !== event.approvalId);
   });

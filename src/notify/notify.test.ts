@@ -3,6 +3,7 @@ import { on, once } from 'node:events';
 import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
+import { atRest } from '../../tests/support/automation.ts';
 import { cliOf } from '../../tests/support/cli.ts';
 import { fakeClock } from '../../tests/support/clock.ts';
 import { done, openKanban } from '../../tests/support/kanban.ts';
@@ -60,6 +61,32 @@ test('notices are batched, leave out what has been answered or not asked for, an
     '#1 is done',
     'P is paused',
   ]);
+});
+
+test('a budget, a reached goal and a paused orchestrator are notified, each leading to its view', async () => {
+  const deck = await openNotified();
+  await deck.call('channel.addWebhook', { url: `http://${deck.host}`, kinds: ['budget', 'goal', 'paused'] });
+  await deck.call('budget.set', { scope: 'day', usd: 10 });
+  const report = { call: 'report_progress', input: { status: 'done', summary: 'Shipped.' } };
+  deck.script({ 'Ship it': [{ usage: { input: 1, output: 1, costUsd: 8 } }, report], '': [{ fail: 'No.' }] });
+  const create = (name, goal) => deck.call('orchestrator.create', { name, goal, folder: 'shop', provider: 'scripted' });
+  const statuses = [];
+  deck.onEvent(({ orchestrator }) => orchestrator && statuses.push(orchestrator.status));
+  const { id } = await create('Ship', 'Ship it');
+  await deck.until(() => statuses.includes('done'));
+  await deck.pass(3000);
+  expect((await deck.next()).json().notices).toMatchObject([
+    { kind: 'budget', title: 'A limit is nearly reached', url: `${deck.hub.url}/usage` },
+    { kind: 'goal', title: 'Ship has reached its goal', body: 'Shipped.', url: `${deck.hub.url}/orchestrators/${id}` },
+  ]);
+
+  await create('Doomed', 'Fail');
+  while (!statuses.includes('paused')) {
+    await atRest(deck);
+    await deck.pass(15 * 60_000);
+  }
+  await deck.pass(20_000);
+  expect((await deck.next()).json().title).toBe('Doomed is paused');
 });
 
 test('nothing is sent about what the user is looking at, but an approval that they leave is', async () => {

@@ -148,7 +148,7 @@ export class CardRecords {
       kind,
       title: `#${card.number} ${what}`,
       body: `${card.title}. ${detail}`,
-      path: `/projects/${card.projectId}`,
+      path: `/cards/${card.id}`,
     };
     this.store.emit('board', { type: 'notice.raised', notice });
   }

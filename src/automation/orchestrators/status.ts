@@ -1,4 +1,4 @@
-import type { ApprovalOutcome } from '../../contract/index.ts';
+import type { ApprovalOutcome, NoticeKind } from '../../contract/index.ts';
 import { reportFault } from '../../store/index.ts';
 import { type Dependencies, isWorking } from '../context.ts';
 import { resumption } from './decide.ts';
@@ -45,10 +45,18 @@ export function createStatus(context: Dependencies, records: Records) {
     stop([...(brainToo && row.brainId && maySpend(row.brainId) ? [row.brainId] : []), ...working]);
   }
 
+  function tell({ id, name }: Row, kind: NoticeKind, what: string, body: string): void {
+    store.emit('board', {
+      type: 'notice.raised',
+      notice: { kind, title: `${name} ${what}`, body, path: `/orchestrators/${id}` },
+    });
+  }
+
   function pause(row: Row, reason: string | null): void {
     if (row.status === 'paused' || row.status === 'done') return;
     records.update(row.id, { status: 'paused', pauseReason: reason, slot: null });
     records.log(row.id, { type: 'paused', reason });
+    if (reason) tell(row, 'paused', 'is paused', reason);
     questions.withdraw(row.id);
     halt(row);
   }
@@ -85,7 +93,8 @@ export function createStatus(context: Dependencies, records: Records) {
     },
     /** Takes back the question of one that is blocked, which makes it active. */
     unblock: (id: string): void => questions.withdraw(id),
-    finish(row: Row): void {
+    finish(row: Row, summary: string): void {
+      tell(row, 'goal', 'has reached its goal', summary);
       records.update(row.id, { status: 'done', slot: null });
       questions.withdraw(row.id);
       finishing.add(row.id);

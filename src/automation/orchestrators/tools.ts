@@ -79,7 +79,7 @@ export function brainTools(context: Dependencies, records: Records, status: Stat
         throw new Refusal('conflict', `This orchestrator is ${row.status}. Only the user can resume it.`);
       records.update(row.id, { summary, pauseReason: null });
       records.log(row.id, { type: 'report', status: progress, summary });
-      if (progress === 'done') status.finish(row);
+      if (progress === 'done') status.finish(row, summary);
       else if (progress === 'blocked') status.block(row, sessionId, summary);
       else status.unblock(row.id);
       return AFTER_REPORT[progress];
