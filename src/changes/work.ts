@@ -1,6 +1,13 @@
 import { join } from 'node:path';
 import { and, desc, eq, isNotNull } from 'drizzle-orm';
-import { type CommitResult, type Conflict, Refusal, type RevertResult, type Skipped } from '../contract/index.ts';
+import {
+  type CommitResult,
+  type Conflict,
+  type Output,
+  Refusal,
+  type RevertResult,
+  type Skipped,
+} from '../contract/index.ts';
 import { newId } from '../store/index.ts';
 import { commit, commitRows } from './commit/commit.ts';
 import { planCommit, shareOut } from './commit/plan.ts';
@@ -122,10 +129,7 @@ export function workOf(context: Context, sessionIds: string[]) {
     },
     unshelve: (revertId: string) => undoRevert(context, revertId),
     /** Takes it out of the folder and, with a commit, off the branch. If git makes no commit, the folder is put back. */
-    async takeBack(
-      message: string,
-      confirmed?: boolean,
-    ): Promise<{ revert: RevertResult; commit: CommitResult | null }> {
+    async takeBack(message: string, confirmed?: boolean): Promise<Output<'card.revert'>> {
       const owed = () => rowsWhere(and(isNotNull(fileChanges.commit), isNotNull(fileChanges.revertId)));
       const { folder, sets: own, rows: standing, skipped } = select(context, scope);
       // The user, or a try that a crash cut short, may have done the folder's half already.

@@ -102,7 +102,7 @@ export const projectOperations = {
   ),
   'card.delete': mutation<null>('Stop and delete a card; its ChangeSets stay')({ id }),
   'card.unshelve': mutation<RevertResult>("Put a card's shelved changes back in the folder now")({ id }),
-  'card.revert': mutation<{ revert: RevertResult; commit: CommitResult | null }>(
+  'card.revert': mutation<{ revert: RevertResult; commit: Extract<CommitResult, { status: 'done' }> | null }>(
     "Take a card's changes back and, if it had landed, commit that. It returns to the backlog, blocked",
   )({ id, confirmed: z.boolean().optional() }),
 

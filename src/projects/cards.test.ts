@@ -324,11 +324,13 @@ test('the project and card commands work', async () => {
     'B',
     '--description',
     'After A.',
+    '--model',
+    'big',
     '--depends-on',
     a.id,
   );
   expect(await json('card', 'move', a.id, "Won't Do")).toMatchObject({ column: 'wont_do' });
-  await json('card', 'set', b.id, '--depends-on', '');
+  expect((await json('card', 'set', b.id, '--model', '', '--depends-on', '')).model).toBeNull();
   await json('project', 'resume', 'Night');
   await kanban.isDone(b.id);
   expect((await run(['card', 'show', b.id])).stdout).toMatch(

@@ -165,7 +165,7 @@ export function addCardCommands(program: Command): void {
     .action(
       onHub(async (call, { yes }: { yes?: boolean }, id: string) => {
         const result = await call('card.revert', { id, confirmed: yes });
-        if ((result.commit ?? result.revert).status !== 'done') process.exitCode = 1;
+        if (result.revert.status !== 'done') process.exitCode = 1;
         return [
           result,
           [

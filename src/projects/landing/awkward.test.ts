@@ -108,7 +108,7 @@ test("a subagent's changes land with the card even if its session has been delet
   expect(committed(kanban)).toEqual(['a']);
 });
 
-test("a fresh worker can settle the uncertain files of the card's earlier one", async () => {
+test('shelving names the uncertain files that it leaves, and a fresh worker can settle them', async () => {
   const kanban = await openKanban();
   const other = await kanban.agent('other');
   await kanban.send(other, [held('true', 'never')]);
@@ -116,9 +116,10 @@ test("a fresh worker can settle the uncertain files of the card's earlier one", 
   kanban.script({ Card: [{ run: 'touch mine' }, { ask: 'Wait' }] });
   const id = await kanban.add('Twice');
   await kanban.nextApproval(await kanban.isWorking(id));
-  await kanban.call('card.move', { id, column: 'backlog' });
+  await kanban.call('card.move', { id, column: 'wont_do' });
+  expect((await kanban.cardWhere(id, ({ phase }) => phase === 'idle')).note).toMatch(/still in the folder: mine/);
   kanban.script({ Card: [{ call: 'changes_claim', input: { mine: ['mine'] } }, done()] });
-  await kanban.call('card.update', { id, blocked: null });
+  await kanban.call('card.move', { id, column: 'backlog' });
   await kanban.cardWhere(id, ({ column, blocked }) => column === 'done' || blocked);
   expect(committed(kanban)).toEqual(['mine']);
 });

@@ -88,10 +88,11 @@ export async function land(context: Context, card: CardRow, signal: AbortSignal)
     const base = parent ? await at(parent, 'base') : undefined;
     if ((await repository.head()) !== parent) return { type: 'again' };
     if (!base) return failed(failure, "on a clean copy of the branch with only this card's changes");
+    const hint = project.setup ? '' : ' It runs in a clean copy, which may need a setup command such as `npm install`.';
     const last = oneLine(base.output.trimEnd().split('\n').slice(-6).join(' '), 300);
     return {
       type: 'base_fails',
-      reason: `\`${base.command}\` already fails without ${cardName(card)}. Mend the branch or the command, then resume. The card has the whole log, which ends: ${last}`,
+      reason: `\`${base.command}\` already fails without ${cardName(card)}.${hint} Mend the branch or the command, then resume. The card has the whole log, which ends: ${last}`,
     };
   }
 

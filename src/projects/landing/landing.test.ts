@@ -63,7 +63,9 @@ test('a base that already fails pauses the project, and costs the card no try', 
   const kanban = await openKanban({ verify: NO_BAD_FILE }, { old: 'BAD' });
   kanban.script({ Card: [write('a'), done()] });
   const id = await kanban.add('Innocent');
-  expect((await kanban.paused()).pauseReason).toMatch(/already fails without #1 Innocent.*\.\/old/);
+  expect((await kanban.paused()).pauseReason).toMatch(
+    /already fails without #1 Innocent.*may need a setup command.*\.\/old/,
+  );
   kanban.world.git('rm', 'old');
   kanban.world.git('commit', '-m', 'Mend');
   await kanban.setProject({ paused: false });

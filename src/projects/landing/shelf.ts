@@ -19,8 +19,13 @@ export async function shelve({ workOf }: Context, card: CardRow): Promise<Partia
   const result = await work.shelve(card.id).catch(explain);
   const reason = card.column === 'wont_do' ? card.verdict?.summary : undefined;
   const problem = typeof result === 'string' ? result : result?.status === 'conflict' && describe(result.conflicts);
+  const uncertain = work.uncertainPaths().slice(0, 20).join(', ');
   const note =
-    [reason, problem && `Its changes could not be shelved, and are still in the folder: ${problem}`]
+    [
+      reason,
+      problem && `Its changes could not be shelved, and are still in the folder: ${problem}`,
+      uncertain && `These may be its changes too, and are still in the folder: ${uncertain}`,
+    ]
       .filter(Boolean)
       .join('\n') || null;
   // Found by its label, the revert is the card's also if a crash came between the two.

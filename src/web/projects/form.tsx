@@ -148,7 +148,7 @@ function Form({ project, onClose, folders, providers }: Props & { folders: Folde
       <div className="grid gap-3 border-t pt-3 sm:grid-cols-2">
         <Field
           label="Verify command"
-          hint="Must pass on a private copy with only the card’s changes, or the card goes back to its worker."
+          hint="Must pass on a private copy with only the card’s changes, or the card goes back to its worker. Install packages there with a setup command."
         >
           <input placeholder="None. For example: npm test" {...code} {...text('verify')} />
         </Field>

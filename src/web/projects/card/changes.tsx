@@ -1,34 +1,16 @@
 import { FileDiff } from 'lucide-react';
-import type { Card, CardDetail, CommitResult, Output } from '../../../contract/index.ts';
+import type { Card, CardDetail, Output } from '../../../contract/index.ts';
 import { counted } from '../../changes/chip.tsx';
 import { SendComments } from '../../changes/comments.tsx';
 import { showDialog } from '../../changes/dialog-host.tsx';
-import { Conflicts, Listing, NotLoaded } from '../../changes/parts.tsx';
+import { NotLoaded } from '../../changes/parts.tsx';
 import { confirmInferred, showConflict } from '../../changes/revert.tsx';
 import { ChangedFiles } from '../../changes/review.tsx';
 import { useChangeSets } from '../../changes/summaries.ts';
 import { act, call } from '../../data/api.ts';
-import { Dialog } from '../../ui/dialog.tsx';
 import { Empty } from '../../ui/empty.tsx';
 import { FormDialog } from '../../ui/form.tsx';
 import { toast } from '../../ui/toast.tsx';
-
-function showUncommitted(commit: Exclude<CommitResult, { status: 'done' }>): void {
-  showDialog((close) => (
-    <Dialog wide title="Reverted, but not committed" onClose={close}>
-      <div className="flex flex-col gap-3">
-        <p>
-          The files in the folder are reverted, and the branch still has the card. Mend this, then commit them with git.
-        </p>
-        {commit.status === 'failed' ? (
-          <Listing label="Git said" text={commit.output} />
-        ) : (
-          <Conflicts conflicts={commit.conflicts} />
-        )}
-      </div>
-    </Dialog>
-  ));
-}
 
 function settle(card: Card, { revert, commit }: Output<'card.revert'>): void {
   if (revert.status === 'conflict') showConflict('This card cannot be reverted', revert);
@@ -36,8 +18,7 @@ function settle(card: Card, { revert, commit }: Output<'card.revert'>): void {
     confirmInferred(counted(revert.files.length, 'file'), revert, async () =>
       settle(card, await call('card.revert', { id: card.id, confirmed: true })),
     );
-  } else if (commit && commit.status !== 'done') showUncommitted(commit);
-  else {
+  } else {
     const sha = commit?.commits[0]?.sha.slice(0, 7);
     const skipped =
       revert.skipped.length > 0 ? ` Left alone: ${revert.skipped.map(({ path }) => path).join(', ')}.` : '';
