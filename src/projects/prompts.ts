@@ -18,7 +18,7 @@ export const NUDGE =
   'Your turn ended without a verdict. If your step is done, call complete_step. If it is not, go on. If you need the user, call ask_user; if the card should not be done, call wont_do_card.';
 
 export const landingFailed = (what: string, output: string): string =>
-  `The card did not land: ${what}\n\n${quote(output.slice(-OUTPUT_CHARS).trimEnd())}\n\nMend this, then call complete_step again.`;
+  `The card did not land: ${what}\n\n${quote(output.slice(-OUTPUT_CHARS).trimEnd())}\n\nMend this, then call complete_step again. The new summary replaces your last, in the commit too, so describe the whole step and not only the repair.`;
 
 function rules(project: ProjectRow, stepIndex: number): string {
   const landing = project.verify
