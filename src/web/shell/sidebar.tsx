@@ -56,7 +56,7 @@ export function Sidebar() {
         onClick={() => newAgentOpen.set(true)}
         className={cx(
           itemClass,
-          'max-sm:order-1 max-sm:text-muted sm:mt-1 sm:mb-2 sm:bg-surface sm:ring sm:ring-line-strong sm:ring-inset',
+          'max-sm:order-1 max-sm:grow-0 max-sm:rounded-none max-sm:border-l max-sm:px-2 max-sm:text-muted sm:mt-1 sm:mb-2 sm:bg-surface sm:ring sm:ring-line-strong sm:ring-inset',
         )}
       >
         <Plus size={15} aria-hidden />
@@ -65,9 +65,11 @@ export function Sidebar() {
           n
         </kbd>
       </button>
-      {sidebarViews.map((entry) => (
-        <Entry key={entry.path} entry={entry} />
-      ))}
+      <div className="flex min-w-0 flex-1 gap-x-3 overflow-x-auto px-2 [scrollbar-width:none] sm:contents">
+        {sidebarViews.map((entry) => (
+          <Entry key={entry.path} entry={entry} />
+        ))}
+      </div>
       <PauseAll />
       {demo && (
         <p className="bg-accent-soft px-2 text-xs max-sm:order-first max-sm:w-full max-sm:py-1 max-sm:text-center sm:mt-1 sm:rounded-md sm:py-2">
