@@ -7,12 +7,19 @@ const LINE_CHARS = 5000;
 export const clipped = (line: string): string =>
   line.length > LINE_CHARS ? `${line.slice(0, LINE_CHARS)}… (${line.length - LINE_CHARS} more characters)` : line;
 
+/** Where changed lines differ in their endings, the two sides would otherwise look the same. */
+function withEndingsShown(lines: string[]): string[] {
+  const ended = lines.filter((line, index) => /^[+-]/.test(line) && !lines[index + 1]?.startsWith('\\'));
+  const endings = new Set(ended.map((line) => line.endsWith('\r')));
+  return endings.size > 1 ? lines.map((line) => line.replace(/^([+-].*)\r$/s, '$1 [CRLF]')) : lines;
+}
+
 export const linesOf = (hunks: Hunk[]): PatchLine[] =>
   parsePatch(
     hunks
       .flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
         `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
-        ...lines.map(clipped),
+        ...withEndingsShown(lines).map(clipped),
       ])
       .join('\n'),
   );
