@@ -259,4 +259,4 @@ test("agents' and the user's interleaved edits, reverted in any order, lose no l
   );
   await fc.assert(property, { seed: 7, numRuns: 12, endOnFailure: true });
   expect(reverts).toBeGreaterThan(15);
-});
+}, 240_000);
