@@ -127,7 +127,7 @@ export function workOf(context: Context, sessionIds: string[]) {
       const standing = and(eq(reverts.label, label), eq(reverts.state, 'reverted'));
       return context.store.db.select().from(reverts).where(standing).orderBy(desc(reverts.createdAt)).get()?.id;
     },
-    unshelve: (revertId: string) => undoRevert(context, revertId),
+    unshelve: async (revertId: string) => undoRevert(context, revertId),
     /** Takes it out of the folder and, with a commit, off the branch. If git makes no commit, the folder is put back. */
     async takeBack(message: string, confirmed?: boolean): Promise<Output<'card.revert'>> {
       const owed = () => rowsWhere(and(isNotNull(fileChanges.commit), isNotNull(fileChanges.revertId)));

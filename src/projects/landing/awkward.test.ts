@@ -93,6 +93,19 @@ test("an open card's changes outlast the limit on keeping ChangeSets", async () 
   expect(committed(kanban)).toEqual(['a']);
 });
 
+test("a card that returns from Won't Do after its shelf has expired is told so, and goes on", async () => {
+  const clock = fakeClock();
+  const kanban = await openKanban({}, {}, { clock, git: false });
+  kanban.script({ 'have expired': [done()], Card: [write('a'), { call: 'wont_do_card', input: { reason: 'No.' } }] });
+  const id = await kanban.add('Second thoughts');
+  await kanban.cardWhere(id, ({ shelved }) => shelved);
+  clock.advance(3 * 24 * 60 * 60_000);
+  await kanban.call('settings.update', { keepDays: 1 });
+  await vi.waitUntil(async () => (await kanban.card(id)).changeSetIds.length === 0, 30_000);
+  await kanban.call('card.move', { id, column: 'backlog' });
+  expect((await kanban.isDone(id)).shelved).toBe(false);
+});
+
 test("a subagent's changes land with the card even if its session has been deleted", async () => {
   const kanban = await openKanban();
   kanban.script({

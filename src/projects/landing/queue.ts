@@ -53,7 +53,11 @@ export class LandingQueue {
       if (this.jobs.has(card.id) || this.waiting.has(card.id) || mustQueue) continue;
       const abort = new AbortController();
       const done = this.run(card, abort.signal)
-        .catch(reportFault)
+        .catch((error: unknown) => {
+          // Not even the failure could be stored. Trying again at once would spin.
+          this.waiting.set(card.id, { projectId });
+          reportFault(error);
+        })
         .finally(() => {
           this.jobs.delete(card.id);
           this.wake(projectId);
@@ -110,7 +114,11 @@ export class LandingQueue {
         store.transaction(() => this.conclude(context.cards.row(card.id), landing));
     } catch (error) {
       if (signal.aborted) return;
-      if (!(error instanceof Busy)) {
+      if (!(error instanceof Busy) && card.phase !== 'landing') {
+        // A pause does not hold shelving back, so it would be tried again without end.
+        const blocked = `Its changes could not be shelved or put back: ${messageOf(error)}`;
+        context.cards.update(card, { phase: 'idle', note: null, shelf: null, blocked });
+      } else if (!(error instanceof Busy)) {
         store.transaction(() => {
           context.cards.update(card, { note: null });
           projects.pause(card.projectId, `${cardName(card)} could not be landed: ${messageOf(error)}`);

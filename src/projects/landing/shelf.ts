@@ -37,11 +37,12 @@ export async function restore({ workOf }: Context, card: CardRow): Promise<Parti
   const result = await workOf(card.id)
     .unshelve(card.shelf ?? '')
     // The user may have undone the shelving already.
-    .catch((error: unknown) =>
-      error instanceof Refusal && error.field === 'revertId' && error.code === 'conflict' ? undefined : explain(error),
-    );
+    .catch((error: unknown) => {
+      if (!(error instanceof Refusal && error.field === 'revertId')) return explain(error);
+      return error.code === 'conflict' ? undefined : 'they have expired';
+    });
   const problem = typeof result === 'string' ? result : result?.status === 'conflict' && describe(result.conflicts);
-  const lost = `This card's earlier changes were shelved and no longer fit the folder (${problem}), so make them again.`;
+  const lost = `This card's earlier changes were shelved and cannot be put back (${problem}), so make them again.`;
   return {
     phase: 'idle',
     note: null,
