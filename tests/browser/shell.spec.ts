@@ -118,6 +118,10 @@ test('splits survive a killed hub, a reload and a visit by phone', async ({ app,
   await expect(page.getByRole('searchbox')).toBeVisible();
   await expect(tabs(page)).toHaveCount(0);
   await expectAccessible(page);
+  await page.getByRole('navigation').getByRole('button', { name: 'More' }).click();
+  await page.getByRole('menuitem', { name: 'Reports' }).click();
+  await expect(page).toHaveURL(/\/reports$/);
+  await page.goBack();
   await page.goBack();
   await expect(page.getByRole('heading', { name: 'Providers' })).toBeVisible();
 

@@ -1,11 +1,13 @@
-import { Plus } from 'lucide-react';
+import { Ellipsis, Plus } from 'lucide-react';
 import { useBoard } from '../data/live.ts';
 import { useStore } from '../data/store.ts';
 import logo from '../favicon.svg';
 import { cx } from '../ui/classes.ts';
+import { Menu, MenuItem } from '../ui/menu.tsx';
 import { PauseAll } from '../usage/pause.tsx';
+import { useIsPhone } from './appearance.ts';
 import { activeView } from './history.ts';
-import { newAgentOpen } from './navigation.ts';
+import { newAgentOpen, openView } from './navigation.ts';
 import { ViewLink } from './view-link.tsx';
 import { sidebarViews } from './views.tsx';
 
@@ -39,7 +41,31 @@ function Entry({ entry }: { entry: (typeof sidebarViews)[number] }) {
   );
 }
 
+/** A phone's bar has room for this many views; the others are in a menu. */
+const PHONE_VIEWS = 4;
+
+function More() {
+  const entries = sidebarViews.slice(PHONE_VIEWS);
+  const active = useStore(activeView, ({ name }) => entries.some(({ view }) => view.name === name));
+  const trigger = (
+    <button type="button" className={cx(itemClass, active ? 'text-accent' : 'text-muted')}>
+      <Ellipsis size={15} aria-hidden />
+      More
+    </button>
+  );
+  return (
+    <Menu trigger={trigger}>
+      {entries.map(({ view, title, icon }) => (
+        <MenuItem key={title} icon={icon} onClick={() => openView(view)}>
+          {title}
+        </MenuItem>
+      ))}
+    </Menu>
+  );
+}
+
 export function Sidebar() {
+  const isPhone = useIsPhone();
   const demo = useBoard((board) => board.demo);
   return (
     <nav
@@ -56,7 +82,7 @@ export function Sidebar() {
         onClick={() => newAgentOpen.set(true)}
         className={cx(
           itemClass,
-          'max-sm:order-1 max-sm:grow-0 max-sm:rounded-none max-sm:border-l max-sm:px-2 max-sm:text-muted sm:mt-1 sm:mb-2 sm:bg-surface sm:ring sm:ring-line-strong sm:ring-inset',
+          'max-sm:order-1 max-sm:text-muted sm:mt-1 sm:mb-2 sm:bg-surface sm:ring sm:ring-line-strong sm:ring-inset',
         )}
       >
         <Plus size={15} aria-hidden />
@@ -65,11 +91,10 @@ export function Sidebar() {
           n
         </kbd>
       </button>
-      <div className="flex min-w-0 flex-1 gap-x-3 overflow-x-auto px-2 [scrollbar-width:none] sm:contents">
-        {sidebarViews.map((entry) => (
-          <Entry key={entry.path} entry={entry} />
-        ))}
-      </div>
+      {sidebarViews.slice(0, isPhone ? PHONE_VIEWS : undefined).map((entry) => (
+        <Entry key={entry.path} entry={entry} />
+      ))}
+      {isPhone && <More />}
       <PauseAll />
       {demo && (
         <p className="bg-accent-soft px-2 text-xs max-sm:order-first max-sm:w-full max-sm:py-1 max-sm:text-center sm:mt-1 sm:rounded-md sm:py-2">
