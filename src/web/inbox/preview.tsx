@@ -139,13 +139,15 @@ export function ToolPreview({ request, folder }: { request: ApprovalRequest & { 
 }
 
 export function PlanPreview({ plan }: { plan: string }) {
+  // One more than it has, for margins and a line that wraps.
+  const lines = plan.split('\n', 5).length + Math.ceil(plan.length / 300);
   const [whole, setWhole] = useState(false);
   return (
     <>
       {whole ? (
         <Markdown text={plan} />
       ) : (
-        <Peek height={5 * LINE_PX} cut>
+        <Peek height={Math.min(lines, 5) * LINE_PX} cut>
           <Markdown text={plan} />
         </Peek>
       )}
