@@ -9,7 +9,9 @@ import { dataDirOf } from '../paths.ts';
 
 export function addRunCommand(program: Command): void {
   withAgentFlags(program.command('run'))
-    .description('run one turn, asking on the terminal; uses the running hub, or its own')
+    .description(
+      'run one turn and those that its helpers wake, asking on the terminal; uses the running hub, or its own',
+    )
     .argument('<prompt>', 'the message, or - to read it from standard input')
     .option('--attach <file>', 'attach a file; may be repeated', repeated)
     .action(async (prompt: string, _, command: Command) => {
