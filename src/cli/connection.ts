@@ -37,7 +37,7 @@ export const connectTo = ({ url, token, pid, temporary }: HubAddress): Connectio
   call: createClient(postTo(url), () => token),
 });
 
-export function assertNotAgent(): void {
+function assertNotAgent(): void {
   if (process.env[AGENT_VARIABLE])
     throw new Refusal('forbidden', 'This command acts as the user, and is refused inside an agent.');
 }

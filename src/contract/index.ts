@@ -3,7 +3,7 @@ export * from './automation.ts';
 export * from './budget.ts';
 export * from './changes.ts';
 export * from './client.ts';
-export type { CallerKind, Operation } from './define.ts';
+export type { Operation } from './define.ts';
 export * from './environment.ts';
 export * from './events.ts';
 export * from './folder.ts';

@@ -90,8 +90,6 @@ export async function startFakeModel() {
   };
 }
 
-export type FakeModel = Awaited<ReturnType<typeof startFakeModel>>;
-
 /** A reply that says `first`, and `rest` once it is released. */
 export function heldReply(first: string, rest = '') {
   let release: () => void;

@@ -107,5 +107,3 @@ export async function connectUser({ url, token }: { url: string; token: string }
     close: () => live.close(),
   };
 }
-
-export type User = Awaited<ReturnType<typeof connectUser>>;
