@@ -30,6 +30,17 @@ export interface WorkflowStep {
   produces: 'report' | 'cards' | null;
 }
 
+export const blankStep: WorkflowStep = {
+  name: '',
+  instructions: '',
+  column: 'in_progress',
+  providerId: null,
+  model: null,
+  required: false,
+  signOff: false,
+  produces: null,
+};
+
 export interface Workflow {
   name: string;
   description: string;

@@ -1,14 +1,9 @@
-import type { Workflow, WorkflowStep } from '../contract/index.ts';
+import { blankStep, type Workflow, type WorkflowStep } from '../contract/index.ts';
 
 const step = (name: string, instructions: string, more: Partial<WorkflowStep> = {}): WorkflowStep => ({
+  ...blankStep,
   name,
   instructions,
-  column: 'in_progress',
-  providerId: null,
-  model: null,
-  required: false,
-  signOff: false,
-  produces: null,
   ...more,
 });
 

@@ -1,4 +1,4 @@
-import { and, eq, getTableColumns, notInArray, type SQL, sql } from 'drizzle-orm';
+import { and, eq, notInArray, type SQL, sql } from 'drizzle-orm';
 import { type Card, type NoticeKind, priorities, Refusal } from '../contract/index.ts';
 import type { Store } from '../store/index.ts';
 import type { ProjectRecords } from './project-records.ts';
@@ -8,51 +8,28 @@ export type CardRow = typeof cards.$inferSelect;
 
 export const isFinished = ({ column }: Pick<CardRow, 'column'>): boolean => column === 'done' || column === 'wont_do';
 
-const {
+const { id, projectId, number, stepIndex, steps } = cards;
+/** A board needs neither descriptions nor instructions. */
+const shown = {
+  title: cards.title,
+  column: cards.column,
+  urgency: cards.urgency,
+  providerId: cards.providerId,
+  model: cards.model,
+  workflow: cards.workflow,
+  blocked: cards.blocked,
+  phase: cards.phase,
+  workerId: cards.workerId,
+  note: cards.note,
+  notBefore: cards.notBefore,
+  shelf: cards.shelf,
+  commit: cards.commit,
+  spend: cards.spend,
+  createdAt: cards.createdAt,
   id,
   projectId,
   number,
-  title,
-  column,
-  urgency,
-  providerId,
-  model,
-  workflow,
-  blocked,
-  phase,
-  workerId,
-  note,
-  notBefore,
-  shelf,
-  commit,
-  spend,
-  createdAt,
   stepIndex,
-  steps,
-} = getTableColumns(cards);
-/** A board needs neither descriptions nor instructions. */
-const shown = {
-  ...{
-    id,
-    projectId,
-    number,
-    title,
-    column,
-    urgency,
-    providerId,
-    model,
-    workflow,
-    blocked,
-    phase,
-    workerId,
-    note,
-    notBefore,
-    shelf,
-    commit,
-    spend,
-    createdAt,
-    stepIndex,
-  },
   stepCount: sql<number>`json_array_length(${steps})`,
   stepName: sql<string>`${steps} -> ${stepIndex} ->> 'name'`,
   dependsOn:
@@ -108,7 +85,7 @@ export class CardRecords {
       .from(cardRuns)
       .innerJoin(cards, eq(id, cardRuns.cardId));
     return runs
-      .where(notInArray(column, ['done', 'wont_do']))
+      .where(notInArray(cards.column, ['done', 'wont_do']))
       .all()
       .map(({ sessionId }) => sessionId);
   }

@@ -9,6 +9,7 @@ import {
 } from '../../contract/index.ts';
 import { useOperation } from '../data/api.ts';
 import { board } from '../data/live.ts';
+import { FolderOptions } from '../folders/options.tsx';
 import { ExplainedChoice } from '../new-agent/explained-choice.tsx';
 import { ModelFields } from '../new-agent/model-fields.tsx';
 import { Field } from '../ui/form.tsx';
@@ -145,11 +146,7 @@ export function SetupFields({
             value={value.folder}
             onChange={({ target }) => onChange({ folder: target.value })}
           >
-            {folders.map(({ id, name }) => (
-              <option key={id} value={id}>
-                {name}
-              </option>
-            ))}
+            <FolderOptions folders={folders} />
           </select>
         </Field>
         <Field label="Provider">

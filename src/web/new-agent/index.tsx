@@ -4,6 +4,7 @@ import type { FolderStatus, Provider } from '../../contract/index.ts';
 import { call, useOperation } from '../data/api.ts';
 import { createStore, useStore } from '../data/store.ts';
 import { needsTrust, useFolderDialogs } from '../folders/index.tsx';
+import { FolderOptions } from '../folders/options.tsx';
 import { newAgentOpen, openView } from '../shell/navigation.ts';
 import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
@@ -74,11 +75,7 @@ function Form({ folders, providers }: { folders: FolderStatus[]; providers: Prov
             onChange={(event) => change({ folder: event.target.value })}
           >
             {!folder && <option value={form.folder}>Add a folder for the agent to work in</option>}
-            {folders.map(({ id, name, path, exists }) => (
-              <option key={id} value={id}>
-                {name} · {exists ? path : 'missing'}
-              </option>
-            ))}
+            <FolderOptions folders={folders} />
           </select>
         </Field>
         <Button icon={FolderPlus} onClick={add}>

@@ -3,6 +3,7 @@ import { useEffect, useEffectEvent, useState } from 'react';
 import type { FolderStatus, Project, Provider } from '../../contract/index.ts';
 import { call, useOperation } from '../data/api.ts';
 import { needsTrust, useFolderDialogs } from '../folders/index.tsx';
+import { FolderOptions } from '../folders/options.tsx';
 import { ExplainedChoice } from '../new-agent/explained-choice.tsx';
 import { firstChoices } from '../new-agent/first-choices.ts';
 import { Warnings } from '../new-agent/warnings.tsx';
@@ -114,11 +115,7 @@ function Form({ project, onClose, folders, providers }: Props & { folders: Folde
           <Field label="Folder">
             <select disabled={!!project || folders.length === 0} {...text('folder')}>
               {!folder && <option value={value.folder}>Add a folder for the workers</option>}
-              {folders.map(({ id, name, path, exists }) => (
-                <option key={id} value={id}>
-                  {name} · {exists ? path : 'missing'}
-                </option>
-              ))}
+              <FolderOptions folders={folders} />
             </select>
           </Field>
           {!project && (

@@ -2,6 +2,7 @@ import { useState } from 'react';
 import type { Folder, Grant } from '../../contract/index.ts';
 import { call } from '../data/api.ts';
 import { useBoard } from '../data/live.ts';
+import { FolderOptions } from '../folders/options.tsx';
 import { Field, FormDialog } from '../ui/form.tsx';
 
 const grantNames: Record<Grant['kind'], string> = {
@@ -35,11 +36,7 @@ export function RuleDialog({ folders, onClose }: { folders: Folder[]; onClose():
       <div className="flex gap-3">
         <Field label="Folder">
           <select value={place.folder} onChange={(event) => setPlace({ folder: event.target.value, sessionId: '' })}>
-            {folders.map(({ id, name }) => (
-              <option key={id} value={id}>
-                {name}
-              </option>
-            ))}
+            <FolderOptions folders={folders} />
           </select>
         </Field>
         <Field label="Session">

@@ -1,5 +1,5 @@
 import { Plus, RotateCcw, Trash2 } from 'lucide-react';
-import type { Workflow, WorkflowStep } from '../../../contract/index.ts';
+import { blankStep, type Workflow, type WorkflowStep } from '../../../contract/index.ts';
 import { showDialog } from '../../changes/dialog-host.tsx';
 import { call, useOperation } from '../../data/api.ts';
 import { Button } from '../../ui/button.tsx';
@@ -9,16 +9,6 @@ import { SaveBar } from '../fields.tsx';
 import { StepEditor } from './step.tsx';
 
 const MOST_STEPS = 20;
-const BLANK: WorkflowStep = {
-  name: '',
-  instructions: '',
-  column: 'in_progress',
-  providerId: null,
-  model: null,
-  required: false,
-  signOff: false,
-  produces: null,
-};
 
 /** A step's fields keep their place in the page, and so the focus, when it moves. */
 type Keyed = WorkflowStep & { key: number };
@@ -44,7 +34,7 @@ export function Editor({ workflow, onSaved }: { workflow?: Workflow; onSaved(nam
   const { value, dirty, change, settle } = useDraft(`workflow ${workflow?.name ?? ''}`, {
     name: workflow?.name ?? '',
     description: workflow?.description ?? '',
-    steps: (workflow?.steps ?? [BLANK]).map((step, key): Keyed => ({ ...step, key })),
+    steps: (workflow?.steps ?? [blankStep]).map((step, key): Keyed => ({ ...step, key })),
   });
   const { steps } = value;
   const { onSubmit, problem, forget } = useSubmit(async () => {
@@ -55,7 +45,8 @@ export function Editor({ workflow, onSaved }: { workflow?: Workflow; onSaved(nam
     settle();
     onSaved(name);
   });
-  const addStep = () => change({ steps: [...steps, { ...BLANK, key: Math.max(...steps.map(({ key }) => key)) + 1 }] });
+  const addStep = () =>
+    change({ steps: [...steps, { ...blankStep, key: Math.max(...steps.map(({ key }) => key)) + 1 }] });
 
   return (
     <form onSubmit={onSubmit} className="flex min-h-0 min-w-0 flex-1 flex-col">

@@ -3,6 +3,7 @@ import { useState } from 'react';
 import { type NoteSummary, teamTopic } from '../../../contract/index.ts';
 import { call, useOperation } from '../../data/api.ts';
 import { useBoard } from '../../data/live.ts';
+import { FolderOptions } from '../../folders/options.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Empty } from '../../ui/empty.tsx';
 import { Field, FormDialog } from '../../ui/form.tsx';
@@ -23,11 +24,7 @@ function NewNote({ onMade, onClose }: { onMade(key: string): void; onClose(): vo
       </Field>
       <Field label="Folder" hint={folder ? 'Its agents can read the note.' : 'Add a folder in Settings first.'}>
         <select value={folder} onChange={({ target }) => setFolder(target.value)}>
-          {folders.map(({ id, name }) => (
-            <option key={id} value={id}>
-              {name}
-            </option>
-          ))}
+          <FolderOptions folders={folders} />
         </select>
       </Field>
       <Field label="Text">
