@@ -12,12 +12,34 @@ function cronOf({ type, value, tz }: Schedule): Cron {
   return new Cron(type === 'cron' ? value : `${Number(minute)} ${Number(hour)} * * ${days}`, { timezone: tz });
 }
 
+const HALF_DAY_MS = 43_200_000;
+
+/** What the zone's clocks show at an instant, read as UTC. */
+const wallClock = (time: number, timeZone: string) =>
+  Date.parse(`${new Date(time).toLocaleString('sv-SE', { timeZone }).replace(' ', 'T')}Z`);
+
+/** Croner minds a clock change only in a pattern with one time of day, so each time of this one is placed by itself. */
+function* namedTimesAfter(table: Timetable, after: number): Generator<number, undefined> {
+  const { tz } = table;
+  const times = cronOf({ ...table, tz: 'UTC' });
+  let last = after;
+  for (let wall = times.nextRun(new Date(wallClock(after, tz))); wall; wall = times.nextRun(wall)) {
+    const offset = wallClock(+wall, tz) - +wall;
+    const daily = cronOf({ type: 'daily', value: `${wall.getUTCHours()}:${wall.getUTCMinutes()}`, tz });
+    const slot = Number(daily.nextRun(new Date(+wall - offset - HALF_DAY_MS)));
+    if (slot <= last) continue;
+    last = slot;
+    yield slot;
+  }
+}
+
 /** A time of day that a clock change skips comes at the change, and one that it repeats comes the first time. */
 function* slotsAfter(table: Timetable, after: number): Generator<number, undefined> {
   if (table.type === 'every') {
     const period = minutesOf(table.value) * 60_000;
     for (let n = Math.floor((after - table.since) / period) + 1; ; n++) yield table.since + n * period;
   }
+  if (/^[^* ]+ [^* ]+ /.test(table.value)) return yield* namedTimesAfter(table, after);
   const cron = cronOf(table);
   for (let next = cron.nextRun(new Date(after)); next; next = cron.nextRun(next)) yield next.getTime();
 }

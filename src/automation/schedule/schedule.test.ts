@@ -55,6 +55,20 @@ test('a time that a clock change skips, and one that it repeats, each come once'
   ]);
 });
 
+test.each([
+  ['cron', '30 2,14 * * *', '03-10T05:00', ['03-10T07:00', '03-10T18:30', '03-11T06:30']],
+  ['cron', '0,30 2 * * *', '03-10T05:00', ['03-10T07:00', '03-11T06:00', '03-11T06:30']],
+  ['cron', '30 1,13 * * *', '11-03T05:00', ['11-03T05:30', '11-03T18:30', '11-04T06:30']],
+  ['cron', '30 1,13 * * *', '11-03T06:10', ['11-03T18:30']],
+  ['cron', '0 * * * *', '11-03T04:30', ['11-03T05:00', '11-03T06:00', '11-03T07:00']],
+  ['weekly', 'sat,sun 2:30', '03-10T05:00', ['03-10T07:00', '03-16T06:30']],
+  ['weekly', 'sat,sun 1:30', '11-03T05:00', ['11-03T05:30', '11-09T06:30']],
+])('%s "%s" from %s has each of its times once', (type, value, from, slots) => {
+  expect(preview(table(type, value), { from: `2030-${from}Z`, count: slots.length }, NOW)).toEqual(
+    slots.map((slot) => `2030-${slot}:00.000Z`),
+  );
+});
+
 test('around a clock change each day has one slot, from whatever instant it is asked for', () => {
   const changes = [
     ['America/New_York', '2030-03-10'],
