@@ -69,7 +69,7 @@ export const automationOperations = {
     schedule: schedule.optional(),
     ...agent,
   }),
-  'repeat.delete': mutation<null>('Delete a repeating task; the sessions of its runs stay')({ id }),
+  'repeat.delete': mutation<null>('Stop and delete a repeating task; the sessions of its runs stay')({ id }),
   'repeat.run': mutation<RepeatRun>('Start a run now, beside the schedule')({ id }),
   'repeat.next': query<string[]>("List a task's next slots as ISO instants")({ id, ...preview }),
   'repeat.history': query<RepeatRun[]>("List a task's runs, newest first")(page),

@@ -1,6 +1,6 @@
 import { eq } from 'drizzle-orm';
 import { type Handlers, oneLine, Refusal } from '../../contract/index.ts';
-import { newId } from '../../store/index.ts';
+import { newId, reportFault } from '../../store/index.ts';
 import { type Dependencies, dependentSettings } from '../context.ts';
 import { loadCalendar, scheduleOf } from '../schedule/index.ts';
 import { repeats as table } from '../tables.ts';
@@ -8,7 +8,7 @@ import type { Repeats } from './repeats.ts';
 
 const TITLE_CHARS = 48;
 
-export function repeatHandlers({ store, clock, folders, providers }: Dependencies, repeats: Repeats) {
+export function repeatHandlers({ store, clock, folders, providers, sessions }: Dependencies, repeats: Repeats) {
   return {
     'schedule.preview': async ({ schedule, ...range }) => {
       const { timetableOf, preview } = await loadCalendar();
@@ -60,6 +60,11 @@ export function repeatHandlers({ store, clock, folders, providers }: Dependencie
       });
     },
     'repeat.delete': ({ id }) => {
+      // Without their task, they would go on with no limit.
+      const unended = repeats.unended(id).flatMap((run) => [run, ...sessions.membersOf(run).map((one) => one.id)]);
+      store.afterCommit(() => {
+        for (const sessionId of new Set(unended)) sessions.stop(sessionId).catch(reportFault);
+      });
       store.db
         .delete(table)
         .where(eq(table.id, repeats.row(id).id))

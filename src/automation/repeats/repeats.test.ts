@@ -3,6 +3,7 @@ import { atRest, firesOf, MINUTE, orchestrate, withScenes } from '../../../tests
 import { fakeClock } from '../../../tests/support/clock.ts';
 import { openDeck } from '../../../tests/support/deck.ts';
 import { forever } from '../../../tests/support/steps.ts';
+import { allowCommands, tool } from '../../../tests/support/team.ts';
 
 const HOUR = 60 * MINUTE;
 const add = async (deck, type, value, steps: object[] = [{ say: 'Done.' }]) => {
@@ -27,6 +28,29 @@ test('runs never overlap, and the slots that waited become one catch-up', async 
     { slots: 3, catchUp: true, status: 'running' },
   ]);
   expect((await deck.call('session.get', { id: sessionId })).onBoard).toBe(false);
+});
+
+test('a run that has failed holds the next one back while what it started goes on', async () => {
+  const clock = fakeClock();
+  const deck = await openDeck({ clock });
+  await allowCommands(deck);
+  const id = await add(deck, 'every', '10m', [tool('task_spawn', { command: 'sleep 600' }), { fail: 'No credit' }]);
+  const { sessionId } = await deck.call('repeat.run', { id });
+  await deck.sessionWhere(sessionId, ({ lastTurn }) => lastTurn === 'failed');
+  clock.advance(10 * MINUTE);
+  expect(await runsOf(deck, id)).toMatchObject([{ status: 'failed' }]);
+  await deck.call('session.stop', { id: sessionId });
+  clock.advance(10 * MINUTE);
+  expect(await runsOf(deck, id)).toHaveLength(2);
+});
+
+test('deleting a task does not free a run from its limit', async () => {
+  const deck = await openDeck();
+  const id = await add(deck, 'every', '1h', [{ usage: { input: 1, output: 1, costUsd: 30 } }, tool('agent_list', {})]);
+  const { sessionId } = await deck.call('repeat.run', { id });
+  await deck.sessionWhere(sessionId, ({ hold }) => hold?.gate === 'budget');
+  await deck.call('repeat.delete', { id });
+  expect((await deck.sessionWhere(sessionId, ({ lastTurn }) => lastTurn)).lastTurn).toBe('stopped');
 });
 
 test('a pause skips slots, an edit keeps them, and a temporary hub fires none', async () => {

@@ -85,9 +85,15 @@ export class Repeats {
 
   /** Why no run of the task may start now. */
   obstacle({ id }: Row): string | undefined {
-    const open = this.runs(and(eq(repeatRuns.repeatId, id), eq(repeatRuns.status, 'running')), KEPT_RUNS);
-    const overlaps = open.some(({ sessionId }) => sessionId && isWorking(this.context, sessionId));
-    return this.budgets.holdOf(id)?.text ?? (overlaps ? 'An earlier run has not ended.' : undefined);
+    return this.budgets.holdOf(id)?.text ?? (this.unended(id).length > 0 ? 'An earlier run has not ended.' : undefined);
+  }
+
+  /** The sessions of the runs that go on. What a run has started outlives a turn that fails or is interrupted. */
+  unended(id: string): string[] {
+    const own = eq(repeatRuns.repeatId, id);
+    const latest = this.runs(own, 1).filter(({ status }) => status === 'failed' || status === 'interrupted');
+    const open = [...latest, ...this.runs(and(own, eq(repeatRuns.status, 'running')), KEPT_RUNS)];
+    return open.flatMap(({ sessionId }) => (sessionId && isWorking(this.context, sessionId) ? sessionId : []));
   }
 
   /** Call it inside a transaction. */
@@ -108,11 +114,13 @@ export class Repeats {
     const { id, slot, schedule } = row;
     const now = clock.now();
     if (slot === null || slot > now) return slot;
+    const next = nextSlot(schedule, now);
     if (this.obstacle(row)) {
       store.emitLatest('repeats', () => ({ type: 'list.changed', resource: 'repeat' }));
-      return this.budgets.holdOf(id)?.until ?? null;
+      const hold = this.budgets.holdOf(id);
+      // A run's wait on others can end without another turn of it, so the next slot looks again.
+      return hold ? (hold.until ?? null) : next;
     }
-    const next = nextSlot(schedule, now);
     store.transaction(() => {
       store.db.update(repeats).set({ slot: next }).where(eq(repeats.id, id)).run();
       this.startRun(row, slot, countSlots(schedule, slot, now));

@@ -123,7 +123,7 @@ export function addRepeatCommands(program: Command): void {
     }),
   );
 
-  about('delete', 'delete a task; the sessions of its runs stay').action(
+  about('delete', 'stop and delete a task; the sessions of its runs stay').action(
     onHub(async (call, _, id: string) => [await call('repeat.delete', { id }), '']),
   );
 }

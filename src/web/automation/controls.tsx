@@ -37,7 +37,7 @@ export function RepeatControls({ task }: { task: Repeat }) {
       onPause={(next) => act('repeat.update', { id, paused: next })}
       onRun={() => act('repeat.run', { id })}
       onDelete={() => call('repeat.delete', { id })}
-      consequence="Its schedule and history go. The sessions of its runs stay."
+      consequence="Its schedule and history go, and a run under way is stopped. The sessions of its runs stay."
       form={(onClose) => <RepeatForm task={task} onClose={onClose} />}
     />
   );
