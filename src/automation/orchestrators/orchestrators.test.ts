@@ -161,6 +161,23 @@ test('done stops what could still spend: a service, and work handed out after th
   expect((await deck.call('session.list', {})).map((one) => one.state)).toEqual(['idle', 'idle', 'idle']);
 });
 
+test('work handed out after done is stopped also if a restart lies between', async () => {
+  const { deck: first, clock, stage } = await open([], { paused: true });
+  stage([{ when: START, steps: [create('api'), report('done', 'Shipped.'), forever] }]);
+  const told: string[] = [];
+  first.onEvent((event) => event.type === 'orchestrator.changed' && told.push(event.orchestrator.status));
+  await first.call('orchestrator.update', { id: 'Ship', paused: false });
+  await first.until(() => told.includes('done'));
+  const api = await titled(first, 'api');
+  await first.call('pause.set', { paused: true });
+  await first.close();
+  stage([{ steps: [relay(api, [forever])] }]);
+  const deck = await openDeck({ clock, world: first.world });
+  await deck.call('pause.set', { paused: false });
+  await deck.sessionWhere(api, ({ lastTurn, mailboxPaused }) => lastTurn === 'stopped' || mailboxPaused);
+  expect((await deck.call('session.get', { id: api })).turn).toBeNull();
+});
+
 test('three failed fires in a row pause it with the reason, and lose no report', async () => {
   const { deck, stage, pass, state } = await open([
     { when: START, steps: [create('api'), relay('$chat:api', [relay('$from', 'The key fact')])] },

@@ -63,10 +63,10 @@ export function createStatus(context: Dependencies, records: Records) {
 
   return {
     pause,
-    /** A brain may have handed out more work after saying that it was done. */
-    brainRested(id: string): void {
+    /** A brain may have handed out more work after saying that it was done. A fire is known also after a restart. */
+    brainRested(id: string, fromFire: boolean): void {
       const row = records.row(id);
-      if (finishing.delete(id) && row.status === 'done') halt(row);
+      if ((finishing.delete(id) || fromFire) && row.status === 'done') halt(row);
     },
     /** Resolves once what was halted has stopped. Until then, resuming would take it for working. */
     settled: () => stopping,

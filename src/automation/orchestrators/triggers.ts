@@ -55,7 +55,7 @@ export function followSessions(context: Dependencies, records: Records, status: 
       if (row.brainId === sessionId) {
         records.update(row.id, { restingSince: clock.now() });
         if (row.fire?.turnId === turnId) fires.end(row, end, failure);
-        status.brainRested(row.id);
+        status.brainRested(row.id, row.fire?.turnId === turnId);
       } else if (row.watched.includes(sessionId) && row.status !== 'done' && !row.halted.includes(sessionId)) {
         const trigger = { type: 'idle', sessionId, title: sessions.get(sessionId).title } as const;
         if (isWorking(context, sessionId)) records.touch(row.id);
