@@ -1,3 +1,4 @@
+import { unescape as decode } from 'node:querystring';
 import { type Digest, messageOf, type Notice } from '../contract/index.ts';
 import type { ChannelRow, pushIdentity } from './tables.ts';
 
@@ -64,7 +65,7 @@ export async function deliver(channel: ChannelRow, address: string, delivery: De
     const { url, body, ...request } = await compose(channel, new URL(address), delivery);
     const headers = { ...request.headers };
     if (url.username || url.password) {
-      const credentials = Buffer.from(`${decodeURIComponent(url.username)}:${decodeURIComponent(url.password)}`);
+      const credentials = Buffer.from(`${decode(url.username)}:${decode(url.password)}`);
       Object.assign(url, { username: '', password: '' });
       headers.authorization = `Basic ${credentials.toString('base64')}`;
     }

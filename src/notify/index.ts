@@ -50,7 +50,9 @@ export function createNotifier({ store, clock, sessions, hubUrl }: Dependencies)
   }
 
   function schedule(): void {
-    if (pending.length > 0) cancelTimer ??= clock.after(Math.max(GATHER_MS, sentAt + GAP_MS - clock.now()), flush);
+    // The clock may have been set back since the last message.
+    const gap = Math.min(GAP_MS, sentAt + GAP_MS - clock.now());
+    if (pending.length > 0) cancelTimer ??= clock.after(Math.max(GATHER_MS, gap), flush);
   }
 
   function raise(notice: Notice, more: Partial<Pending> = {}): void {
@@ -72,10 +74,10 @@ export function createNotifier({ store, clock, sessions, hubUrl }: Dependencies)
     raise(notice, { shownAt: ['/', chatOf(session)], approvalId: id });
   }
 
-  /** The turns of workers, subagents and brains are told of by the card, parent or goal that they belong to. */
+  /** The turns of workers and subagents are told of by their card or parent. A brain's are only if they fail. */
   function ended({ sessionId, status, failure }: EndedTurn): void {
     const session = sessions.find(sessionId);
-    if (session?.kind !== 'interactive') return;
+    if (session?.kind !== 'interactive' && !(session?.kind === 'brain' && status === 'failed')) return;
     const place = { path: chatOf(session) };
     const shownAt = [place.path, ...(session.onBoard ? ['/'] : [])];
     if (failure)

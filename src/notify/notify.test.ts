@@ -89,6 +89,20 @@ test('a budget, a reached goal and a paused orchestrator are notified, each lead
   expect((await deck.next()).json().title).toBe('Doomed is paused');
 });
 
+test("a brain's failure is notified, also after the clock is set back and to a password with a bare %", async () => {
+  const deck = await openNotified();
+  await deck.call('channel.addWebhook', { url: `http://me:100%@${deck.host}`, kinds: ['error'] });
+  deck.script({ '': [{ fail: 'No credit.' }] });
+  for (const name of ['First', 'Second']) {
+    await deck.call('orchestrator.create', { name, goal: 'Fail', folder: 'shop', provider: 'scripted' });
+    await atRest(deck);
+    await deck.pass(20_000);
+    const { json, headers } = await deck.next();
+    expect([json().title, headers.authorization]).toEqual([`${name} failed`, `Basic ${btoa('me:100%')}`]);
+    await deck.pass(-3_600_000);
+  }
+});
+
 test('nothing is sent about what the user is looking at, but an approval that they leave is', async () => {
   const deck = await openNotified();
   await deck.call('channel.addWebhook', { url: `http://${deck.host}` });
