@@ -210,7 +210,7 @@ test('usage is reported by day, model and folder, and exported with titles as te
   await deck.turn(id, [cost(1.5)]);
   await deck.call('session.delete', { id });
   clock.advance(48 * HOUR);
-  await deck.turn(await deck.agent({ title: 'Plain', model: 'homemade' }), [cost(undefined, 70)]);
+  await deck.turn(await deck.agent({ title: 'Plain; too;=1+1', model: 'homemade' }), [cost(undefined, 70)]);
 
   expect(await deck.call('usage.report', { days: 3 })).toMatchObject({
     days: [{ name: '2030-03-04', costUsd: 1.5 }, { tokens: 0 }, { name: '2030-03-06', costUsd: null, tokens: 70 }],
@@ -220,7 +220,7 @@ test('usage is reported by day, model and folder, and exported with titles as te
   expect((await deck.call('usage.report', { from: '2030-03-05' })).total.tokens).toBe(70);
   const [, deleted, unpriced] = (await deck.call('usage.export', {})).csv.split('\r\n');
   expect(deleted).toBe(`2030-03-04,${id},"'=SUM(1,""2"")","shop","","priced",1000,0,0,0,1000,0,1.500000`);
-  expect(unpriced).toMatch(/,"Plain",.*,70,70,$/);
+  expect(unpriced).toMatch(/,"Plain; too;'=1\+1",.*,70,70,$/);
 
   for (const [name, input, problem] of [
     ['usage.report', { from: '2030-02-30' }, 'from: must be a date'],

@@ -3,7 +3,9 @@ import type { UsageRow } from '../contract/index.ts';
 /** A spreadsheet would take a cell that starts like a formula, a number or a date for one, unless an apostrophe leads. */
 function text(value: string): string {
   const guarded = /^[\s\p{Cc}=+\-@＝＋－＠\d]/u.test(value) ? `'${value}` : value;
-  return `"${guarded.replaceAll('"', '""')}"`;
+  // Where the separator is a semicolon, as in much of Europe, a cell also starts after one and on a new line.
+  const inner = guarded.replace(/(?<=[;\r\n])(?=[ "]*[=+\-@＝＋－＠])/gu, "'");
+  return `"${inner.replaceAll('"', '""')}"`;
 }
 
 const COLUMNS: Record<string, (row: UsageRow) => string | number> = {
