@@ -1,4 +1,5 @@
 import { Cron } from 'croner';
+import * as z from 'zod';
 import { MAX_COUNTED_SLOTS, Refusal, type Schedule } from '../../contract/index.ts';
 import { minutesOf, notASchedule, parseSchedule, type TypedSchedule } from './parse.ts';
 
@@ -57,8 +58,11 @@ export function countSlots(table: Timetable, first: number, now: number): number
   return count;
 }
 
+/** `Date.parse` alone would read 31 February as a day in March. */
+const startsWithDay = (text: string) => z.iso.date().safeParse(text.slice(0, 10)).success;
+
 export function preview(table: Timetable, { from, count }: { from?: string; count: number }, now: number): string[] {
-  const start = from === undefined ? now : /^\d{4}-\d\d-\d\d/.test(from) ? Date.parse(from) : Number.NaN;
+  const start = from === undefined ? now : startsWithDay(from) ? Date.parse(from) : Number.NaN;
   if (Number.isNaN(start))
     throw new Refusal('invalid', `from: "${from}" is not an instant. Try 2030-03-09T12:00:00Z.`, 'from');
   const slots: string[] = [];

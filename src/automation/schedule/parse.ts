@@ -72,10 +72,10 @@ function daysAndTime(text: string): string | undefined {
   return `${days.join(',')}@${time}`;
 }
 
-/** A sixth field would be seconds. */
+/** A sixth field would be seconds, and Croner takes a text with a colon for a date. */
 function cron(text: string): string | undefined {
   const fields = text.split(/\s+/);
-  return fields.length === 5 || /^@[a-z]+$/.test(text) ? fields.join(' ') : undefined;
+  return (fields.length === 5 && !text.includes(':')) || /^@[a-z]+$/.test(text) ? fields.join(' ') : undefined;
 }
 
 const READERS = { every: interval, daily: timeOfDay, weekly: daysAndTime, cron };

@@ -35,12 +35,16 @@ test.each([
   ...['0m', '-5m', '30s', '1.5m', 'soon', '', '2 years', '1 2', '5 months'].map((value) => ['every', value]),
   ...['25:00', '24:00', '9:60', '13pm', '0am', '', '9:5'].map((value) => ['daily', value]),
   ...['Funday 9am', 'mon@', 't@9', 'mon@25:00', '9am'].map((value) => ['weekly', value]),
-  ...['61 * * * *', '0 0 31 2 *', '* * * * * *', '* * *', '@reboot'].map((value) => ['cron', value]),
+  ...['61 * * * *', '0 0 31 2 *', '* * * * * *', '* * *', '@reboot', 'jan 1 2031 9:00 am'].map((value) => [
+    'cron',
+    value,
+  ]),
 ])('%s "%s" is refused with an example', (type, value) => {
   expect(() => table(type, value)).toThrow(/^schedule: .* Try /);
 });
 
-test('an unknown zone is refused', () => {
+test('an unknown zone and a day that does not exist are refused', () => {
+  expect(() => preview(table('daily', '9:00'), { from: '2030-02-31', count: 1 }, NOW)).toThrow('not an instant');
   expect(() => table('daily', '9:00', 'Mars/Olympus')).toThrow('Try Europe/Berlin');
 });
 
