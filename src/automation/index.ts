@@ -32,9 +32,9 @@ export function createAutomation(context: Dependencies) {
       ...orchestratorHandlers(context, records, status, fires),
       ...brainTools(context, records, status),
     },
-    /** The terms of a team that a brain leads. */
+    /** The terms of a team that a brain leads, or one of its sessions that has left it or outlived it. */
     charterOf(teamId: string): Charter | undefined {
-      const row = records.ofBrain(teamId);
+      const row = records.find(records.ownerOf(teamId) ?? '');
       if (!row) return undefined;
       return {
         approval: row.approval,

@@ -49,6 +49,17 @@ test('sessions inherit the approval setting, wear their hats and count against i
   for (const id of [brainId, ids[9]]) expect((await deck.call('session.get', { id })).approval).toBe('review');
 });
 
+test('what its sessions create counts against the cap also once their brain is gone', async () => {
+  const { deck, state } = await open([], { maxSessions: 2 });
+  await atRest(deck);
+  const { brainId } = await state();
+  const [{ chatId }] = await answers(deck, brainId, [create('api')]);
+  await deck.call('session.delete', { id: brainId });
+  const [helper, refused] = await answers(deck, chatId, [create('helper'), create('another')]);
+  expect(refused).toContain('may have 2 sessions');
+  expect((await state()).sessionIds).toContain(helper.chatId);
+});
+
 test('a brain directs one session for hours within its caps, a report and its idling being one fire', async () => {
   const work = relay('$chat:api', [relay('$from', 'Did a part.'), { waitMs: 5 }]);
   const { deck, pass, fires, state } = await open([
