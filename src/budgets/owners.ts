@@ -50,7 +50,13 @@ export class Owners {
       return session && { scope, id, name: session.title };
     }
     const all = this.sources.get(scope)?.owners() ?? [];
-    const found = all.find((one) => one.id === id) ?? all.find(({ name }) => name === id.normalize());
+    const byId = all.find((one) => one.id === id);
+    const matches = byId ? [byId] : all.filter(({ name }) => name === id.normalize());
+    if (matches.length > 1) {
+      const ids = matches.map((one) => one.id).join(', ');
+      throw new Refusal('invalid', `id: several are named "${id}". Give one of ${ids}.`, 'id');
+    }
+    const [found] = matches;
     return found && { scope, id: found.id, name: found.name };
   }
 

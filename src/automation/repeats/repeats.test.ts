@@ -53,6 +53,13 @@ test('deleting a task does not free a run from its limit', async () => {
   expect((await deck.sessionWhere(sessionId, ({ lastTurn }) => lastTurn)).lastTurn).toBe('stopped');
 });
 
+test('a title that two tasks share names no budget', async () => {
+  const deck = await openDeck();
+  const [, id] = [await add(deck, 'every', '1h'), await add(deck, 'every', '2h')];
+  const { title } = await deck.call('repeat.get', { id });
+  await expect(deck.call('budget.set', { scope: 'repeat', id: title, usd: 1 })).rejects.toThrow(id);
+});
+
 test('a pause skips slots, an edit keeps them, and a temporary hub fires none', async () => {
   const clock = fakeClock();
   const first = await openDeck({ clock });
