@@ -22,11 +22,27 @@ test('a browser that has opted in is notified, in a tab or by push, and a click 
     section.getByRole('button', { name: 'Turn on' }).click(),
   ]);
   await expect(section.getByText('Browser, while a tab is open')).toBeVisible();
-  const shown = () =>
-    worker.evaluate(async () => (await registration.getNotifications()).map(({ title, body }) => `${title}: ${body}`));
+  /** Chromium loses a notification that is listed while it is being shown, so this lists them only after `cause` has shown one. */
+  async function shownIn(scope, cause) {
+    await scope.evaluate(() => {
+      const { prototype } = ServiceWorkerRegistration;
+      const { showNotification } = prototype;
+      globalThis.shown = new Promise((resolve) => {
+        prototype.showNotification = function (...args) {
+          return showNotification.apply(this, args).then(resolve);
+        };
+      });
+    });
+    await cause();
+    await scope.evaluate(() => globalThis.shown);
+    return worker.evaluate(async () =>
+      (await registration.getNotifications()).map(({ title, body }) => `${title}: ${body}`),
+    );
+  }
 
-  const id = await app.agent({ title: 'api', prompt: JSON.stringify([{ fail: 'The key was refused.' }]) });
-  await expect.poll(shown).toEqual(['api failed: The key was refused.']);
+  const id = await app.agent({ title: 'api' });
+  const fail = () => app.user.send(id, [{ fail: 'The key was refused.' }]);
+  expect(await shownIn(page, fail)).toEqual(['api failed: The key was refused.']);
   await worker.evaluate(async () => {
     const [notification] = await registration.getNotifications();
     // A test's click brings no user gesture, which focusing a window needs.
@@ -37,8 +53,9 @@ test('a browser that has opted in is notified, in a tab or by push, and a click 
   await expect(page).toHaveURL(`${app.url}/sessions/${id}`);
 
   const data = JSON.stringify({ id: 'd', title: 'By push', body: 'With no tab', path: '/' });
-  await devtools.send('ServiceWorker.deliverPushMessage', { origin: app.url, registrationId: await registered, data });
-  await expect.poll(shown).toEqual(['By push: With no tab']);
+  const registrationId = await registered;
+  const push = () => devtools.send('ServiceWorker.deliverPushMessage', { origin: app.url, registrationId, data });
+  expect(await shownIn(worker, push)).toContain('By push: With no tab');
 });
 
 test('a webhook is added, given its events, tested and removed', async ({ app, page }) => {
