@@ -61,12 +61,13 @@ export class TurnChanges {
   private readonly settling = new Set<Promise<unknown>>();
   private readonly written = new Set<string>();
   private closing = false;
+  private checkpointed: boolean;
 
   constructor(
     private readonly context: Context,
     { folder, startedAt, ...facts }: TurnFacts,
   ) {
-    const { store, journal, timeline } = context;
+    const { store, journal } = context;
     this.name = facts.author;
     this.sessionId = facts.sessionId;
     this.root = folder.path;
@@ -87,12 +88,7 @@ export class TurnChanges {
       this.lockName = lockName;
     });
     this.ready.catch(() => {});
-    if (checkpoint) return;
-    const taken = timeline.scan(this.root).then((snapshot) => {
-      if (snapshot instanceof Error) this.report(checkpointFailure(snapshot));
-      else store.db.update(changeSets).set({ checkpoint: snapshot.tree }).where(eq(changeSets.id, id)).run();
-    });
-    this.track(this.admitting, taken.catch(reportFault));
+    this.checkpointed = checkpoint !== null;
   }
 
   /** Gets ready to record a call that is about to run. Gives the reason, worded for the agent, if it must not. */
@@ -105,7 +101,8 @@ export class TurnChanges {
     const call = this.calls.get(callId);
     if (!call) return Promise.resolve();
     this.calls.delete(callId);
-    return this.record(Promise.all([this.recordWrites(call.writes, how), this.closeWindow(call)]));
+    const recorded = this.record(Promise.all([this.recordWrites(call.writes, how), this.closeWindow(call)]));
+    return recorded.then(() => this.checkpoint());
   }
 
   /** A command in the background claims nothing. It keeps what it changed while the model waited for it. */
@@ -124,7 +121,9 @@ export class TurnChanges {
   }
 
   recordUngated(files: UngatedFile[]): void {
-    if (!this.closing) void this.record(this.ready.then(() => recordUngated(this.context, this, files)));
+    if (this.closing) return;
+    void this.record(this.ready.then(() => recordUngated(this.context, this, files)));
+    this.checkpoint();
   }
 
   /** Holds a file that the turn's command was found to have changed. */
@@ -138,6 +137,8 @@ export class TurnChanges {
     this.closing = true;
     for (const callId of [...this.calls.keys()]) void this.settle(callId, 'failed');
     await Promise.all(this.settling);
+    this.checkpoint();
+    await Promise.allSettled(this.admitting);
     this.context.locks.release(this);
     this.context.journal.update(this.id, { open: false, commandTree: null });
   }
@@ -161,8 +162,23 @@ export class TurnChanges {
   private async openWindow(call: OpenCall): Promise<void> {
     if (call.window) return;
     call.window = { owner: this, root: this.root };
-    const snapshot = await this.context.timeline.scan(this.root, { opens: call.window });
+    await this.scan(call.window);
+  }
+
+  /** A declared write stores what it replaces, so a turn that begins with one is checkpointed after it. */
+  private checkpoint(): void {
+    if (!this.checkpointed) void this.track(this.admitting, this.scan().catch(reportFault));
+  }
+
+  /** The turn's first scan is its checkpoint. */
+  private async scan(opens?: Window<TurnChanges>): Promise<void> {
+    const { store, timeline } = this.context;
+    const first = !this.checkpointed;
+    this.checkpointed = true;
+    const snapshot = await timeline.scan(this.root, { opens });
     if (snapshot instanceof Error) this.report(checkpointFailure(snapshot));
+    else if (first)
+      store.db.update(changeSets).set({ checkpoint: snapshot.tree }).where(eq(changeSets.id, this.id)).run();
   }
 
   private async closeWindow(call: OpenCall): Promise<void> {
@@ -196,6 +212,7 @@ export class TurnChanges {
     if (typeof writes === 'string') return writes;
     const call: OpenCall = { writes, undeclared: effect.undeclared };
     if (call.undeclared) await this.openWindow(call);
+    else if (writes.length === 0) this.checkpoint();
     if (writes.length > 0 || call.undeclared) this.calls.set(callId, call);
     return undefined;
   }
