@@ -32,6 +32,27 @@ test('A edits foo, B edits bar, the user adds notes.md; reverting A changes only
   await expect(shop.revert(set.id)).rejects.toThrow('nothing to revert');
 });
 
+test('what a command deleted or moved comes back with the permissions that it had', async () => {
+  const shop = await openWorkshop({ key: 'a', 'group.sh': 'b', moved: 'c', later: 'd', opened: 'e' });
+  const { world } = shop;
+  world.write({ untracked: 'f' });
+  for (const name of ['key', 'moved', 'untracked', 'opened']) chmodSync(world.path(name), 0o600);
+  chmodSync(world.path('group.sh'), 0o750);
+  world.git('commit', '-am', 'Run bit');
+  const agent = await shop.agent('A');
+  await shop.work(agent, { run: 'touch first' });
+  chmodSync(world.path('later'), 0o640);
+  chmodSync(world.path('opened'), 0o644);
+  const before = treeOf(world.folder);
+  const set = await shop.work(agent, { run: 'rm key group.sh untracked later opened; mv moved elsewhere' });
+  const after = treeOf(world.folder);
+
+  const { revertId } = await shop.revert(set.id);
+  expect(treeOf(world.folder)).toEqual(before);
+  await shop.call('changes.undo', { revertId });
+  expect(treeOf(world.folder)).toEqual(after);
+});
+
 test('names, binary files, the run bit, symlinks, renames and deletes come back exactly, and go again on undo', async () => {
   const shop = await openWorkshop({
     'Übung/日本 語.txt': 'ü\n',

@@ -3,6 +3,7 @@ import { limits, Refusal } from '../../contract/index.ts';
 import type { FileFacts } from '../../folders/index.ts';
 import { TOO_LARGE } from '../content.ts';
 import { Git, GitError, IGNORED_ENTRIES, zeroSeparated, zeroTerminated } from '../git.ts';
+import { type Permissions, withFacts } from './permissions.ts';
 import type { PrivateRepository } from './repository.ts';
 
 /** Files that a snapshot does not hold, by path in the repository. `stamp` changes when the file does. */
@@ -29,6 +30,9 @@ const PLACEHOLDERS =
 const isPlaceholder = (path: string, { size, mode }: FileFacts) =>
   size === 0 && !(mode & 0o222) && (PLACEHOLDERS.test(basename(path)) || PLACEHOLDERS.test(path));
 
+const changedSince = (facts: Map<string, FileFacts | undefined>, time: number) =>
+  [...facts].flatMap(([path, file]) => (file && file.ctimeMs > time ? path : []));
+
 /** Brings the warm private index up to date with the disk. One scan runs at a time. */
 export class Scanner {
   private tree: string | undefined;
@@ -37,18 +41,22 @@ export class Scanner {
   private forced = { indexStamp: '', paths: new Set<string>() };
   /** The forced files that the index may lack, which git therefore does not report. */
   private awaited: string[] = [];
+  private permissions: Permissions = new Map();
+  /** The files whose permissions could change without git noticing. Before the first scan, none are known at all. */
+  private recent: string[] | undefined;
 
   constructor(private readonly repository: PrivateRepository) {
     this.young = repository.unread;
   }
 
-  async scan(): Promise<{ tree: string; leftOut: LeftOut; rules: Rules }> {
+  async scan(): Promise<{ tree: string; leftOut: LeftOut; rules: Rules; permissions: Permissions }> {
     const { git } = this.repository;
     const startedAt = Date.now();
-    const [stale, fresh, rules] = await Promise.all([
+    const [stale, fresh, rules, unreported] = await Promise.all([
       git.list(['diff-files', '--name-status', '-z']),
       this.untracked(),
       this.rules(),
+      this.unreportedPermissions(),
     ]);
     const gone = new Set(stale.filter((_, index) => index % 2 === 1 && stale[index - 1] === 'D'));
     const suspects = [
@@ -101,7 +109,24 @@ export class Scanner {
       const { ctimeMs = 0, mtimeMs = 0 } = facts.get(path) ?? {};
       return ctimeMs > startedAt - YOUNG_MS && Math.floor(mtimeMs / 1000) < Math.floor(ctimeMs / 1000);
     });
-    return { tree: this.tree, leftOut, rules };
+    const removedFacts = [...gone].map((path): [string, undefined] => [path, undefined]);
+    this.permissions = withFacts(unreported.permissions, [...facts, ...removedFacts]);
+    this.recent = [...new Set([...unreported.recent, ...changedSince(facts, startedAt - YOUNG_MS)])];
+    return { tree: this.tree, leftOut, rules, permissions: this.permissions };
+  }
+
+  /** Reads the permissions that git's report of changed files does not lead to. */
+  private async unreportedPermissions(): Promise<{ permissions: Permissions; recent: string[] }> {
+    const since = Date.now() - YOUNG_MS;
+    const paths = this.recent ?? (await this.repository.git.list(['ls-files', '-z']));
+    let permissions = this.permissions;
+    const recent: string[] = [];
+    for (let start = 0; start < paths.length; start += STAT_BATCH) {
+      const { facts } = await this.statAll(paths.slice(start, start + STAT_BATCH));
+      permissions = withFacts(permissions, facts);
+      recent.push(...changedSince(facts, since));
+    }
+    return { permissions, recent };
   }
 
   private async rules(): Promise<Rules> {

@@ -4,6 +4,7 @@ import type { Host } from '../../folders/index.ts';
 import { createSerial } from '../../store/index.ts';
 import type { Transition, Version } from '../content.ts';
 import { type Entry, isAmong } from '../git.ts';
+import { modeIn, type Permissions } from './permissions.ts';
 import { gitDirOf, openRepository, type PrivateRepository } from './repository.ts';
 import { type LeftOut, type Rules, Scanner } from './scanner.ts';
 import { unveiled } from './unveiled.ts';
@@ -12,6 +13,7 @@ export interface Snapshot {
   tree: string;
   leftOut: LeftOut;
   rules: Rules;
+  permissions: Permissions;
   /** When its scan began. */
   at: number;
 }
@@ -75,10 +77,12 @@ export class Snapshots {
       );
     }
     const blobs = await reader.blobs(objectsOf(differing));
+    const versionAt = ({ permissions }: Snapshot, path: string, entry: Entry | null) =>
+      versionIn(blobs, entry && { ...entry, mode: modeIn(permissions, path, entry.mode) });
     const transitions = differing.map(({ path, before, after }) => ({
       path: join(top, path),
-      before: versionIn(blobs, before),
-      after: versionIn(blobs, after),
+      before: versionAt(from, path, before),
+      after: versionAt(to, path, after),
     }));
     return { transitions, skipped };
   }
