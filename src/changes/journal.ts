@@ -64,7 +64,7 @@ export class Journal {
     const unbroken =
       last &&
       ![last.attribution, facts.attribution].includes('uncertain') &&
-      !(last.collided || facts.collided) &&
+      last.collided === !!facts.collided &&
       last.afterHash === (before && hashOf(before.data)) &&
       gitMode(last.afterMode ?? 0) === gitMode(before?.mode ?? 0);
     this.touch(changeSetId);

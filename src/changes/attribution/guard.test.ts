@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { fakeClock } from '../../../tests/support/clock.ts';
 import { forever } from '../../../tests/support/steps.ts';
-import { filesOf, numbered, openWorkshop } from '../../../tests/support/workshop.ts';
+import { filesOf, held, numbered, openWorkshop } from '../../../tests/support/workshop.ts';
 import { Locks } from '../locks.ts';
 
 const edit = (path, line, to) => ({ edit: path, from: `line ${line}\n`, to: `${to}\n` });
@@ -125,6 +125,21 @@ test.each([
   const contentOf = async ({ files }) =>
     atob((await shop.call('changes.content', { fileId: files[0].id, side: 'after' })).base64);
   expect([await contentOf(ofA), await contentOf(ofB)]).toEqual([numbered(20).replace('line 1\n', 'by A\n'), result]);
+});
+
+test("a scan in the middle of a command's write to a held file leaves no half-written version", async () => {
+  const shop = await openWorkshop({ foo: numbered(3), bar: '' });
+  const [a, b, c] = [await shop.agent('A'), await shop.agent('B'), await shop.agent('C')];
+  await shop.send(a, [edit('foo', 1, 'by A'), pause]);
+  await shop.until(() => shop.board().changeSets.length === 1);
+  const running = await shop.send(b, [{ run: `${held(': > foo', 'go').run}; echo by B > foo` }]);
+  await shop.started(b);
+  await shop.turn(c, [{ read: 'bar' }]);
+  shop.release('go');
+  await shop.result(running);
+  const { files } = await shop.changesOf(b);
+  expect(files).toMatchObject([{ path: 'foo', collided: true }]);
+  expect(atob((await shop.call('changes.content', { fileId: files[0].id, side: 'after' })).base64)).toBe('by B\n');
 });
 
 test('under any requests, a file has one holder and nobody waits for ever', async () => {
