@@ -7,7 +7,7 @@ import {
   type Orchestrator,
   type Session,
 } from '../../contract/index.ts';
-import { barClass, Notice } from '../changes/parts.tsx';
+import { Notice } from '../changes/parts.tsx';
 import { useOperation } from '../data/api.ts';
 import { useBoard } from '../data/live.ts';
 import { ApprovalCard } from '../inbox/approval-card.tsx';
@@ -20,7 +20,7 @@ import { Ticks } from '../ui/ticks.tsx';
 import { nextFire, OrchestratorControls } from './controls.tsx';
 import { Hat } from './hat.tsx';
 import { Cost, Page } from './page.tsx';
-import { Badge, Columns, Facts, formatTime, Part, Setup } from './parts.tsx';
+import { Columns, Facts, formatTime, Part, Setup, TitleBar } from './parts.tsx';
 import { Timeline } from './timeline.tsx';
 
 function DryRun({ id, onClose }: { id: string; onClose(): void }) {
@@ -111,16 +111,12 @@ function Details({ orchestrator }: { orchestrator: Orchestrator }) {
   );
   return (
     <>
-      <div className={barClass}>
-        <div className="flex min-w-0 flex-1 basis-40 items-center gap-2">
-          <h2 className="truncate font-semibold">{name}</h2>
-          <Badge status={status} />
-        </div>
+      <TitleBar title={name} status={status}>
         <Button variant="quiet" icon={FlaskConical} onClick={() => setDryRun(true)}>
           Dry run
         </Button>
         <OrchestratorControls orchestrator={orchestrator} />
-      </div>
+      </TitleBar>
       {pauseReason && (
         <Notice tone="danger">
           <Ticks text={pauseReason} />

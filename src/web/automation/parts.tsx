@@ -1,6 +1,7 @@
 import { Ellipsis, Pause, Pencil, Play, Trash2, Zap } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { AgentSetup } from '../../contract/index.ts';
+import { barClass } from '../changes/parts.tsx';
 import { useFolder } from '../data/api.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { cx } from '../ui/classes.ts';
@@ -47,6 +48,27 @@ export function Setup({ of: { folderId, providerId, model, mode, approval } }: {
   return [useFolder(folderId)?.name, model ? `${providerId}/${model}` : providerId, mode, approval]
     .filter(Boolean)
     .join(' · ');
+}
+
+/** A page's name and status, with its controls as children. */
+export function TitleBar({
+  title,
+  status,
+  children,
+}: {
+  title: string;
+  status?: keyof typeof looks;
+  children: ReactNode;
+}) {
+  return (
+    <div className={barClass}>
+      <div className="flex min-w-0 flex-1 basis-40 items-center gap-2">
+        <h2 className="truncate font-semibold">{title}</h2>
+        {status && <Badge status={status} />}
+      </div>
+      {children}
+    </div>
+  );
 }
 
 /** A page of a main column and, where there is room, a side one. */

@@ -1,10 +1,10 @@
 import { describeRun, describeSchedule, formatSpend, type Repeat, type RepeatRun } from '../../contract/index.ts';
-import { barClass, Notice } from '../changes/parts.tsx';
+import { Notice } from '../changes/parts.tsx';
 import { useOperation } from '../data/api.ts';
 import { ViewLink } from '../shell/view-link.tsx';
 import { RepeatControls } from './controls.tsx';
 import { Cost, Page, useLatest } from './page.tsx';
-import { Badge, Columns, formatTime, Part, Setup } from './parts.tsx';
+import { Badge, Columns, formatTime, Part, Setup, TitleBar } from './parts.tsx';
 
 function Run({ run }: { run: RepeatRun }) {
   const { sessionId, startedAt, status, summary, spend } = run;
@@ -57,13 +57,9 @@ function Task({ task }: { task: Repeat }) {
   );
   return (
     <>
-      <div className={barClass}>
-        <div className="flex min-w-0 flex-1 basis-40 items-center gap-2">
-          <h2 className="truncate font-semibold">{title}</h2>
-          {paused && <Badge status="paused" />}
-        </div>
+      <TitleBar title={title} status={paused ? 'paused' : undefined}>
         <RepeatControls task={task} />
-      </div>
+      </TitleBar>
       {waiting && <Notice>A run is due and waits. {waiting}</Notice>}
       <Columns side={side}>
         <Part title="Prompt">
