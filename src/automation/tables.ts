@@ -1,26 +1,11 @@
 import { index, integer, sqliteTable, text } from 'drizzle-orm/sqlite-core';
-import type { ApprovalSetting, Mode, OrchestratorStatus, RepeatRun, TimelineBody, Trigger } from '../contract/index.ts';
+import type { OrchestratorStatus, RepeatRun, TimelineBody, Trigger } from '../contract/index.ts';
 import { orchestratorDefaults as defaults } from '../contract/index.ts';
-import { folders } from '../folders/index.ts';
-import { providers } from '../providers/index.ts';
-import { sessions } from '../sessions/index.ts';
+import { agentSetup, sessions } from '../sessions/index.ts';
+import { json } from '../store/index.ts';
 import type { Timetable } from './schedule/index.ts';
 
-const json = <T>() => text({ mode: 'json' }).$type<T>();
 const list = <T>() => json<T[]>().notNull().default([]);
-const agentSetup = () => ({
-  folderId: text()
-    .notNull()
-    .references(() => folders.id),
-  providerId: text()
-    .notNull()
-    .references(() => providers.id),
-  model: text(),
-  effort: text(),
-  mode: text().$type<Mode>().notNull().default('act'),
-  approval: text().$type<ApprovalSetting>().notNull().default('review'),
-  stepBudget: integer(),
-});
 
 export const repeats = sqliteTable('repeats', {
   id: text().primaryKey(),

@@ -10,7 +10,7 @@ export { frame, quote, quoteName } from './framing.ts';
 export type { Charge, EndedTurn } from './hooks.ts';
 export type { TokenHolder } from './pool.ts';
 export { widerRights, withinParent } from './rights.ts';
-export { sessions, usage } from './tables.ts';
+export { agentSetup, sessions, usage } from './tables.ts';
 export { adding, localDay } from './usage/ledger.ts';
 
 const SNAPSHOT_ITEMS = 100;

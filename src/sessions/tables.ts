@@ -18,11 +18,26 @@ import type {
 } from '../contract/index.ts';
 import { folders } from '../folders/index.ts';
 import { providers, type UsageCounter } from '../providers/index.ts';
+import { json } from '../store/index.ts';
 import type { Tally } from './usage/spend.ts';
 
 const flag = () => integer({ mode: 'boolean' }).notNull();
-const json = <T>() => text({ mode: 'json' }).$type<T>();
 const ofSession = () => text().references(() => sessions.id, { onDelete: 'cascade' });
+
+/** Where and how an agent runs: the columns of a session, and of whatever starts sessions. */
+export const agentSetup = () => ({
+  folderId: text()
+    .notNull()
+    .references(() => folders.id),
+  providerId: text()
+    .notNull()
+    .references(() => providers.id),
+  model: text(),
+  effort: text(),
+  mode: text().$type<Mode>().notNull().default('act'),
+  approval: text().$type<ApprovalSetting>().notNull().default('review'),
+  stepBudget: integer(),
+});
 
 export const sessions = sqliteTable(
   'sessions',
@@ -36,21 +51,11 @@ export const sessions = sqliteTable(
     owns: text(),
     hat: json<Session['hat']>(),
     subagentSpend: json<Tally>().notNull().default({ costUsd: 0, tokens: 0, unpricedTokens: 0 }),
-    folderId: text()
-      .notNull()
-      .references(() => folders.id),
-    providerId: text()
-      .notNull()
-      .references(() => providers.id),
+    ...agentSetup(),
     nativeId: text(),
-    model: text(),
     reportedModel: text(),
-    effort: text(),
-    mode: text().$type<Mode>().notNull().default('act'),
-    approval: text().$type<ApprovalSetting>().notNull().default('review'),
     /** The mode of the latest turn, so that the agent can be told of a change. */
     toldMode: text().$type<Mode>().notNull().default('act'),
-    stepBudget: integer(),
     lastTurn: text().$type<TurnEnd>(),
     failure: json<Failure>(),
     waitingMessages: integer().notNull().default(0),

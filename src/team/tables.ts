@@ -3,9 +3,9 @@ import { index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlit
 import type { Relay, Task } from '../contract/index.ts';
 import { folders } from '../folders/index.ts';
 import { sessions } from '../sessions/index.ts';
+import { json } from '../store/index.ts';
 
 const flag = () => integer({ mode: 'boolean' }).notNull().default(false);
-const json = <T>() => text({ mode: 'json' }).$type<T>();
 const ofSession = () =>
   text()
     .notNull()
