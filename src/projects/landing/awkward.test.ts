@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { fakeClock } from '../../../tests/support/clock.ts';
@@ -119,6 +119,22 @@ test("a subagent's changes land with the card even if its session has been delet
   await kanban.call('approval.allow', { id: question.id, answers: [['Yes']] });
   await kanban.isDone(id);
   expect(committed(kanban)).toEqual(['a']);
+});
+
+test('a card whose changes could not be recorded is blocked, so no dependent starts without its code', async () => {
+  const kanban = await openKanban();
+  await kanban.work(await kanban.agent('A'), { run: 'touch warm' });
+  const checkpoints = join(kanban.world.dataDir, 'checkpoints');
+  mkdirSync(join(checkpoints, readdirSync(checkpoints)[0], 'index.lock'));
+  kanban.script({ 'Card #1': [write('seen'), { run: 'touch unseen' }, done()] });
+  const first = await kanban.add('First');
+  const second = await kanban.add('Second', { dependsOn: [first] });
+  expect((await kanban.isBlocked(first)).blocked).toContain('could not be checkpointed');
+  expect([kanban.log(), (await kanban.card(second)).column]).toEqual([[], 'backlog']);
+  expect(kanban.status()).toEqual(['?? seen', '?? unseen', '?? warm']);
+
+  await kanban.call('card.move', { id: first, column: 'done' });
+  await kanban.cardWhere(second, ({ column }) => column !== 'backlog');
 });
 
 test('shelving names the uncertain files that it leaves, and a fresh worker can settle them', async () => {

@@ -11,6 +11,8 @@ export type Landing =
   /** It is the card's fault, and costs it a try. */
   | { type: 'failed'; what: string; output: string }
   | { type: 'base_fails'; reason: string }
+  /** Some of its changes may be in no ChangeSet, which no worker can mend. */
+  | { type: 'unrecorded'; reason: string }
   /** The branch or the card's changes are no longer the ones that were verified. */
   | { type: 'again' };
 
@@ -104,7 +106,10 @@ export async function land(context: Context, card: CardRow, signal: AbortSignal)
       what: 'it is uncertain whether these files are its changes. Settle them with changes_claim.',
       output: uncertain.join('\n'),
     };
-  const gaps = work.changeSets().flatMap(({ problems }) => problems.map(({ text }) => text));
+  const problems = work.changeSets().flatMap((set) => set.problems);
+  const error = problems.find(({ type }) => type === 'error');
+  if (error) return { type: 'unrecorded', reason: error.text };
+  const gaps = problems.map(({ text }) => text);
   const landed = (more: string[] = []): Landing => ({
     type: 'landed',
     note: [...gaps, ...more].slice(0, 10).join('\n') || null,

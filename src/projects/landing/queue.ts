@@ -151,6 +151,12 @@ export class LandingQueue {
         context.cards.update(card, { note: null });
         context.projects.pause(card.projectId, landing.reason);
         break;
+      case 'unrecorded': {
+        const blocked = `Check its work in the folder, commit it yourself and move the card to Done. ${oneLine(landing.reason, 300)}`;
+        context.cards.update(card, { phase: 'idle', note: null, blocked });
+        context.cards.tell(card.id, 'error', 'is blocked', blocked);
+        break;
+      }
       case 'failed': {
         const capped =
           card.landingTries >= TRIES && givenUp(`It failed to land ${TRIES + 1} times: ${oneLine(landing.what, 300)}`);
