@@ -31,7 +31,11 @@ test('the chip follows a running turn on the card and in the chat, without a req
   const requests = [];
   page.on('request', (request) => request.url().includes('/api/changes.') && requests.push(request));
   await goOn(app.user, id);
-  await expect(page.getByRole('log').getByRole('link', { name: '41 files +41 −1' })).toBeVisible();
+  // "Show in chat" may have left the view at the turn's start, and the chip is at its end.
+  await expect(async () => {
+    await page.getByRole('log').evaluate((log) => log.scrollTo(0, log.scrollHeight));
+    await expect(page.getByRole('log').getByRole('link', { name: '41 files +41 −1' })).toBeVisible({ timeout: 500 });
+  }).toPass();
   expect(requests).toEqual([]);
   await page.getByRole('log').getByRole('link', { name: '41 files' }).click();
   await expect(button(page, 'Revert turn')).toBeEnabled();
