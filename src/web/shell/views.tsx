@@ -14,6 +14,7 @@ import {
   SquareTerminal,
   StickyNote,
   Target,
+  Wrench,
   Zap,
 } from 'lucide-react';
 import type { ComponentType } from 'react';
@@ -145,6 +146,13 @@ const table = {
     title: 'Report',
     icon: FileText,
     Content: onDemand(() => import('../reports/report.tsx')),
+  },
+  workbench: {
+    path: '/workbench',
+    title: 'Workbench',
+    icon: Wrench,
+    Content: onDemand(() => import('../workbench/index.tsx')),
+    sidebar: { key: 'w' },
   },
   usage: {
     path: '/usage',

@@ -1,0 +1,16 @@
+import { barClass } from '../changes/parts.tsx';
+
+export default function WorkbenchView() {
+  return (
+    <div className="flex h-full flex-col">
+      <div className={barClass}>
+        <h2 className="font-semibold">Workbench</h2>
+      </div>
+      <div className="min-h-0 flex-1 overflow-y-auto">
+        <div className="mx-auto flex max-w-5xl flex-col gap-8 p-4">
+          {/* Each part is a `Section`: folders, then connections. */}
+        </div>
+      </div>
+    </div>
+  );
+}
