@@ -1,5 +1,5 @@
 import { and, eq } from 'drizzle-orm';
-import { messageOf, type ParsedInput, Refusal } from '../contract/index.ts';
+import { type Folder, messageOf, type ParsedInput, Refusal } from '../contract/index.ts';
 import { reportFault } from '../store/index.ts';
 import { closeOpenChangeSets } from './attribution/recover.ts';
 import { TurnChanges, type TurnFacts } from './attribution/turn.ts';
@@ -92,7 +92,7 @@ export function createChanges(dependencies: Dependencies) {
     handlers: changeHandlers(context, recovered, () => recovered.then(noticeCommits)),
     latest: () => views.latestOfEachSession(),
     /** Takes the turn's recovery point in the background. */
-    beginTurn: (facts: TurnFacts) => recovered.then(() => new TurnChanges(context, facts)),
+    beginTurn: (facts: TurnFacts) => recovered.then(() => new TurnChanges(context.siteOf(facts.folder), facts)),
     /** Closes the ChangeSet once every call has settled, and commits it if the folder asks for that. Never rejects. */
     endTurn: (turn: TurnChanges, mayCommit: boolean) => track(endTurn(turn, mayCommit)),
     /** What a session has not been told yet. */
@@ -112,7 +112,8 @@ export function createChanges(dependencies: Dependencies) {
     },
     recovered,
     workOf: (sessionIds: string[]) => workOf(context, sessionIds),
-    othersHaveWork: (sessionId: string, root: string) => othersHaveWork(context, sessionId, root),
+    othersHaveWork: (sessionId: string, folder: Folder) =>
+      othersHaveWork(context.siteOf(folder), sessionId, folder.path),
     describeComments: (input: ParsedInput<'changes.comment'>) => describeComments(context, input),
     async close(): Promise<void> {
       while (background.size > 0) await Promise.all(background);

@@ -89,9 +89,9 @@ export class Journal {
   }
 
   /** Whether some turn is known to have left the file as `change` does. */
-  endsIn({ path, after }: Transition): boolean {
+  endsIn({ path, after }: Transition, here: SQL): boolean {
     const result = after ? eq(fileChanges.afterHash, hashOf(after.data)) : isNull(fileChanges.afterHash);
-    return this.views.files(and(eq(fileChanges.path, path), result, isPending)).length > 0;
+    return this.views.files(and(eq(fileChanges.path, path), result, isPending, here)).length > 0;
   }
 
   /** Pairs the deleted and added files that `moves` names, or that have the same content. */

@@ -3,7 +3,7 @@ import { isInside } from '../folders/index.ts';
 import { markCommitted } from './commit/make.ts';
 import { planCommit, shareOut } from './commit/plan.ts';
 import { Repository, repositoryAround } from './commit/repository.ts';
-import type { Context } from './context.ts';
+import type { Context, Site } from './context.ts';
 import { isAmong } from './git.ts';
 import { isPending } from './journal.ts';
 import { groupBy } from './selection.ts';
@@ -11,13 +11,13 @@ import { changeSets, fileChanges } from './tables.ts';
 import { among, type FileRow, idsOf, shownPath } from './views.ts';
 
 /** Whether another session has changes in the repository around `root` that are still only in its working tree. */
-export async function othersHaveWork({ store, host }: Context, sessionId: string, root: string): Promise<boolean> {
+export async function othersHaveWork({ store, host, here }: Site, sessionId: string, root: string): Promise<boolean> {
   const top = await repositoryAround(host, root);
   const theirs = store.db
     .selectDistinct({ path: fileChanges.path })
     .from(fileChanges)
     .innerJoin(changeSets, eq(changeSets.id, fileChanges.changeSetId))
-    .where(and(ne(changeSets.sessionId, sessionId), isNull(fileChanges.revertId), isNull(fileChanges.commit)))
+    .where(and(ne(changeSets.sessionId, sessionId), isNull(fileChanges.revertId), isNull(fileChanges.commit), here))
     .all()
     .filter(({ path }) => isInside(top ?? root, path));
   if (!top || theirs.length === 0) return theirs.length > 0;
@@ -41,13 +41,13 @@ async function overtaken({ views }: Context, repository: Repository, rows: FileR
 
 /** Gives the function that marks the pending changes which the user, or an agent's own `git commit`, has put on the branch. */
 export function watchOutsideCommits(context: Context): () => Promise<void> {
-  const { store, views, folders, host } = context;
+  const { store, views, folders } = context;
   /** The commit, and the pending ChangeSets, at which each folder was last looked at. */
   const looked = new Map<string, string>();
 
   async function look(folderId: string, ids: string[]): Promise<void> {
     const folder = folders.get(folderId);
-    const state = `${await new Repository(host, folder.path).head()} ${ids.at(-1)}`;
+    const state = `${await new Repository(folders.hostOf(folder), folder.path).head()} ${ids.at(-1)}`;
     if (looked.get(folderId) === state) return;
     const rows = views.files(and(among(fileChanges.changeSetId, ids), isPending));
     for (const { repository, rows: own } of (await shareOut(context, { folder, rows })).shares) {

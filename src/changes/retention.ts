@@ -1,5 +1,5 @@
-import { and, count, eq, inArray, isNotNull, lt, min, not, notInArray, sql } from 'drizzle-orm';
-import type { ChangeStorage } from '../contract/index.ts';
+import { and, count, eq, inArray, isNotNull, isNull, lt, min, not, notInArray, sql } from 'drizzle-orm';
+import type { ChangeStorage, Folder } from '../contract/index.ts';
 import { folders } from '../folders/index.ts';
 import { reportFault } from '../store/index.ts';
 import type { Context } from './context.ts';
@@ -14,13 +14,17 @@ const blobBytes = ({ store }: Context): number =>
     .from(blobs)
     .get()?.bytes ?? 0;
 
-async function checkpointBytes({ store, snapshotsOf }: Context): Promise<number> {
-  const sizes = store.db
+const snapshotsOf = ({ siteOf }: Context, folder: Folder) => siteOf(folder).snapshotsOf(folder.path);
+
+/** Those on the hub's own disk, which is what the size limit is for. */
+async function checkpointBytes(context: Context): Promise<number> {
+  const sizes = context.store.db
     .select()
     .from(folders)
+    .where(isNull(folders.connectionId))
     .all()
-    .map(({ path }) =>
-      snapshotsOf(path)
+    .map((folder) =>
+      snapshotsOf(context, folder)
         .bytes()
         .catch(() => 0),
     );
@@ -41,7 +45,7 @@ const expired = ({ unfinished }: Context, time: number) =>
 
 /** Drops the closed ChangeSets and finished reverts from before `time`, and whatever only they needed. */
 async function dropBefore(context: Context, time: number): Promise<void> {
-  const { store, snapshotsOf } = context;
+  const { store } = context;
   const { db } = store;
   const emptied = store.transaction(() => {
     const dropped = db.delete(changeSets).where(expired(context, time)).returning().all();
@@ -75,10 +79,11 @@ async function dropBefore(context: Context, time: number): Promise<void> {
     }
     return dropped.map(({ folderId }) => folderId);
   });
-  for (const { id, path } of db.select().from(folders).where(among(folders.id, emptied)).all()) {
-    const kept = db.select().from(changeSets).where(eq(changeSets.folderId, id)).all();
+  for (const folder of db.select().from(folders).where(among(folders.id, emptied)).all()) {
+    const kept = db.select().from(changeSets).where(eq(changeSets.folderId, folder.id)).all();
     const trees = new Set(kept.flatMap(({ checkpoint, commandTree }) => [checkpoint ?? [], commandTree ?? []].flat()));
-    await (kept.length > 0 ? snapshotsOf(path).prune([...trees]) : snapshotsOf(path).discard()).catch(reportFault);
+    const snapshots = snapshotsOf(context, folder);
+    await (kept.length > 0 ? snapshots.prune([...trees]) : snapshots.discard()).catch(reportFault);
   }
 }
 
@@ -102,17 +107,13 @@ export async function applyRetention(context: Context): Promise<void> {
 }
 
 /** Gives the function that drops the checkpoints of the folders that have been removed since it was last called. */
-export function watchRemovedFolders({ store, snapshotsOf }: Context): () => Promise<void> {
-  const paths = () =>
-    store.db
-      .select()
-      .from(folders)
-      .all()
-      .map(({ path }) => path);
-  let known = paths();
+export function watchRemovedFolders(context: Context): () => Promise<void> {
+  const all = () => context.store.db.select().from(folders).all();
+  let known = all();
   return async () => {
     const earlier = known;
-    known = paths();
-    await Promise.all(earlier.filter((path) => !known.includes(path)).map((path) => snapshotsOf(path).discard()));
+    known = all();
+    const removed = earlier.filter((folder) => !known.some(({ id }) => id === folder.id));
+    await Promise.all(removed.map((folder) => snapshotsOf(context, folder).discard()));
   };
 }

@@ -95,7 +95,8 @@ function origins(old: string[], next: string[]): (number | undefined)[] {
 
 /** Follows each line back through the recorded changes, and through whatever happened between them, to the one that added it. */
 export async function blame(context: Context, { folder, path: named }: ParsedInput<'changes.blame'>): Promise<Blame> {
-  const { host, folders, views } = context;
+  const { folders, views } = context;
+  const { host, here } = context.siteOf(folders.get(folder));
   const root = folders.get(folder).path;
   const path = await host.resolve(resolve(root, named));
   const refuse = (problem: string) => new Refusal('invalid', `path: ${named} ${problem}.`, 'path');
@@ -120,7 +121,7 @@ export async function blame(context: Context, { folder, path: named }: ParsedInp
   };
   const historyOf = (file: string) =>
     views.files(
-      and(eq(fileChanges.path, file), isNull(fileChanges.revertId), ne(fileChanges.attribution, 'uncertain')),
+      and(eq(fileChanges.path, file), isNull(fileChanges.revertId), ne(fileChanges.attribution, 'uncertain'), here),
     );
   let history = historyOf(path);
   for (let row = history.pop(); row && traced.length > 0; row = history.pop()) {
@@ -143,15 +144,20 @@ export async function blame(context: Context, { folder, path: named }: ParsedInp
 
 /** A file at a turn's recovery point. The turn's first write may have come before its checkpoint, and knows better. */
 export async function recover(
-  { views, folders, blobs, snapshotsOf }: Context,
+  { views, folders, blobs, siteOf }: Context,
   { id, path: named }: ParsedInput<'changes.recover'>,
 ): Promise<Buffer> {
   const set = views.ofTurn(id) ?? views.set(id);
-  const root = folders.get(set.folderId).path;
+  const folder = folders.get(set.folderId);
+  const root = folder.path;
   const path = resolve(root, named);
   const [first] = views.files(and(eq(fileChanges.changeSetId, set.id), eq(fileChanges.path, path)));
   if (!first && !set.checkpoint) throw new Refusal('conflict', 'That turn has no recovery point.');
-  const data = first ? blobs.load(first).before?.data : await snapshotsOf(root).read(set.checkpoint ?? '', path);
+  const data = first
+    ? blobs.load(first).before?.data
+    : await siteOf(folder)
+        .snapshotsOf(root)
+        .read(set.checkpoint ?? '', path);
   if (!data) throw new Refusal('not_found', `path: that recovery point has no file ${named}.`, 'path');
   return data;
 }

@@ -3,6 +3,10 @@ import type { Attribution, ChangeProblem, ChangeSetSummary } from '../contract/i
 import { folders } from '../folders/index.ts';
 
 const flag = () => integer({ mode: 'boolean' }).notNull().default(false);
+const ofFolder = () =>
+  text()
+    .notNull()
+    .references(() => folders.id, { onDelete: 'cascade' });
 const ofChangeSet = () =>
   text()
     .notNull()
@@ -24,9 +28,7 @@ export const changeSets = sqliteTable(
     id: text().notNull().unique(),
     turnId: text().notNull().unique(),
     sessionId: text().notNull(),
-    folderId: text()
-      .notNull()
-      .references(() => folders.id, { onDelete: 'cascade' }),
+    folderId: ofFolder(),
     author: text().notNull(),
     providerId: text().notNull(),
     prompt: text().notNull(),
@@ -88,9 +90,7 @@ export const openWrites = sqliteTable('open_writes', {
 
 export const reverts = sqliteTable('reverts', {
   id: text().primaryKey(),
-  folderId: text()
-    .notNull()
-    .references(() => folders.id, { onDelete: 'cascade' }),
+  folderId: ofFolder(),
   /** Set where Crewdeck made it for a purpose of its own, so that it can find it again. */
   label: text(),
   /** `reverting` and `undoing` are stored before the first byte is written, and finished after a crash. */
@@ -114,6 +114,7 @@ export const revertFiles = sqliteTable(
 /** Commits under way. After a crash, one that git made is still recorded, and the user's index still follows it. */
 export const openCommits = sqliteTable('open_commits', {
   id: integer().primaryKey(),
+  folderId: ofFolder(),
   repository: text().notNull(),
   /** The commit that it goes on top of; null on a branch that has none. */
   parent: text(),

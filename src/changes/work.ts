@@ -42,7 +42,7 @@ export type Work = ReturnType<typeof workOf>;
 
 /** The changes of several sessions in one folder, taken as one piece of work. */
 export function workOf(context: Context, sessionIds: string[]) {
-  const { views, folders, host } = context;
+  const { views, folders } = context;
   const sets = () => views.ofSessions(sessionIds);
   const rowsWhere = (where: Parameters<typeof and>[0]) =>
     views.files(and(among(fileChanges.changeSetId, idsOf(sets())), where));
@@ -56,6 +56,7 @@ export function workOf(context: Context, sessionIds: string[]) {
   async function draft(): Promise<Candidate> {
     const selection = select(context, scope);
     const { folder } = selection;
+    const host = folders.hostOf(folder);
     const own = stamp();
     const { shares, skipped } = await shareOut(context, selection);
     for (const { repository } of shares) await repository.assertReady();

@@ -3,6 +3,10 @@ export interface Folder {
   name: string;
   /** Absolute, with symlinks resolved. */
   path: string;
+  /** The SSH connection whose host it is on; null on the hub's own machine. */
+  connectionId: string | null;
+  /** The account's home directory on that host. */
+  home: string | null;
   /** The folder's own agent settings apply only when `trusted`. */
   trust: 'unasked' | 'trusted' | 'declined';
   /** Each completed turn's ChangeSet is committed. */

@@ -9,6 +9,11 @@ export interface FileFacts {
   ctimeMs: number;
 }
 
+export interface DirectoryEntry {
+  name: string;
+  kind: FileFacts['kind'];
+}
+
 /** A file, or a symlink, whose data is its target. */
 export interface Content {
   mode: number;
@@ -58,11 +63,16 @@ export interface Sandbox {
 
 /** Where a folder lives: its files, and programs that run beside them. Paths are absolute, and no call follows a final symlink. */
 export interface Host {
+  /** Its SSH connection; null for the hub's own machine. The same path on two hosts is two files. */
+  connectionId: string | null;
+  home: string;
   /** A directory there that is Crewdeck's own. */
   privateDir: string;
   sandbox: Sandbox;
   stat(path: string): Promise<FileFacts | undefined>;
   read(path: string): Promise<Content | null>;
+  /** In no order. It does follow a symlink to a directory, and rejects if there is none. */
+  list(directory: string): Promise<DirectoryEntry[]>;
   /** All at once, making the directories above. */
   write(path: string, content: Content): Promise<void>;
   /** A file or a whole tree; fine if it is absent. */
@@ -75,7 +85,7 @@ export interface Host {
   resolve(path: string): Promise<string>;
   /** Whether names in this directory match whatever their letter case. */
   ignoresCase(directory: string): Promise<boolean>;
-  /** Rejects only if the program cannot be started. */
+  /** Rejects only if the program cannot be started, or the host is lost. */
   run(program: string, args: string[], options: RunOptions): Promise<Ran>;
   /** Runs a command line without the model keys, and leaves none of its process group behind. Gives the exit code, or null if it was killed. */
   shell(command: string, options: ShellOptions): Promise<number | null>;
@@ -85,5 +95,9 @@ export interface Host {
 
 const TYPE_BITS = 0o170000;
 const LINK = 0o120000;
+
+export function kindOf(entry: Record<'isFile' | 'isSymbolicLink' | 'isDirectory', () => boolean>): FileFacts['kind'] {
+  return entry.isFile() ? 'file' : entry.isSymbolicLink() ? 'link' : entry.isDirectory() ? 'directory' : 'other';
+}
 
 export const isLink = (mode: number): boolean => (mode & TYPE_BITS) === LINK;

@@ -2,10 +2,11 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { watch } from 'node:fs';
 import * as fs from 'node:fs/promises';
+import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { buffer, text } from 'node:stream/consumers';
 import { createSandbox, MODEL_KEY } from './confine.ts';
-import { type FileFacts, type Host, isLink } from './host.ts';
+import { type FileFacts, type Host, isLink, kindOf } from './host.ts';
 import { resolvePath } from './paths.ts';
 import { runShell } from './shell.ts';
 
@@ -21,8 +22,7 @@ const lstat = (path: string) =>
 async function stat(path: string): Promise<FileFacts | undefined> {
   const stats = await lstat(path);
   if (!stats) return undefined;
-  const kind = stats.isFile() ? 'file' : stats.isSymbolicLink() ? 'link' : stats.isDirectory() ? 'directory' : 'other';
-  return { kind, mode: stats.mode, size: stats.size, mtimeMs: stats.mtimeMs, ctimeMs: stats.ctimeMs };
+  return { kind: kindOf(stats), mode: stats.mode, size: stats.size, mtimeMs: stats.mtimeMs, ctimeMs: stats.ctimeMs };
 }
 
 const swapCase = (name: string) =>
@@ -41,8 +41,14 @@ export function localHost(privateDir: string, env: Record<string, string>): Host
   const inherited = Object.fromEntries(Object.entries(env).filter(([name]) => !REPOSITORY_VARIABLE.test(name)));
   const keyless = Object.fromEntries(Object.entries(inherited).filter(([name]) => !MODEL_KEY.test(name)));
   const host: Omit<Host, 'sandbox'> = {
+    connectionId: null,
+    home: env.HOME ?? homedir(),
     privateDir,
     stat,
+    async list(directory) {
+      const entries = await fs.readdir(directory, { withFileTypes: true });
+      return entries.map((entry) => ({ name: entry.name, kind: kindOf(entry) }));
+    },
     ignoresCase,
     resolve: (path) => resolvePath(path),
     async read(path) {

@@ -1,15 +1,21 @@
 import { basename } from 'node:path';
-import { eq, or } from 'drizzle-orm';
+import { and, eq, or, type SQL, sql } from 'drizzle-orm';
 import { type Folder, type FolderStatus, type Handlers, Refusal } from '../contract/index.ts';
 import { newId, type Store, unlessInUse } from '../store/index.ts';
 import { findAgentSettings, readAgentSettings } from './agent-settings.ts';
 import { browse } from './browse.ts';
+import type { Host } from './host.ts';
 import { existingDirectory, isDirectory, isInside } from './paths.ts';
 import { folders } from './tables.ts';
 
 export type Folders = ReturnType<typeof createFolders>;
 
-export function createFolders(store: Store, dataDir: string) {
+/** Picks the folders that are on a host. */
+export const isOn = ({ connectionId }: Pick<Host, 'connectionId'>): SQL =>
+  sql`${folders.connectionId} is ${connectionId}`;
+
+/** `machine` is the hub's own. */
+export function createFolders(store: Store, machine: Host) {
   const { db } = store;
   const changed = () => store.emit('board', { type: 'list.changed', resource: 'folder' });
   const find = (ref: string) =>
@@ -26,7 +32,15 @@ export function createFolders(store: Store, dataDir: string) {
     return folder;
   }
 
-  const at = (path: string): Folder | undefined => db.select().from(folders).where(eq(folders.path, path)).get();
+  /** Where a folder's files are and its commands run. Folders on one host share the object. */
+  const hostOf = (_folder: Pick<Folder, 'connectionId' | 'home'>): Host => machine;
+
+  const at = (host: Host, path: string): Folder | undefined =>
+    db
+      .select()
+      .from(folders)
+      .where(and(isOn(host), eq(folders.path, path)))
+      .get();
 
   function assertFree(name: string, except?: string): void {
     const holder = find(name);
@@ -42,34 +56,35 @@ export function createFolders(store: Store, dataDir: string) {
     return name;
   }
 
-  function register(path: string, name: string | undefined): Folder {
-    if (isInside(dataDir, path))
+  function register(host: Host, path: string, name: string | undefined): Folder {
+    if (isInside(host.privateDir, path))
       throw new Refusal('invalid', "path: agents cannot work in Crewdeck's data folder.", 'path');
-    const known = at(path);
+    const known = at(host, path);
     if (known && name && known.name !== name) {
       throw new Refusal('conflict', `path: ${path} is already registered as "${known.name}".`, 'path');
     }
     if (known) return known;
     if (name) assertFree(name);
     changed();
+    const { connectionId } = host;
     return db
       .insert(folders)
-      .values({ id: newId('f'), name: name ?? freeName(path), path })
+      .values({ id: newId('f'), name: name ?? freeName(path), path, connectionId, home: connectionId && host.home })
       .returning()
       .get();
   }
 
   const withStatus = async (folder: Folder): Promise<FolderStatus> => ({
     ...folder,
-    exists: await isDirectory(folder.path),
+    exists: await isDirectory(hostOf(folder), folder.path),
     settings: await findAgentSettings(folder.path),
   });
 
   const handlers = {
     'folder.list': () => Promise.all(db.select().from(folders).orderBy(folders.name).all().map(withStatus)),
     'folder.add': async ({ path, name }) => {
-      const real = await existingDirectory(path);
-      return withStatus(store.transaction(() => register(real, name)));
+      const real = await existingDirectory(machine, path);
+      return withStatus(store.transaction(() => register(machine, real, name)));
     },
     'folder.update': ({ folder, ...changes }) => {
       const updated = { ...get(folder), ...changes };
@@ -89,9 +104,10 @@ export function createFolders(store: Store, dataDir: string) {
       return null;
     },
     'folder.settings': ({ folder }) => readAgentSettings(get(folder).path),
-    'folder.browse': ({ path }) => browse(path ?? '~'),
-    'folder.files': async ({ folder, query }) => (await import('./find-files.ts')).findFiles(get(folder).path, query),
+    'folder.browse': ({ path }) => browse(machine, path ?? '~'),
+    'folder.files': async ({ folder, query }) =>
+      (await import('./find-files.ts')).findFiles(hostOf(get(folder)), get(folder), query),
   } satisfies Partial<Handlers>;
 
-  return { get, at, register, handlers };
+  return { get, hostOf, at, register, handlers };
 }

@@ -1,10 +1,21 @@
-import { integer, sqliteTable, text } from 'drizzle-orm/sqlite-core';
+import { sql } from 'drizzle-orm';
+import { integer, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core';
 import type { Folder } from '../contract/index.ts';
 
-export const folders = sqliteTable('folders', {
-  id: text().primaryKey(),
-  name: text().notNull().unique(),
-  path: text().notNull().unique(),
-  trust: text().$type<Folder['trust']>().notNull().default('unasked'),
-  autoCommit: integer({ mode: 'boolean' }).notNull().default(false),
-});
+export const folders = sqliteTable(
+  'folders',
+  {
+    id: text().primaryKey(),
+    name: text().notNull().unique(),
+    path: text().notNull(),
+    connectionId: text(),
+    home: text(),
+    trust: text().$type<Folder['trust']>().notNull().default('unasked'),
+    autoCommit: integer({ mode: 'boolean' }).notNull().default(false),
+  },
+  (table) => [
+    uniqueIndex('folders_remote_path').on(table.connectionId, table.path),
+    // Nulls never clash in a unique index.
+    uniqueIndex('folders_local_path').on(table.path).where(sql`${table.connectionId} is null`),
+  ],
+);

@@ -1,7 +1,7 @@
 import type { Budgets, ScopeBudgets } from '../budgets/index.ts';
 import type { Changes, Work } from '../changes/index.ts';
 import type { ParsedInput } from '../contract/index.ts';
-import type { Folders, Host } from '../folders/index.ts';
+import type { Folders } from '../folders/index.ts';
 import type { Providers } from '../providers/index.ts';
 import type { Reports } from '../reports/index.ts';
 import type { Directory } from '../sessions/index.ts';
@@ -15,7 +15,6 @@ import type { Workflows } from './workflows.ts';
 export interface Dependencies {
   store: Store;
   clock: Clock;
-  host: Host;
   folders: Folders;
   providers: Providers;
   changes: Changes;

@@ -9,9 +9,9 @@ const INSTALL_GIT: Partial<Record<NodeJS.Platform, string>> = {
   win32: 'winget install Git.Git',
 };
 
-async function checkGit(): Promise<Check> {
+async function checkGit(host: Host): Promise<Check> {
   const about = { subject: 'system', topic: 'git' } as const;
-  return readGit(tmpdir(), '--version').then(
+  return readGit(host, tmpdir(), '--version').then(
     (version) => ({ ...about, status: 'ok', detail: version.trim() }),
     () => ({
       ...about,
@@ -24,5 +24,5 @@ async function checkGit(): Promise<Check> {
 
 export async function runDoctor(providers: Providers, host: Host): Promise<Check[]> {
   const sandbox = host.sandbox.check().then((finding): Check => ({ subject: 'system', topic: 'sandbox', ...finding }));
-  return (await Promise.all([providers.diagnose(), checkGit(), sandbox])).flat();
+  return (await Promise.all([providers.diagnose(), checkGit(host), sandbox])).flat();
 }

@@ -85,14 +85,13 @@ export async function startHub(options: HubOptions): Promise<Hub> {
 
     let url = '';
     const settings = createSettings(store);
-    const folders = createFolders(store, dataDir);
     const providers = createProviders(store, { dataDir, env, processes });
     const machine = localHost(dataDir, { ...env, ...processes.env });
+    const folders = createFolders(store, machine);
     const changes = createChanges({
       store,
       clock,
       folders,
-      host: machine,
       settings: settings.get,
       kinOf: (id): string[] => projects.kinOf(id),
       unfinished: (): string[] => projects.unfinished(),
@@ -118,7 +117,6 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       directory,
       folders,
       providers,
-      host: machine,
       processes,
       settings: settings.get,
       charterOf: (teamId) => automation.charterOf(teamId),
@@ -133,7 +131,6 @@ export async function startHub(options: HubOptions): Promise<Hub> {
     const projects = createProjects({
       store,
       clock,
-      host: machine,
       folders,
       providers,
       changes,

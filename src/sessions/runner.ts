@@ -1,5 +1,5 @@
 import { messageOf, Refusal } from '../contract/index.ts';
-import { findAgentSettings, isDirectory } from '../folders/index.ts';
+import { findAgentSettings, kindAt } from '../folders/index.ts';
 import type { TurnInput, TurnOutcome } from '../providers/index.ts';
 import { RETRY_MS, reportFault, systemClock, within } from '../store/index.ts';
 import type { Core } from './core.ts';
@@ -46,7 +46,7 @@ export class Runner {
     return [...this.running.values()];
   }
 
-  start({ messageId, sessionId, providerId, folderPath }: Candidate): void {
+  start({ messageId, sessionId, providerId, folderPath, connectionId }: Candidate): void {
     const { store, mailbox, turnLog, transcripts, streams } = this.core;
     const message = mailbox.row(messageId);
     const abort = new AbortController();
@@ -64,6 +64,7 @@ export class Runner {
           sessionId,
           providerId,
           folderPath,
+          connectionId,
           startedAt,
           recorder,
           abort,
@@ -193,10 +194,12 @@ export class Runner {
     const { records, folders, pool, changes } = this.core;
     const { sessionId, folderPath } = turn;
     try {
-      if (!(await isDirectory(folderPath))) {
-        const message = `The folder ${folderPath} is gone. Put it back, then continue.`;
-        return { type: 'failed', failure: { cause: 'folder', message } };
-      }
+      const host = folders.hostOf(folders.get(records.row(sessionId).folderId));
+      const trouble = await kindAt(host, folderPath).then(
+        (kind) => kind !== 'directory' && `The folder ${folderPath} is gone. Put it back, then continue.`,
+        messageOf,
+      );
+      if (trouble) return { type: 'failed', failure: { cause: 'folder', message: trouble } };
       turn.signal.throwIfAborted();
       if (turn.signal.aborted) return { type: 'stopped' };
       const { mode, toldMode, folderId, nativeId } = records.row(sessionId);

@@ -1,5 +1,5 @@
 import type { ApprovalSetting, Settings } from '../contract/index.ts';
-import type { Folders, Host } from '../folders/index.ts';
+import type { Folders } from '../folders/index.ts';
 import type { Processes, Providers } from '../providers/index.ts';
 import type { Directory } from '../sessions/index.ts';
 import type { Clock, Store } from '../store/index.ts';
@@ -24,7 +24,6 @@ export interface Dependencies {
   directory: Directory;
   folders: Folders;
   providers: Providers;
-  host: Host;
   processes: Processes;
   settings(): Settings;
   charterOf(teamId: string): Charter | undefined;

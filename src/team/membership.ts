@@ -1,5 +1,5 @@
 import { type Handlers, Refusal, type Session } from '../contract/index.ts';
-import { expandHome, fromDirectory, isDirectory } from '../folders/index.ts';
+import { expandHome, fromDirectory, type Host, isDirectory } from '../folders/index.ts';
 import { widerRights } from '../sessions/index.ts';
 import { borrowed, circleOf, outOfReach, targetOf } from './access.ts';
 import type { Context } from './context.ts';
@@ -16,7 +16,7 @@ function assertMayJoin({ kind, archived, title }: Session, field: string): void 
 
 /** Who is in which team. */
 export function createMembership(context: Context) {
-  const { store, directory, folders, host, memory, charterOf } = context;
+  const { store, directory, folders, memory, charterOf } = context;
 
   /** A team ends with its lead or its last other member. */
   function leave(id: string): void {
@@ -46,9 +46,9 @@ export function createMembership(context: Context) {
 
   const teammatesOf = (id: string) => ({ kind: 'teammate', makerId: circleOf(context, id) }) as const;
 
-  async function directoryAt(home: string, projectRoot: string): Promise<string> {
-    const path = await host.resolve(fromDirectory(home, expandHome(projectRoot)));
-    if (await isDirectory(path)) return path;
+  async function directoryAt(host: Host, home: string, projectRoot: string): Promise<string> {
+    const path = await host.resolve(fromDirectory(home, expandHome(projectRoot, host.home)));
+    if (await isDirectory(host, path)) return path;
     throw new Refusal('not_found', `projectRoot: ${path} is not a directory.`, 'projectRoot');
   }
 
@@ -57,12 +57,13 @@ export function createMembership(context: Context) {
   return {
     agent_create: async ({ title, projectRoot, mode, approval: asked, owns, ...wanted }, { sessionId, signal }) => {
       const approval = charterOf(circleOf(context, sessionId))?.approval ?? asked;
-      const home = folders.get(directory.get(sessionId).folderId).path;
-      const path = projectRoot ? await directoryAt(home, projectRoot) : home;
+      const home = folders.get(directory.get(sessionId).folderId);
+      const host = folders.hostOf(home);
+      const path = projectRoot ? await directoryAt(host, home.path, projectRoot) : home.path;
       const maker = directory.get(sessionId);
       const agent = inherited(context, maker, wanted);
       assertMayCreate(context, teammatesOf(sessionId));
-      const folderId = folders.at(path)?.id;
+      const folderId = folders.at(host, path)?.id;
       const rights = folderId
         ? directory.rightsOf({ folderId, mode, approval })
         : { mode, approval, folder: { id: '', path }, grants: [] };
@@ -83,7 +84,7 @@ export function createMembership(context: Context) {
           title,
           mode,
           approval,
-          folderId: folders.register(path, undefined).id,
+          folderId: folders.register(host, path, undefined).id,
         });
         charterOf(circleOf(context, sessionId))?.created(chatId);
         join(chatId, sessionId, owns, wider);

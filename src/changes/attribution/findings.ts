@@ -2,7 +2,7 @@ import { and, eq } from 'drizzle-orm';
 import { messageOf } from '../../contract/index.ts';
 import { newId } from '../../store/index.ts';
 import type { Transition } from '../content.ts';
-import type { Context } from '../context.ts';
+import type { Site } from '../context.ts';
 import { changeSets, fileChanges } from '../tables.ts';
 import { shownPath } from '../views.ts';
 import type { Findings } from './timeline.ts';
@@ -15,7 +15,7 @@ export const checkpointFailure = (error: unknown) =>
   }) as const;
 
 /** Records a change that was found after the fact. */
-export function recordChange({ journal, locks, seen }: Context, change: Transition, suspects: TurnChanges[]): void {
+export function recordChange({ journal, locks, seen }: Site, change: Transition, suspects: TurnChanges[]): void {
   const [sole, rival] = suspects;
   if (!sole) return;
   const key = sole.lockName(change.path);
@@ -33,10 +33,7 @@ export function recordChange({ journal, locks, seen }: Context, change: Transiti
 }
 
 /** Puts what a scan found on the ChangeSets of the turns whose commands were running. */
-export function recordFindings(
-  context: Context,
-  { changes, skipped, failures, progress }: Findings<TurnChanges>,
-): void {
+export function recordFindings(context: Site, { changes, skipped, failures, progress }: Findings<TurnChanges>): void {
   const { store, journal } = context;
   for (const { change, suspects } of changes) recordChange(context, change, suspects);
   for (const { id } of new Set(changes.flatMap(({ suspects }) => suspects))) journal.pairRenames(id);

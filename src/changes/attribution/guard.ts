@@ -1,6 +1,6 @@
 import { and, desc, eq, isNull } from 'drizzle-orm';
 import { hashOf, type Version } from '../content.ts';
-import type { Context } from '../context.ts';
+import type { Site } from '../context.ts';
 import { changeSets, fileChanges } from '../tables.ts';
 import { shownPath } from '../views.ts';
 import type { TurnChanges } from './turn.ts';
@@ -16,7 +16,7 @@ export interface Waiting {
 
 /** Takes the locks of `paths` for a turn. Gives the reason, worded for the agent, if it cannot. */
 export async function takeLocks(
-  context: Context,
+  context: Site,
   turn: TurnChanges,
   paths: string[],
   waiting: Waiting,
@@ -48,7 +48,7 @@ export async function takeLocks(
 
 /** Refuses to replace a file that has a change in it which the session has not seen. */
 export async function checkSeen(
-  { seen, store, host }: Context,
+  { seen, store, host, here }: Site,
   turn: TurnChanges,
   path: string,
   current: Version,
@@ -59,7 +59,7 @@ export async function checkSeen(
     .select({ sessionId: changeSets.sessionId, author: changeSets.author, afterHash: fileChanges.afterHash })
     .from(fileChanges)
     .innerJoin(changeSets, eq(changeSets.id, fileChanges.changeSetId))
-    .where(and(eq(fileChanges.path, path), isNull(fileChanges.revertId)))
+    .where(and(eq(fileChanges.path, path), isNull(fileChanges.revertId), here))
     .orderBy(desc(fileChanges.id))
     .all();
   const other = history.find(({ sessionId }) => sessionId !== turn.sessionId);

@@ -5,9 +5,10 @@ import { changeSets, openWrites } from '../tables.ts';
 import type { SetRow } from '../views.ts';
 import { checkpointFailure } from './findings.ts';
 
-async function changesOfCommand({ snapshotsOf, folders }: Context, { commandTree, folderId, createdAt }: SetRow) {
+async function changesOfCommand({ siteOf, folders }: Context, { commandTree, folderId, createdAt }: SetRow) {
   if (!commandTree) return [];
-  const snapshots = snapshotsOf(folders.get(folderId).path);
+  const folder = folders.get(folderId);
+  const snapshots = siteOf(folder).snapshotsOf(folder.path);
   const now = await snapshots.take();
   return (await snapshots.compare({ ...now, tree: commandTree, at: createdAt }, now)).transitions;
 }
@@ -17,8 +18,9 @@ async function changesOfCommand({ snapshotsOf, folders }: Context, { commandTree
  * was under way counts as inferred, and what differs since a running command's last scan as uncertain.
  */
 export async function closeOpenChangeSets(context: Context): Promise<void> {
-  const { store, host, blobs, journal } = context;
+  const { store, folders, blobs, journal } = context;
   for (const set of store.db.select().from(changeSets).where(eq(changeSets.open, true)).all()) {
+    const { host, here } = context.siteOf(folders.get(set.folderId));
     const own = eq(openWrites.changeSetId, set.id);
     const writes = await Promise.all(
       store.db
@@ -38,7 +40,7 @@ export async function closeOpenChangeSets(context: Context): Promise<void> {
       for (const change of declared) journal.record(set.id, change, { attribution: 'inferred' });
       if (!Array.isArray(found)) journal.report(set.id, found);
       for (const change of Array.isArray(found) ? found : []) {
-        if (declared.some(({ path }) => path === change.path) || journal.endsIn(change)) continue;
+        if (declared.some(({ path }) => path === change.path) || journal.endsIn(change, here)) continue;
         journal.record(set.id, change, { attribution: 'uncertain', contest: `${set.commandTree} ${change.path}` });
       }
       store.db.delete(openWrites).where(own).run();

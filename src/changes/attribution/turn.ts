@@ -2,7 +2,7 @@ import { eq } from 'drizzle-orm';
 import { type ChangeProblem, type Folder, messageOf } from '../../contract/index.ts';
 import { newId, reportFault } from '../../store/index.ts';
 import { readWithinLimit, same, TOO_LARGE, type Version } from '../content.ts';
-import type { Context } from '../context.ts';
+import type { Site } from '../context.ts';
 import { changeSets, openWrites } from '../tables.ts';
 import { among, NO_FILES, shownPath } from '../views.ts';
 import { checkpointFailure } from './findings.ts';
@@ -64,7 +64,7 @@ export class TurnChanges {
   private checkpointed: boolean;
 
   constructor(
-    private readonly context: Context,
+    private readonly context: Site,
     { folder, startedAt, ...facts }: TurnFacts,
   ) {
     const { store, journal } = context;

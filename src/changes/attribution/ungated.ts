@@ -1,5 +1,5 @@
 import { readWithinLimit, same, TOO_LARGE } from '../content.ts';
-import type { Context } from '../context.ts';
+import type { Site } from '../context.ts';
 import { shownPath } from '../views.ts';
 import { recordChange } from './findings.ts';
 import type { TurnChanges } from './turn.ts';
@@ -13,7 +13,7 @@ export interface UngatedFile {
 const PLAIN_FILE = 0o100644;
 
 /** Such a write counts as inferred. It is flagged where another turn holds the file, and kept off other commands' accounts. */
-export async function recordUngated(context: Context, turn: TurnChanges, files: UngatedFile[]): Promise<void> {
+export async function recordUngated(context: Site, turn: TurnChanges, files: UngatedFile[]): Promise<void> {
   const { host, store, journal, timeline } = context;
   for (const file of files) {
     const path = await host.resolve(file.path);

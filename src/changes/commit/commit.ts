@@ -94,7 +94,10 @@ export async function commitRows(context: Context, selection: Selection, manner:
 
   const commits: Commit[] = [];
   for (const share of shares) {
-    const result = await context.serially(share.repository.cwd, () => commitShare(context, selection, share, manner));
+    const { host, cwd } = share.repository;
+    const result = await context.serially(`${host.connectionId} ${cwd}`, () =>
+      commitShare(context, selection, share, manner),
+    );
     if (result.status !== 'done') return result.status === 'failed' ? { ...result, commits } : result;
     commits.push(...result.commits);
     skipped.push(...result.skipped);

@@ -98,9 +98,10 @@ export async function runCommit(
   plan: CommitPlan,
   request: { message: string; set: Selection['sets'][0]; sandboxed?: boolean },
 ): Promise<{ made: Made | 'none' | 'moved'; output: string }> {
-  const { host, store } = context;
+  const { store } = context;
   const { repository, parent } = plan;
-  const { author, providerId, sessionId } = request.set;
+  const { host } = repository;
+  const { author, providerId, sessionId, folderId } = request.set;
   const authorEmail = emailOf(sessionId);
   const [userIndex = '', index = ''] = await repository.ownPaths('index', 'crewdeck-index');
   const own = new Repository(host, repository.cwd, {
@@ -118,7 +119,7 @@ export async function runCommit(
     const fileIds = idsOf(plan.rows);
     const open = store.db
       .insert(openCommits)
-      .values({ repository: repository.cwd, parent, authorEmail, fileIds, reverse: plan.reverse })
+      .values({ folderId, repository: repository.cwd, parent, authorEmail, fileIds, reverse: plan.reverse })
       .returning()
       .get();
     // Hooks run git commands of their own, which expect git's usual pathspecs.
@@ -153,9 +154,10 @@ export async function runCommit(
  * the user may have rebased one, so it stands wherever it is.
  */
 export async function finishOpenCommits(context: Context, sessionId?: string): Promise<void> {
+  const { folders } = context;
   const own = sessionId ? eq(openCommits.authorEmail, emailOf(sessionId)) : undefined;
   for (const open of context.store.db.select().from(openCommits).where(own).all()) {
-    const repository = new Repository(context.host, open.repository);
+    const repository = new Repository(folders.hostOf(folders.get(open.folderId)), open.repository);
     await madeFor(repository, open)
       .then(async (made) => void (made ? await conclude(context, repository, open, made) : forget(context, open)))
       .catch(reportFault);

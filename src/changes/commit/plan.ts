@@ -25,11 +25,12 @@ export interface CommitPlan extends Share {
 
 /** Sorts uncommitted changes by the repository that each is in, the innermost first. */
 export async function shareOut(
-  { host }: Context,
+  { folders }: Context,
   { folder, rows }: Pick<Selection, 'folder' | 'rows'>,
   reverse = false,
 ): Promise<{ shares: Share[]; skipped: Skipped[] }> {
   const root = folder.path;
+  const host = folders.hostOf(folder);
   const own = await repositoryAround(host, root);
   const tops = new Map<string, string | undefined>([[root, own]]);
   async function topOf(directory: string): Promise<string | undefined> {
@@ -65,7 +66,7 @@ export async function shareOut(
 }
 
 /** Applies the changes, and only those, to the branch's own versions of their files. It changes nothing. */
-export async function planCommit({ host, blobs }: Context, root: string, share: Share): Promise<CommitPlan> {
+export async function planCommit({ blobs }: Context, root: string, share: Share): Promise<CommitPlan> {
   const { repository } = share;
   const byPath = groupBy(share.rows, (row) => row.path);
   const names = [...byPath.keys()].map((path) => repository.nameOf(path));
@@ -81,7 +82,7 @@ export async function planCommit({ host, blobs }: Context, root: string, share: 
   for (const [path, rows] of byPath) {
     const name = repository.nameOf(path);
     const stored = committed.get(name) ?? null;
-    const onDisk = await readWithinLimit(host, path);
+    const onDisk = await readWithinLimit(repository.host, path);
     const guide = onDisk === 'too_large' ? null : await clean(name, onDisk, stored);
     let version: Version | Clashed = stored;
     const steps = squash(rows.map((row) => blobs.load(row)));

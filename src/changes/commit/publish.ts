@@ -14,8 +14,9 @@ const branchNameFor = (subject: string) =>
       .slice(0, 50) ?? 'changes'
   }`;
 
-export async function draftPublish({ host, folders }: Context, folder: string): Promise<PublishDraft> {
+export async function draftPublish({ folders }: Context, folder: string): Promise<PublishDraft> {
   const { path } = folders.get(folder);
+  const host = folders.hostOf(folders.get(folder));
   const refuse = (obstacle: string) => ({ obstacle, remote: null, branch: '', commits: [] });
   if (!(await host.run('gh', ['--version'], { cwd: path }).catch(() => undefined)))
     return refuse('The GitHub CLI, gh, is not installed.');
@@ -49,7 +50,8 @@ export async function publish(
   context: Context,
   { folder, branch, title, body }: ParsedInput<'changes.publish'>,
 ): Promise<{ url: string }> {
-  const { host, folders } = context;
+  const { folders } = context;
+  const host = folders.hostOf(folders.get(folder));
   const repository = new Repository(host, folders.get(folder).path);
   const ref = `refs/heads/${branch}`;
   const draft = await draftPublish(context, folder);

@@ -58,9 +58,10 @@ export function revert(
   context: Context,
   input: Omit<ParsedInput<'changes.revert'>, 'id'> & Scope & { label?: string },
 ): Promise<RevertResult> {
-  const { store, host, blobs, views, journal, clock } = context;
+  const { store, blobs, views, journal, clock } = context;
   return context.serially(views.named(input.id)[0].folderId, () => {
     const { folder, rows, skipped } = select(context, input);
+    const site = context.siteOf(folder);
     const [first] = rows;
     if (!first) throw refuseEmpty('revert', skipped);
     const hunk = input.hunk && hunkOf(context, rows, input.hunk);
@@ -68,11 +69,11 @@ export function revert(
     const files = pathsOf(folder, rows);
 
     return holding(
-      context,
+      site,
       folder.path,
       rows.map(({ path }) => path),
       async (): Promise<RevertResult> => {
-        const { writes, conflicts } = await planWrites(host, folder.path, wanted);
+        const { writes, conflicts } = await planWrites(site.host, folder.path, wanted);
         if (conflicts.length > 0) return { status: 'conflict', conflicts };
         const inferred = pathsOf(
           folder,
@@ -101,7 +102,7 @@ export function revert(
             revertId,
           });
         });
-        await writeAll(context, folder.path, writes).catch((error: unknown) => {
+        await writeAll(site, folder.path, writes).catch((error: unknown) => {
           abandon(context, revertId);
           throw error;
         });
@@ -120,25 +121,26 @@ function abandon({ store, journal }: Context, revertId: string): void {
 }
 
 export function undoRevert(context: Context, revertId: string): Promise<RevertResult> {
-  const { store, host, folders } = context;
+  const { store, folders } = context;
   const find = () => {
     const row = store.db.select().from(reverts).where(eq(reverts.id, revertId)).get();
     if (!row) throw new Refusal('not_found', `revertId: there is no revert "${revertId}".`, 'revertId');
     return row;
   };
   const folder = folders.get(find().folderId);
+  const site = context.siteOf(folder);
   return context.serially(folder.id, () => {
     if (find().state !== 'reverted') throw new Refusal('conflict', 'That revert has already been undone.', 'revertId');
     const wanted = filesOf(context, revertId).map(reversed);
     return holding(
-      context,
+      site,
       folder.path,
       wanted.map(({ path }) => path),
       async (): Promise<RevertResult> => {
-        const { writes, conflicts } = await planWrites(host, folder.path, wanted);
+        const { writes, conflicts } = await planWrites(site.host, folder.path, wanted);
         if (conflicts.length > 0) return { status: 'conflict', conflicts };
         setState(context, revertId, 'undoing');
-        await writeAll(context, folder.path, writes).catch((error: unknown) => {
+        await writeAll(site, folder.path, writes).catch((error: unknown) => {
           setState(context, revertId, 'reverted');
           throw error;
         });
@@ -174,21 +176,22 @@ export function listReverts({ store, folders }: Context, folder: string | undefi
  * was edited in a clashing way while the hub was down is left alone, and named on the ChangeSet.
  */
 export async function finishOpenReverts(context: Context): Promise<void> {
-  const { store, host, folders, views, journal } = context;
+  const { store, folders, views, journal } = context;
   for (const { id, folderId, state } of store.db
     .select()
     .from(reverts)
     .where(inArray(reverts.state, ['reverting', 'undoing']))
     .all()) {
     const folder = folders.get(folderId);
+    const site = context.siteOf(folder);
     const files = filesOf(context, id);
     try {
       const { writes, conflicts } = await planWrites(
-        host,
+        site.host,
         folder.path,
         state === 'reverting' ? files : files.map(reversed),
       );
-      await writeAll(context, folder.path, writes);
+      await writeAll(site, folder.path, writes);
       const changeSetId = views.files(eq(fileChanges.revertId, id))[0]?.changeSetId ?? '';
       store.transaction(() => {
         for (const { path, reason } of conflicts) {

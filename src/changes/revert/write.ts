@@ -3,11 +3,11 @@ import { messageOf, Refusal } from '../../contract/index.ts';
 import { isInside } from '../../folders/index.ts';
 import { Busy } from '../busy.ts';
 import { same, type Transition } from '../content.ts';
-import type { Context } from '../context.ts';
+import type { Site } from '../context.ts';
 import { shownPath } from '../views.ts';
 import { reversed } from './plan.ts';
 
-async function writeOne({ host, timeline }: Context, root: string, { path, before, after }: Transition): Promise<void> {
+async function writeOne({ host, timeline }: Site, root: string, { path, before, after }: Transition): Promise<void> {
   // An editor takes no lock.
   if (!same(await host.read(path), before)) throw new Error('it was changed at this very moment');
   const announceEnd = timeline.announce(path, before);
@@ -27,7 +27,7 @@ async function writeOne({ host, timeline }: Context, root: string, { path, befor
 }
 
 /** Writes all of the files or, by putting back what it has written, none. */
-export async function writeAll(context: Context, root: string, writes: Transition[]): Promise<void> {
+export async function writeAll(context: Site, root: string, writes: Transition[]): Promise<void> {
   const done: Transition[] = [];
   // Removals go first, since a file may take a directory's place or the other way round.
   for (const write of writes.toSorted((a, b) => Number(!!a.after) - Number(!!b.after))) {
@@ -52,7 +52,7 @@ export async function writeAll(context: Context, root: string, writes: Transitio
 
 /** Runs `work` with the files' locks. An agent that wants one meanwhile waits. */
 export async function holding<T>(
-  { locks, lockNames }: Context,
+  { locks, lockNames }: Site,
   root: string,
   paths: string[],
   work: () => Promise<T>,

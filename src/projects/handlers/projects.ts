@@ -35,10 +35,10 @@ export async function createProject(
   context: Context,
   { folder: ref, ...settings }: ParsedInput<'project.create'>,
 ): Promise<Project> {
-  const { store, projects, folders, host, clock } = context;
+  const { store, projects, folders, clock } = context;
   const folder = folders.get(ref);
   const columns = columnsOf(context, { ...settings, provider: settings.provider ?? 'claude' });
-  const branch = settings.branch ?? (await new Repository(host, folder.path).branch());
+  const branch = settings.branch ?? (await new Repository(folders.hostOf(folder), folder.path).branch());
   return store.transaction(() => {
     projects.assertFree(settings.name);
     const values = {
@@ -57,7 +57,7 @@ export async function createProject(
 }
 
 export function projectHandlers(context: Context) {
-  const { store, projects, cards, workflows, landing, host } = context;
+  const { store, projects, cards, workflows, landing, folders } = context;
 
   return {
     'project.list': () => projects.all().map((row) => projects.view(row)),
@@ -91,7 +91,8 @@ export function projectHandlers(context: Context) {
       return projects.view(after);
     },
     'project.delete': async ({ project }) => {
-      const { id } = projects.row(project);
+      const { id, folderId } = projects.row(project);
+      const host = folders.hostOf(folders.get(folderId));
       projects.update(id, { paused: true });
       const live = cards.rows(
         and(eq(cardTable.projectId, id), or(ne(cardTable.phase, 'idle'), isNotNull(cardTable.workerId))),

@@ -31,8 +31,10 @@ function commitMessage({ cards }: Context, project: ProjectRow, card: CardRow): 
   return [card.title, ...new Map(summaries).values(), `Crewdeck-Card: ${project.name} #${card.number}`].join('\n\n');
 }
 
-export async function repositoryOf({ host, folders }: Context, project: ProjectRow): Promise<Repository | undefined> {
-  const top = await repositoryAround(host, folders.get(project.folderId).path);
+export async function repositoryOf({ folders }: Context, project: ProjectRow): Promise<Repository | undefined> {
+  const folder = folders.get(project.folderId);
+  const host = folders.hostOf(folder);
+  const top = await repositoryAround(host, folder.path);
   return top ? new Repository(host, top) : undefined;
 }
 

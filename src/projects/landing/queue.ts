@@ -96,7 +96,7 @@ export class LandingQueue {
 
   private async run(card: CardRow, signal: AbortSignal): Promise<void> {
     const { context } = this;
-    const { store, changes, projects, host } = context;
+    const { store, changes, projects } = context;
     await changes.recovered;
     const stirs = this.stirs;
     let unwatch: (() => void) | undefined;
@@ -107,8 +107,9 @@ export class LandingQueue {
         return;
       }
       // The watch begins before the look, so that no switch of branch falls between the two.
-      const [gitDir] = (await (await repositoryOf(context, projects.row(card.projectId)))?.ownPaths('.')) ?? [];
-      unwatch = gitDir ? host.watch(gitDir, () => this.stir()) : undefined;
+      const repository = await repositoryOf(context, projects.row(card.projectId));
+      const [gitDir] = (await repository?.ownPaths('.')) ?? [];
+      unwatch = gitDir ? repository?.host.watch(gitDir, () => this.stir()) : undefined;
       const landing = await land(context, card, signal);
       if (!signal.aborted || landing.type === 'landed')
         store.transaction(() => this.conclude(context.cards.row(card.id), landing));

@@ -14,11 +14,12 @@ export interface Site extends Access {
 
 /** Runs the project's verify command in the sandbox, and keeps its log with the card. Gives the command that failed, if one did. Throws if `signal` aborts. */
 export async function verify(
-  { store, host, clock, cards }: Context,
+  { store, folders, clock, cards }: Context,
   run: { project: ProjectRow; cardId: string; subject: VerifyRun['subject']; signal: AbortSignal },
   { cwd, setup, ...access }: Site,
 ): Promise<{ command: string; output: string } | undefined> {
   const { project, cardId, subject } = run;
+  const host = folders.hostOf(folders.get(project.folderId));
   const at = clock.now();
   const log = new CappedText();
   const timeout = new AbortController();

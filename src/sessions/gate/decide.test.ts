@@ -2,6 +2,7 @@ import { mkdirSync, symlinkSync } from 'node:fs';
 import fc from 'fast-check';
 import { afterAll, describe, expect, test } from 'vitest';
 import { createWorld, writeFiles } from '../../../tests/support/world.ts';
+import { localHost } from '../../folders/index.ts';
 import { decide } from './decide.ts';
 import { inspect } from './inspect.ts';
 
@@ -19,7 +20,7 @@ symlinkSync(world.dataDir, world.path('src/data'));
 async function verdict(action, policy = {}, more = {}) {
   const around = {
     root: world.folder,
-    dataDir: world.dataDir,
+    host: localHost(world.dataDir, world.env),
     attachments: undefined,
     othersHaveWork: async () => false,
     ...more,

@@ -126,15 +126,21 @@ export class Gate {
   }
 
   private async inspect({ sessionId, folderPath: root }: Turn, { tool, action }: ToolRequest): Promise<Inspection> {
-    const { dataDir, attachments, changes, tools, records } = this.core;
+    const { folders, attachments, changes, tools, records } = this.core;
     // Each of Crewdeck's own tools asks for itself where it must.
     const isOwn =
       action.kind === 'other' &&
       tools.list(records.row(sessionId).kind).some(({ name }) => tool === OWN_TOOL_PREFIX + name);
     if (isOwn) return { kind: 'other', tool, effect: 'none' };
     const { inspect } = await import('./inspect.ts');
-    const othersHaveWork = () => changes.othersHaveWork(sessionId, root);
-    return inspect(tool, action, { root, dataDir, attachments: attachments.directoryOf(sessionId), othersHaveWork });
+    const folder = folders.get(records.row(sessionId).folderId);
+    const othersHaveWork = () => changes.othersHaveWork(sessionId, folder);
+    return inspect(tool, action, {
+      root,
+      host: folders.hostOf(folder),
+      attachments: attachments.directoryOf(sessionId),
+      othersHaveWork,
+    });
   }
 
   /** A call beyond the step budget waits until the user has extended it. Refusing to ends the turn. */

@@ -1,18 +1,21 @@
-import { existsSync } from 'node:fs';
-import { readdir } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
-import type { ToolAction } from '../../contract/index.ts';
-import { expandHome, fromDirectory, isInside, isRepositoryRoot, resolvePath } from '../../folders/index.ts';
+import { Refusal, type ToolAction } from '../../contract/index.ts';
+import { expandHome, fromDirectory, type Host, isInside, isRepositoryOn } from '../../folders/index.ts';
 import type { InspectedPart, Inspection, Place, Target } from './decide.ts';
 import { isReadOnly, movesBranch, rewritesTree, takesPaths } from './programs.ts';
 import { parseShell, type ShellPart, type ShellWord } from './shell.ts';
 
 export interface Surroundings {
   root: string;
-  dataDir: string;
+  host: Host;
   /** The copies of the session's attachments. */
   attachments: string | undefined;
   othersHaveWork(): Promise<boolean>;
+}
+
+/** A path that cannot be looked at names nothing, but a host that does not answer must not make a command look harmless. */
+function unlessLost(error: unknown): undefined {
+  if (error instanceof Refusal) throw error;
 }
 
 const GUARDED = new Set(['.git', '.claude', '.claude.json', '.codex', '.gemini', '.mcp.json']);
@@ -26,7 +29,8 @@ const isGuarded = (root: string, path: string) =>
     GUARDED.has(name.toLowerCase().replace(/[. ]+$/, '')),
   );
 
-function placeOf(real: string, use: 'read' | 'write', { root, dataDir, attachments }: Surroundings): Place {
+function placeOf(real: string, use: 'read' | 'write', { root, host, attachments }: Surroundings): Place {
+  const dataDir = host.privateDir;
   if (isInside(dataDir, real)) return 'data';
   if (use === 'read' && attachments && isInside(attachments, real)) return 'folder';
   // A search from above the data folder would go through it.
@@ -37,33 +41,43 @@ function placeOf(real: string, use: 'read' | 'write', { root, dataDir, attachmen
 /** Programs differ on whether `..` is folded before or after symlinks, so a path is judged both ways. */
 async function locate(path: string, use: 'read' | 'write', around: Surroundings): Promise<Target[]> {
   const named = fromDirectory(around.root, path);
-  const reals = await Promise.all([...new Set([named, resolve(named)])].map((spelling) => resolvePath(spelling)));
+  const reals = await Promise.all(
+    [...new Set([named, resolve(named)])].map((spelling) => around.host.resolve(spelling)),
+  );
   return reals.map((real) => {
     const place = placeOf(real, use, around);
     return { path: real, place: place === 'folder' && isGuarded(around.root, named) ? 'guarded' : place };
   });
 }
 
+/** Those of `paths` that are there. */
+async function existing(host: Host, paths: string[]): Promise<string[]> {
+  const found = await Promise.all(paths.map((path) => host.stat(path).catch(unlessLost)));
+  return paths.filter((_, index) => found[index]);
+}
+
 /** Every existing file that a word may name. Undefined: that cannot be told. */
-async function filesNamedBy({ value, form }: ShellWord, cwd: string): Promise<string[] | undefined> {
-  const at = (path: string) => fromDirectory(cwd, expandHome(path));
+async function filesNamedBy({ value, form }: ShellWord, cwd: string, host: Host): Promise<string[] | undefined> {
+  const at = (path: string) => fromDirectory(cwd, expandHome(path, host.home));
   if (form !== 'glob') {
     const spellings = value.startsWith('-')
       ? [value, value.slice(2), value.replace(/^[^=]*=/, ''), value.replace(/^[^/]*/, '')]
       : [value];
-    return spellings.filter(Boolean).map(at).filter(existsSync);
+    return existing(host, spellings.filter(Boolean).map(at));
   }
   if (GLOB.test(dirname(value)) || basename(value).startsWith('.')) return undefined;
   const directory = at(dirname(value));
-  const entries = await readdir(directory, { withFileTypes: true }).catch(() => []);
+  const entries = (await host.list(directory).catch(unlessLost)) ?? [];
   if (entries.some((entry) => entry.name.startsWith('-'))) return undefined;
-  return [directory, ...entries.filter((entry) => entry.isSymbolicLink()).map((entry) => directory + sep + entry.name)];
+  return [directory, ...entries.filter((entry) => entry.kind === 'link').map((entry) => directory + sep + entry.name)];
 }
 
 /** Git takes a directory that holds a HEAD for a repository, and runs what that one's config names. */
-function mayBeBareRepository(directory: string, root: string): boolean {
-  if (!isInside(root, directory) || isRepositoryRoot(directory)) return false;
-  return existsSync(join(directory, 'HEAD')) || (directory !== root && mayBeBareRepository(dirname(directory), root));
+async function mayBeBareRepository(directory: string, around: Surroundings): Promise<boolean> {
+  const { root, host } = around;
+  if (!isInside(root, directory) || (await isRepositoryOn(host, directory))) return false;
+  if ((await existing(host, [join(directory, 'HEAD')])).length > 0) return true;
+  return directory !== root && mayBeBareRepository(dirname(directory), around);
 }
 
 async function placesOf(part: ShellPart, directories: string[], around: Surroundings): Promise<Set<Place>> {
@@ -73,11 +87,10 @@ async function placesOf(part: ShellPart, directories: string[], around: Surround
   const searchesHere = ['grep', 'rg', 'find', 'du'].includes(part.words[0]?.value ?? '');
   for (const directory of directories) {
     if (searchesHere || !isInside(around.root, directory)) places.add(placeOf(directory, 'read', around));
-    for (const word of args) {
-      const files = await filesNamedBy(word, directory);
-      if (!files) places.add('outside');
-      for (const file of files ?? []) places.add(placeOf(await resolvePath(file), 'read', around));
-    }
+    const named = await Promise.all(args.map((word) => filesNamedBy(word, directory, around.host)));
+    if (named.includes(undefined)) places.add('outside');
+    const reals = await Promise.all(named.flatMap((files = []) => files.map((file) => around.host.resolve(file))));
+    for (const real of reals) places.add(placeOf(real, 'read', around));
   }
   return places;
 }
@@ -86,10 +99,10 @@ async function inspectCommand(
   action: Extract<ToolAction, { kind: 'command' }>,
   around: Surroundings,
 ): Promise<Inspection> {
-  const cwd = await resolvePath(fromDirectory(around.root, action.cwd));
+  const cwd = await around.host.resolve(fromDirectory(around.root, action.cwd));
   // A `cd` may or may not have run, so each later part is judged from every directory so far.
   let directories = [cwd];
-  let namesData = action.command.includes(around.dataDir + sep);
+  let namesData = action.command.includes(around.host.privateDir + sep);
   const parts: InspectedPart[] = [];
   const shownFiles: string[] = [];
   for (const part of parseShell(action.command)) {
@@ -99,14 +112,22 @@ async function inspectCommand(
     const readOnly =
       isReadOnly(part) &&
       directories.length <= MAX_DIRECTORIES &&
-      !(program === 'git' && directories.some((directory) => mayBeBareRepository(directory, around.root)));
+      !(
+        program === 'git' &&
+        (await Promise.all(directories.map((directory) => mayBeBareRepository(directory, around)))).includes(true)
+      );
     parts.push({ ...part, effect: !readOnly ? 'unknown' : places.has('outside') ? 'reads_outside' : 'reads_folder' });
     if (readOnly && PRINTERS.has(program ?? '')) {
       shownFiles.push(...part.words.slice(1).map(({ value }) => fromDirectory(directories.at(-1) ?? cwd, value)));
     }
     if (program === 'cd' && target && directories.length <= MAX_DIRECTORIES) {
-      const entered = directories.map((directory) => resolve(directory, expandHome(target))).filter(existsSync);
-      directories = [...new Set([...directories, ...(await Promise.all(entered.map((path) => resolvePath(path))))])];
+      const entered = await existing(
+        around.host,
+        directories.map((directory) => resolve(directory, expandHome(target, around.host.home))),
+      );
+      directories = [
+        ...new Set([...directories, ...(await Promise.all(entered.map((path) => around.host.resolve(path))))]),
+      ];
     }
   }
   const endangersOthers = parts.some(rewritesTree) && (await around.othersHaveWork());

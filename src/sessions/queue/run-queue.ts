@@ -49,14 +49,15 @@ export class RunQueue {
   private dispatch(): void {
     const { store, mailbox, runner, providers, folders, settings, records, clock, hooks } = this.core;
     const heads = mailbox.heads().filter(({ position }) => position > this.skipped);
-    const paths = new Map([...new Set(heads.map((head) => head.folderId))].map((id) => [id, folders.get(id).path]));
+    const places = new Map([...new Set(heads.map((head) => head.folderId))].map((id) => [id, folders.get(id)]));
     const now = clock.now();
     const waiting = [...heads, ...runner.turns.filter(({ slot }) => slot === 'returning')];
     const plan = schedule({
       running: runner.turns,
       candidates: heads.map((head) => ({
         ...head,
-        folderPath: paths.get(head.folderId) ?? '',
+        folderPath: places.get(head.folderId)?.path ?? '',
+        connectionId: places.get(head.folderId)?.connectionId ?? null,
         fromUser: head.from.type === 'user',
       })),
       budgets: new Map(providers.list().map(({ id, concurrency }) => [id, concurrency])),

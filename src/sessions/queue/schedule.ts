@@ -5,6 +5,8 @@ interface Place {
   sessionId: string;
   providerId: string;
   folderPath: string;
+  /** Of the folder's host. */
+  connectionId: string | null;
 }
 
 export interface RunningTurn extends Place {
@@ -57,7 +59,7 @@ export function schedule({ running, candidates, budgets, parallel, barred, now }
     if (slots < budget) return undefined;
     return { gate: 'provider', text: `Waiting for a ${place.providerId} slot (${budget} of ${budget} in use)` };
   };
-  const busyFolders = running.map((turn) => turn.folderPath);
+  const busyFolders: Place[] = [...running];
 
   function barOn({ sessionId }: Place): Hold | undefined {
     const hold = barred?.get(sessionId);
@@ -66,12 +68,15 @@ export function schedule({ running, candidates, budgets, parallel, barred, now }
   }
 
   function holdOf(candidate: Candidate): Hold | undefined {
-    const { notBefore, providerId, folderPath } = candidate;
+    const { notBefore, providerId, folderPath, connectionId } = candidate;
     if (notBefore !== null && notBefore > now) {
       plan.wakeAt = Math.min(plan.wakeAt ?? notBefore, notBefore);
       return { gate: 'rate_limit', text: `Rate limited by ${providerId}`, until: notBefore };
     }
-    if (!parallel && busyFolders.some((busy) => overlaps(busy, folderPath))) {
+    if (
+      !parallel &&
+      busyFolders.some((busy) => busy.connectionId === connectionId && overlaps(busy.folderPath, folderPath))
+    ) {
       return { gate: 'folder', text: 'Waiting for another turn in this folder (Parallel is off)' };
     }
     const { processes, budget } = loadOf(candidate);
@@ -106,7 +111,7 @@ export function schedule({ running, candidates, budgets, parallel, barred, now }
     else {
       loadOf(candidate).slots++;
       loadOf(candidate).processes++;
-      busyFolders.push(candidate.folderPath);
+      busyFolders.push(candidate);
       plan.start.push(candidate);
     }
   }

@@ -200,11 +200,13 @@ CREATE INDEX `file_changes_path` ON `file_changes` (`path`);--> statement-breakp
 CREATE INDEX `file_changes_contest` ON `file_changes` (`contest`);--> statement-breakpoint
 CREATE TABLE `open_commits` (
 	`id` integer PRIMARY KEY NOT NULL,
+	`folder_id` text NOT NULL,
 	`repository` text NOT NULL,
 	`parent` text,
 	`author_email` text NOT NULL,
 	`reverse` integer DEFAULT false NOT NULL,
-	`file_ids` text NOT NULL
+	`file_ids` text NOT NULL,
+	FOREIGN KEY (`folder_id`) REFERENCES `folders`(`id`) ON UPDATE no action ON DELETE cascade
 );
 --> statement-breakpoint
 CREATE TABLE `open_writes` (
@@ -240,12 +242,15 @@ CREATE TABLE `folders` (
 	`id` text PRIMARY KEY NOT NULL,
 	`name` text NOT NULL,
 	`path` text NOT NULL,
+	`connection_id` text,
+	`home` text,
 	`trust` text DEFAULT 'unasked' NOT NULL,
 	`auto_commit` integer DEFAULT false NOT NULL
 );
 --> statement-breakpoint
 CREATE UNIQUE INDEX `folders_name_unique` ON `folders` (`name`);--> statement-breakpoint
-CREATE UNIQUE INDEX `folders_path_unique` ON `folders` (`path`);--> statement-breakpoint
+CREATE UNIQUE INDEX `folders_remote_path` ON `folders` (`connection_id`,`path`);--> statement-breakpoint
+CREATE UNIQUE INDEX `folders_local_path` ON `folders` (`path`) WHERE "folders"."connection_id" is null;--> statement-breakpoint
 CREATE TABLE `layouts` (
 	`name` text PRIMARY KEY NOT NULL,
 	`state` text NOT NULL
@@ -478,14 +483,14 @@ CREATE TABLE `sessions` (
 	`subagent_spend` text DEFAULT '{"costUsd":0,"tokens":0,"unpricedTokens":0}' NOT NULL,
 	`folder_id` text NOT NULL,
 	`provider_id` text NOT NULL,
-	`native_id` text,
 	`model` text,
-	`reported_model` text,
 	`effort` text,
 	`mode` text DEFAULT 'act' NOT NULL,
 	`approval` text DEFAULT 'review' NOT NULL,
-	`told_mode` text DEFAULT 'act' NOT NULL,
 	`step_budget` integer,
+	`native_id` text,
+	`reported_model` text,
+	`told_mode` text DEFAULT 'act' NOT NULL,
 	`last_turn` text,
 	`failure` text,
 	`waiting_messages` integer DEFAULT 0 NOT NULL,

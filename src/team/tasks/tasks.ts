@@ -1,5 +1,5 @@
 import { and, eq, sql } from 'drizzle-orm';
-import { messageOf, oneLine, Refusal, type Task } from '../../contract/index.ts';
+import { type Folder, messageOf, oneLine, Refusal, type Task } from '../../contract/index.ts';
 import { quote, quoteName } from '../../sessions/index.ts';
 import { newId, reportFault } from '../../store/index.ts';
 import type { Context } from '../context.ts';
@@ -44,8 +44,8 @@ export class Tasks {
   }
 
   /** Runs a command that the gate has allowed. `launcher` must stay valid until `gone` settles. */
-  start(facts: Pick<Task, 'sessionId' | 'command' | 'service'>, cwd: string, launcher: string[]) {
-    const { store, clock, host, processes } = this.context;
+  start(facts: Pick<Task, 'sessionId' | 'command' | 'service'>, folder: Folder, launcher: string[]) {
+    const { store, clock, folders, processes } = this.context;
     const id = newId('k');
     store.transaction(() => {
       countCreation(this.context, spawnsOf(this.context, facts.sessionId));
@@ -60,8 +60,9 @@ export class Tasks {
     const log = new LogWriter(store, id, () => this.tell(id));
     const family = processes.branch();
     const onOutput = (text: string) => void (abort.signal.aborted || log.append(text));
-    const gone = host
-      .shell(facts.command, { cwd, launcher, env: family.env, signal: abort.signal, onOutput })
+    const gone = folders
+      .hostOf(folder)
+      .shell(facts.command, { cwd: folder.path, launcher, env: family.env, signal: abort.signal, onOutput })
       .catch((error: unknown) => {
         onOutput(`It could not be started: ${messageOf(error)}`);
         return null;
