@@ -4,11 +4,12 @@ const LAYERS = [
   ['server'],
   ['automation'],
   ['projects'],
-  ['budgets', 'layouts', 'notify', 'reports', 'team'],
+  ['budgets', 'layouts', 'notify', 'reports', 'team', 'workbench'],
   ['sessions'],
   ['changes'],
   ['providers'],
   ['folders', 'settings'],
+  ['connections'],
   ['store', 'text'],
   ['contract'],
 ];

@@ -20,8 +20,7 @@ export function run(command, ...args) {
 
 /** @param {string} name */
 export const findProgram = (name) =>
-  (process.env.PATH ?? '')
-    .split(delimiter)
+  [...(process.env.PATH ?? '').split(delimiter), '/usr/sbin']
     .flatMap((directory) => [join(directory, name), join(directory, `${name}.exe`)])
     .find((path) => existsSync(path));
 

@@ -3,6 +3,7 @@ import { ensureBuilt, ensureInstalled, findProgram, run } from './prepare.js';
 const PROGRAMS = [
   { name: 'git', apt: 'git', brew: 'git' },
   { name: 'ssh-keygen', apt: 'openssh-client', brew: 'openssh' },
+  { name: 'sshd', apt: 'openssh-server', brew: 'openssh' },
   { name: 'ps', apt: 'procps' },
   { name: process.env.CHROMIUM ? undefined : 'chromium', apt: 'chromium', brew: '--cask chromium' },
   { name: process.platform === 'linux' ? 'bwrap' : undefined, apt: 'bubblewrap' },

@@ -1,10 +1,19 @@
-import { type ApprovalRequest, describeRequest, formatSpend, type Item, type ToolAction } from '../contract/index.ts';
+import {
+  type ApprovalRequest,
+  type ConnectionAction,
+  describeRequest,
+  formatSpend,
+  type Item,
+  type ToolAction,
+} from '../contract/index.ts';
 import { indent, visible } from './output.ts';
 
-function describeAction(action: ToolAction): string {
+function describeAction(action: ToolAction | ConnectionAction): string {
   switch (action.kind) {
     case 'command':
       return action.command;
+    case 'connection':
+      return action.text;
     case 'read':
       return action.paths.join('\n');
     case 'other':
@@ -24,9 +33,8 @@ export function describeInFull(request: ApprovalRequest): string {
   switch (request.type) {
     case 'tool': {
       const reason = request.reason ? `The agent says: ${request.reason}\n` : '';
-      return visible(
-        `${request.tool} in ${request.cwd}\n${indent(describeAction(request.action))}\n${reason}${request.why}`,
-      );
+      const place = request.action.kind === 'connection' ? `on ${request.action.name}` : `in ${request.cwd}`;
+      return visible(`${request.tool} ${place}\n${indent(describeAction(request.action))}\n${reason}${request.why}`);
     }
     case 'question':
       return request.questions

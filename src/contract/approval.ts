@@ -20,12 +20,23 @@ export type ToolAction =
   /** `effect`: `none` stays inside the conversation; `reads` fetches from outside it; `unknown` may change anything. */
   | { kind: 'other'; input: string; effect: 'none' | 'reads' | 'unknown' };
 
+/** What one of Crewdeck's tools would run on an SSH host or a database. */
+export interface ConnectionAction {
+  kind: 'connection';
+  connectionId: string;
+  name: string;
+  language: 'shell' | 'sql';
+  text: string;
+}
+
 /** `sandboxedOnly` keeps a rule that was saved for a sandboxed command from covering a run outside the sandbox. */
 export type Grant =
   | { kind: 'edits' }
   | { kind: 'command'; prefix: string; sandboxedOnly: boolean }
   | { kind: 'all_commands' }
-  | { kind: 'tool'; name: string };
+  | { kind: 'tool'; name: string }
+  /** Without a `prefix`: every command on the host, or every write to the database. */
+  | { kind: 'connection'; connectionId: string; name: string; prefix: string | null };
 
 export interface Rule {
   id: string;
@@ -59,7 +70,7 @@ export type ApprovalRequest =
       type: 'tool';
       tool: string;
       title: string;
-      action: ToolAction;
+      action: ToolAction | ConnectionAction;
       /** Why the gate asks. */
       why: string;
       /** Why the agent says that it wants this. */
@@ -96,6 +107,8 @@ export function describeGrant(grant: Grant): string {
       return 'all commands';
     case 'tool':
       return `the tool ${grant.name}`;
+    case 'connection':
+      return `${grant.prefix ? `commands that start with \`${grant.prefix}\`` : 'everything'} on ${grant.name}`;
   }
 }
 

@@ -2,6 +2,7 @@ import type { Approval, ApprovalOutcome } from './approval.ts';
 import type { AutomationEvent } from './automation.ts';
 import type { BudgetEvent } from './budget.ts';
 import type { ChangeSetSummary } from './changes.ts';
+import type { ConnectionGrant } from './connection.ts';
 import type { Digest, Notice } from './notice.ts';
 import type { Card, Project } from './project.ts';
 import type { Message, Session, Settings, Totals } from './session.ts';
@@ -25,6 +26,7 @@ export type Resource =
   | 'orchestrator'
   | 'report'
   | 'channel'
+  | 'connection'
   | 'budget';
 
 export type BoardEvent =
@@ -45,6 +47,7 @@ export type BoardEvent =
   | { type: 'notice.raised'; notice: Notice }
   /** For the browser that is this channel. */
   | { type: 'digest.sent'; channelId: string; digest: Digest }
+  | { type: 'grants.changed'; grants: ConnectionGrant[] }
   | { type: 'totals.changed'; totals: Totals }
   | { type: 'settings.changed'; settings: Settings }
   | { type: 'list.changed'; resource: Resource };
@@ -61,6 +64,7 @@ export interface Board extends TeamBoard {
   approvals: Approval[];
   /** The latest ChangeSet of each session that has one. */
   changeSets: ChangeSetSummary[];
+  grants: ConnectionGrant[];
   totals: Totals;
   settings: Settings;
   /** Pause-all is on. */

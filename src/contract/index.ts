@@ -3,6 +3,7 @@ export * from './automation.ts';
 export * from './budget.ts';
 export * from './changes.ts';
 export * from './client.ts';
+export * from './connection.ts';
 export type { Operation } from './define.ts';
 export * from './environment.ts';
 export * from './events.ts';

@@ -3,6 +3,7 @@ import type { Approval, ApprovalOutcome, Rule } from './approval.ts';
 import { automationOperations } from './automation-operations.ts';
 import { budgetOperations } from './budget-operations.ts';
 import { changeOperations } from './change-operations.ts';
+import { connectionOperations } from './connection-operations.ts';
 import { id, mutation, name, path, query } from './define.ts';
 import type { Board } from './events.ts';
 import type { DirectoryListing, Folder, FolderStatus, SettingsFile } from './folder.ts';
@@ -197,6 +198,7 @@ export const operations = {
       z.strictObject({ kind: z.enum(['edits', 'all_commands']) }),
       z.strictObject({ kind: z.literal('command'), prefix: path, sandboxedOnly: z.boolean().default(false) }),
       z.strictObject({ kind: z.literal('tool'), name }),
+      z.strictObject({ kind: z.literal('connection'), connection: id, prefix: path.nullable().default(null) }),
     ]),
   }),
   'rule.remove': mutation<null>('Remove a rule')({ id }),
@@ -204,6 +206,7 @@ export const operations = {
   ...budgetOperations,
   ...automationOperations,
   ...changeOperations,
+  ...connectionOperations,
   ...projectOperations,
   ...notifyOperations,
   ...teamOperations,

@@ -45,6 +45,8 @@ export function reduceBoard(board: Board, event: BoardEvent): Board {
       const others = board.changeSets.filter((other) => !own(other));
       return { ...board, changeSets: isEmpty(changeSet) ? others : [...others, changeSet] };
     }
+    case 'grants.changed':
+      return { ...board, grants: event.grants };
     case 'pause.changed':
       return { ...board, paused: event.paused };
     case 'totals.changed':

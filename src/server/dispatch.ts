@@ -1,5 +1,6 @@
 import { eq, lt } from 'drizzle-orm';
 import type * as z from 'zod';
+import type { Secrets } from '../connections/index.ts';
 import {
   type Handlers,
   type Operation,
@@ -9,7 +10,6 @@ import {
   type SessionKind,
 } from '../contract/index.ts';
 import type { Clock, Store } from '../store/index.ts';
-import { sha256 } from './hash.ts';
 import { replies } from './tables.ts';
 
 const REPLY_MS = 24 * 60 * 60_000;
@@ -59,7 +59,7 @@ function parseInput(operation: Operation, body: string): unknown {
 }
 
 /** The one way in to every operation: right, input, idempotency, handler. Resolves to the result as JSON. */
-export function createDispatch(store: Store, clock: Clock, handlers: Handlers) {
+export function createDispatch(store: Store, clock: Clock, secrets: Secrets, handlers: Handlers) {
   const { db } = store;
   const underWay = new Map<string, { request: string; json: Promise<string> }>();
 
@@ -113,7 +113,7 @@ export function createDispatch(store: Store, clock: Clock, handlers: Handlers) {
       return result;
     };
     if (operation.kind === 'query') return JSON.stringify(await run());
-    if (idempotencyKey) return once(idempotencyKey, sha256(name + text), run);
+    if (idempotencyKey) return once(idempotencyKey, secrets.digest(name + text), run);
     return JSON.stringify(await store.transaction(run));
   };
 }

@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { type Automation, createAutomation } from '../automation/index.ts';
 import { createBudgets } from '../budgets/index.ts';
 import { createChanges } from '../changes/index.ts';
+import { createConnections, createSecrets } from '../connections/index.ts';
 import { type Board, type Handlers, messageOf, Refusal } from '../contract/index.ts';
 import { createFolders, localHost } from '../folders/index.ts';
 import { layoutHandlers } from '../layouts/index.ts';
@@ -16,6 +17,7 @@ import { createSessions } from '../sessions/index.ts';
 import { createSettings } from '../settings/index.ts';
 import { type Clock, lockDataDir, systemClock, within } from '../store/index.ts';
 import { createTeam, type Team } from '../team/index.ts';
+import { createWorkbench } from '../workbench/index.ts';
 import { type HubAddress, hasAddress, removeAddress, writeAddress } from './address.ts';
 import { serveApp } from './app-files.ts';
 import { createAuth } from './auth.ts';
@@ -87,6 +89,9 @@ export async function startHub(options: HubOptions): Promise<Hub> {
     const settings = createSettings(store);
     const providers = createProviders(store, { dataDir, env, processes });
     const machine = localHost(dataDir, { ...env, ...processes.env });
+    const secrets = createSecrets(dataDir);
+    const connections = createConnections(store, secrets, env);
+    steps.push(connections.close);
     const folders = createFolders(store, machine);
     const changes = createChanges({
       store,
@@ -98,6 +103,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
     });
     steps.push(changes.close);
     const sessions = createSessions({
+      connections,
       store,
       clock,
       dataDir,
@@ -150,11 +156,13 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       team,
       updateSession: sessions.handlers['session.update'],
     });
+    const workbench = createWorkbench({ store, clock, connections, directory });
     const notifier = createNotifier({ store, clock, sessions: directory, hubUrl: () => url });
     const auth = createAuth(store, clock, () => url);
     const board = (): Board => ({
       ...sessions.board(),
       ...team.board(),
+      ...workbench.board(),
       changeSets: changes.latest(),
       settings: settings.get(),
       paused: budgets.paused(),
@@ -164,11 +172,13 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       ...auth.handlers,
       ...settings.handlers,
       ...layoutHandlers(store),
+      ...connections.handlers,
       ...folders.handlers,
       ...providers.handlers,
       ...changes.handlers,
       ...sessions.handlers,
       ...team.handlers,
+      ...workbench.handlers,
       ...budgets.handlers,
       ...reports.handlers,
       ...notifier.handlers,
@@ -177,7 +187,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       'board.get': board,
       'doctor.run': () => runDoctor(providers, machine),
     };
-    const dispatch: Dispatch = createDispatch(store, clock, handlers);
+    const dispatch: Dispatch = createDispatch(store, clock, secrets, handlers);
 
     budgets.start();
     sessions.reconcile();

@@ -1,4 +1,5 @@
 import type { Changes } from '../changes/index.ts';
+import type { Connections } from '../connections/index.ts';
 import type { SessionKind, Settings } from '../contract/index.ts';
 import type { Folders } from '../folders/index.ts';
 import type { Providers, ToolResult, ToolSpec } from '../providers/index.ts';
@@ -23,6 +24,7 @@ export interface Dependencies {
   store: Store;
   clock: Clock;
   dataDir: string;
+  connections: Connections;
   folders: Folders;
   providers: Providers;
   changes: Changes;

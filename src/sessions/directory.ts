@@ -1,6 +1,7 @@
 import {
   type ApprovalOutcome,
   type Confirmation,
+  type ConnectionAction,
   type Question,
   Refusal,
   type Sender,
@@ -41,7 +42,14 @@ export function createDirectory(core: Core) {
     mode,
     approval,
   }: Pick<Session, 'folderId' | 'mode' | 'approval'> & { id?: string }): Rights {
-    return { mode, approval, folder: core.folders.get(folderId), grants: core.rules.grantsFor(folderId, id) };
+    const connections = id ? hooks.connections.flatMap((hook) => hook(id)) : [];
+    return {
+      mode,
+      approval,
+      folder: core.folders.get(folderId),
+      grants: core.rules.grantsFor(folderId, id),
+      connections,
+    };
   }
 
   return {
@@ -136,6 +144,14 @@ export function createDirectory(core: Core) {
       });
       if (verdict.type === 'deny') throw new Refusal('forbidden', verdict.reason);
     },
+    /** The same for a connection. Once `signal` aborts, the question is withdrawn and the call refused with its reason. */
+    async permitOn(id: string, tool: string, action: ConnectionAction, signal: AbortSignal): Promise<void> {
+      const title = `on ${action.name}: ${action.text}`;
+      const verdict = await gate.permit(turnOf(id), { callId: newId('call'), tool, title, action, signal });
+      signal.throwIfAborted();
+      if (verdict.type === 'deny') throw new Refusal('forbidden', verdict.reason);
+    },
+    dropRulesOn: (connectionId: string): void => core.rules.dropOn(connectionId),
     async ask(id: string, questions: Question[]): Promise<string[][]> {
       const reply = await gate.ask(turnOf(id), questions);
       if (reply.type === 'deny') throw new Refusal('forbidden', reply.reason);

@@ -1,4 +1,4 @@
-import type { Failure, Hold, Message, Session, TurnEnd } from '../contract/index.ts';
+import type { ConnectionGrant, Failure, Hold, Message, Session, TurnEnd } from '../contract/index.ts';
 import type { ReportedWindow } from '../providers/index.ts';
 import type { Tally } from './usage/spend.ts';
 
@@ -44,6 +44,8 @@ export interface Hooks {
   /** Runs inside the transaction that adds to a session's spend. */
   charged: ((charge: Charge) => void)[];
   rateWindows: ((providerId: string, windows: ReportedWindow[]) => void)[];
+  /** The connections that the user has granted to a session. */
+  connections: ((sessionId: string) => ConnectionGrant[])[];
   /** True where something else commits the session's work, so that neither it nor its folder may. */
   commitsElsewhere: ((sessionId: string) => boolean)[];
 }
@@ -62,6 +64,7 @@ export const createHooks = (): Hooks => ({
   nearLimit: [],
   charged: [],
   rateWindows: [],
+  connections: [],
   commitsElsewhere: [],
 });
 

@@ -19,6 +19,7 @@ const rights = fc.record({
   approval: fc.constantFrom(...approvalSettings),
   folder: fc.constant(folder),
   grants,
+  connections: fc.constant([]),
 });
 const calls = [
   { kind: 'write', targets: [{ path: '/shop/a', place: 'folder' }] },

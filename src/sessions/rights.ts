@@ -1,4 +1,12 @@
-import { type ApprovalSetting, describeGrant, type Grant, type Mode, modes } from '../contract/index.ts';
+import {
+  type ApprovalSetting,
+  type ConnectionGrant,
+  describeAccess,
+  describeGrant,
+  type Grant,
+  type Mode,
+  modes,
+} from '../contract/index.ts';
 
 /** What a session may do without asking. */
 export interface Rights {
@@ -7,6 +15,7 @@ export interface Rights {
   folder: { id: string; path: string };
   /** Its folder's rules and its own. */
   grants: Grant[];
+  connections: ConnectionGrant[];
 }
 
 type Settings = Pick<Rights, 'mode' | 'approval'>;
@@ -25,6 +34,13 @@ function covers(own: Rights, grant: Grant): boolean {
       return has('all_commands');
     case 'tool':
       return own.grants.some((held) => held.kind === 'tool' && held.name === grant.name);
+    case 'connection':
+      return own.grants.some(
+        (held) =>
+          held.kind === 'connection' &&
+          held.connectionId === grant.connectionId &&
+          [null, grant.prefix].includes(held.prefix),
+      );
     case 'command':
       return (
         has('all_commands') ||
@@ -39,11 +55,19 @@ function covers(own: Rights, grant: Grant): boolean {
 
 /** The ways in which `other` has more than `own`, each worded to follow "it". Empty where `own` may create or direct it unasked. */
 export function widerRights(own: Rights, other: Rights): string[] {
+  const heldBy = ({ connections }: Rights, id: string) => connections.find((held) => held.connectionId === id);
+  const lacked = other.connections.filter(({ connectionId, write }) => {
+    const held = heldBy(own, connectionId);
+    return !held || (write && !held.write);
+  });
+  // A rule on a connection gives nothing to a session that lacks the connection.
+  const rules = other.grants.filter((grant) => grant.kind !== 'connection' || heldBy(other, grant.connectionId));
   return [
     ...(widerMode(own.mode, other.mode) ? [`is in ${other.mode} mode`] : []),
     ...(unasked(other) && !unasked(own) ? ['works without asking (instant)'] : []),
     ...(other.folder.id === own.folder.id ? [] : [`works in ${other.folder.path}`]),
-    ...other.grants.flatMap((grant) => (covers(own, grant) ? [] : `is always allowed ${describeGrant(grant)}`)),
+    ...lacked.map((grant) => `has the connection ${grant.name} (${describeAccess(grant)})`),
+    ...rules.flatMap((grant) => (covers(own, grant) ? [] : `is always allowed ${describeGrant(grant)}`)),
   ];
 }
 

@@ -52,6 +52,11 @@ export class Rules {
     this.changed();
   }
 
+  dropOn(connectionId: string): void {
+    for (const { id, grant } of this.list())
+      if (grant.kind === 'connection' && grant.connectionId === connectionId) this.remove(id);
+  }
+
   changed(): void {
     this.store.emit('board', { type: 'list.changed', resource: 'rule' });
   }

@@ -66,7 +66,7 @@ export function createMembership(context: Context) {
       const folderId = folders.at(host, path)?.id;
       const rights = folderId
         ? directory.rightsOf({ folderId, mode, approval })
-        : { mode, approval, folder: { id: '', path }, grants: [] };
+        : { mode, approval, folder: { id: '', path }, grants: [], connections: [] };
       const wider = widerRights(directory.rightsOf(maker), rights);
       if (wider.length > 0) {
         await directory.confirm(sessionId, {

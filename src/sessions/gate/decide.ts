@@ -1,4 +1,4 @@
-import type { ApprovalSetting, Grant, Mode, ToolAction } from '../../contract/index.ts';
+import type { ApprovalSetting, ConnectionAction, Grant, Mode, ToolAction } from '../../contract/index.ts';
 import type { ToolRequest, Verdict } from '../../providers/index.ts';
 import { isOpenEnded, prefixCovers, suggestPrefix } from './prefix.ts';
 import type { ShellPart } from './shell.ts';
@@ -32,6 +32,7 @@ export type Inspection =
       /** It rewrites the whole tree while others have uncommitted work there. */
       endangersOthers: boolean;
     }
+  | (ConnectionAction & { parts: ShellPart[] })
   | { kind: 'other'; tool: string; effect: Action<'other'>['effect'] };
 
 export interface Policy {
@@ -69,6 +70,18 @@ function decideFiles({ kind, targets }: Extract<Inspection, { targets: Target[] 
   return ask('Edits need your approval in review.', [{ kind: 'edits' }]);
 }
 
+const uncoveredBy = (prefixes: string[], parts: ShellPart[]) =>
+  parts.filter((part) => !prefixes.some((prefix) => prefixCovers(prefix, part)));
+
+/** The prefixes that would cover all these parts, or none. */
+function prefixesFor(parts: ShellPart[]): string[] {
+  const suggested = [...new Set(parts.map(suggestPrefix))];
+  const usable =
+    suggested.every((prefix) => prefix.length <= MAX_PREFIX_CHARS && !prefix.includes('\n')) &&
+    parts.every((part) => !isOpenEnded(part) && prefixCovers(suggestPrefix(part), part));
+  return usable ? suggested : [];
+}
+
 function decideCommand(command: Extract<Inspection, { kind: 'command' }>, policy: Policy): Decision {
   const { sandbox, parts } = command;
   if (command.namesData) return DATA_REFUSAL;
@@ -91,19 +104,31 @@ function decideCommand(command: Extract<Inspection, { kind: 'command' }>, policy
   const prefixes = policy.grants.flatMap((grant) =>
     grant.kind === 'command' && (sandboxed || !grant.sandboxedOnly) ? grant.prefix : [],
   );
-  const uncovered = needy.filter((part) => !prefixes.some((prefix) => prefixCovers(prefix, part)));
+  const uncovered = uncoveredBy(prefixes, needy);
   if (uncovered.length === 0) return ALLOW;
-  const suggested = [...new Set(uncovered.map(suggestPrefix))];
-  const usable =
-    suggested.every((prefix) => prefix.length <= MAX_PREFIX_CHARS && !prefix.includes('\n')) &&
-    uncovered.every((part) => !isOpenEnded(part) && prefixCovers(suggestPrefix(part), part));
   const why = sandboxed
     ? 'Commands need your approval in review.'
     : 'It runs without a sandbox, with your full rights.';
   return ask(
     changes ? why : 'It reads outside the folder.',
-    usable ? suggested.map((prefix) => ({ kind: 'command', prefix, sandboxedOnly: sandboxed })) : [],
+    prefixesFor(uncovered).map((prefix) => ({ kind: 'command', prefix, sandboxedOnly: sandboxed })),
   );
+}
+
+/** No sandbox reaches there, so neither instant nor a rule for this machine's commands counts. */
+function decideConnection(call: Extract<Inspection, { kind: 'connection' }>, policy: Policy): Decision {
+  const { connectionId, name, parts } = call;
+  if (policy.mode !== 'act') return refuseChange(policy.mode);
+  const prefixes = policy.grants.flatMap((grant) =>
+    grant.kind === 'connection' && grant.connectionId === connectionId ? [grant.prefix] : [],
+  );
+  const rule = (prefix: string | null): Grant => ({ kind: 'connection', connectionId, name, prefix });
+  if (prefixes.includes(null)) return ALLOW;
+  if (call.language === 'sql')
+    return ask(`It may change the database ${name}, and no revert undoes that.`, [rule(null)]);
+  const uncovered = uncoveredBy(prefixes as string[], parts);
+  if (parts.length > 0 && uncovered.length === 0) return ALLOW;
+  return ask(`It runs on ${name} without a sandbox, and no revert undoes it.`, prefixesFor(uncovered).map(rule));
 }
 
 function decideOther({ tool, effect }: Extract<Inspection, { kind: 'other' }>, policy: Policy): Decision {
@@ -117,6 +142,7 @@ function decideOther({ tool, effect }: Extract<Inspection, { kind: 'other' }>, p
 
 /** The gate's decision on one call. The program's own rules count like Crewdeck's: they lift only what a rule can. */
 export function decide(call: Inspection, policy: Policy): Decision {
+  if (call.kind === 'connection') return decideConnection(call, policy);
   const decision =
     call.kind === 'command'
       ? decideCommand(call, policy)

@@ -2,6 +2,7 @@ import {
   type ApprovalOutcome,
   type ApprovalRequest,
   type Confirmation,
+  type ConnectionAction,
   messageOf,
   oneLine,
   type Question,
@@ -13,6 +14,9 @@ import { capEdits } from '../transcript/cap.ts';
 import type { Turn } from '../turn.ts';
 import { type Decision, decide, type Inspection } from './decide.ts';
 import { changesOf, effectOf, waitingOf } from './file-watch.ts';
+
+/** A program's request, or one that Crewdeck's own tools make. */
+type Request = Omit<ToolRequest, 'action'> & { action: ToolRequest['action'] | ConnectionAction };
 
 const ALLOW = { type: 'allow' } as const;
 export const NO_TURN: Denial = { type: 'deny', reason: 'The turn has ended.' };
@@ -42,7 +46,7 @@ export class Gate {
   }
 
   /** Decides on what the hub will run for the agent. That is no step of its own, and no part of the turn's changes. */
-  async permit(turn: Turn, request: ToolRequest): Promise<Verdict> {
+  async permit(turn: Turn, request: Request): Promise<Verdict> {
     const call = await this.inspect(turn, request);
     const verdict = await this.rule(turn, request, call);
     if (turn.signal.aborted) return NO_TURN;
@@ -111,7 +115,7 @@ export class Gate {
     return latest;
   }
 
-  private decideNow({ sessionId }: Turn, { programRules }: ToolRequest, call: Inspection): Decision {
+  private decideNow({ sessionId }: Turn, { programRules }: Request, call: Inspection): Decision {
     const { records, rules, hooks } = this.core;
     const { mode, approval, folderId } = records.row(sessionId);
     const grants = rules.grantsFor(folderId, sessionId);
@@ -119,13 +123,13 @@ export class Gate {
     return decide(call, { mode, approval, grants, programRules, commitsElsewhere });
   }
 
-  private async rule(turn: Turn, request: ToolRequest, call: Inspection): Promise<Verdict> {
+  private async rule(turn: Turn, request: Request, call: Inspection): Promise<Verdict> {
     const decideNow = () => this.decideNow(turn, request, call);
     const decision = decideNow();
     return decision.type === 'ask' ? this.askUser(turn, request, decision, decideNow) : decision;
   }
 
-  private async inspect({ sessionId, folderPath: root }: Turn, { tool, action }: ToolRequest): Promise<Inspection> {
+  private async inspect({ sessionId, folderPath: root }: Turn, { tool, action }: Request): Promise<Inspection> {
     const { folders, attachments, changes, tools, records } = this.core;
     // Each of Crewdeck's own tools asks for itself where it must.
     const isOwn =
@@ -168,7 +172,7 @@ export class Gate {
 
   private async askUser(
     turn: Turn,
-    request: ToolRequest,
+    request: Request,
     { why, grants }: Extract<Decision, { type: 'ask' }>,
     decideNow: () => Decision,
   ): Promise<Verdict> {

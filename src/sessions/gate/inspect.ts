@@ -1,5 +1,5 @@
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
-import { Refusal, type ToolAction } from '../../contract/index.ts';
+import { type ConnectionAction, Refusal, type ToolAction } from '../../contract/index.ts';
 import { expandHome, fromDirectory, type Host, isInside, isRepositoryOn } from '../../folders/index.ts';
 import type { InspectedPart, Inspection, Place, Target } from './decide.ts';
 import { isReadOnly, movesBranch, rewritesTree, takesPaths } from './programs.ts';
@@ -145,7 +145,13 @@ async function inspectCommand(
 }
 
 /** Gathers the facts that `decide` needs. */
-export async function inspect(tool: string, action: ToolAction, around: Surroundings): Promise<Inspection> {
+export async function inspect(
+  tool: string,
+  action: ToolAction | ConnectionAction,
+  around: Surroundings,
+): Promise<Inspection> {
+  if (action.kind === 'connection')
+    return { ...action, parts: action.language === 'shell' ? parseShell(action.text) : [] };
   if (action.kind === 'other') return { kind: 'other', tool, effect: action.effect };
   if (action.kind === 'command') return inspectCommand(action, around);
   const paths =

@@ -1,7 +1,7 @@
 import { type Handlers, Refusal } from '../../contract/index.ts';
 import type { Core } from '../core.ts';
 
-export function approvalHandlers({ approvals, rules, records, folders }: Core) {
+export function approvalHandlers({ approvals, rules, records, folders, connections }: Core) {
   return {
     'approval.list': () => approvals.list(),
     'approval.allow': (input) => approvals.allow(input),
@@ -13,18 +13,24 @@ export function approvalHandlers({ approvals, rules, records, folders }: Core) {
         throw new Refusal('invalid', `sessionId: that session does not work in ${name}.`, 'sessionId');
       }
       const { parseShell } = await import('../gate/shell.ts');
-      if (grant.kind === 'command' && parseShell(grant.prefix).length !== 1) {
+      const prefix = 'prefix' in grant ? grant.prefix : null;
+      if (prefix && parseShell(prefix).length !== 1) {
         throw new Refusal(
           'invalid',
           'grant.prefix: give the start of one command, such as "npm test". Add a rule for each part of a compound command.',
           'grant.prefix',
         );
       }
-      if (grant.kind === 'command' && /(?<!\/)\*$/.test(grant.prefix)) {
+      if (prefix && /(?<!\/)\*$/.test(prefix)) {
         const advice = 'A rule covers every command that starts with its words.';
         throw new Refusal('invalid', `grant.prefix: leave out the * or :* at the end. ${advice}`, 'grant.prefix');
       }
-      return rules.add(id, sessionId ?? null, grant);
+      if (grant.kind !== 'connection') return rules.add(id, sessionId ?? null, grant);
+      const on = connections.get(grant.connection, 'grant.connection');
+      if (prefix && on.kind !== 'ssh') {
+        throw new Refusal('invalid', 'grant.prefix: a rule on a database covers all writes.', 'grant.prefix');
+      }
+      return rules.add(id, sessionId ?? null, { kind: 'connection', connectionId: on.id, name: on.name, prefix });
     },
     'rule.remove': ({ id }) => {
       rules.remove(id);

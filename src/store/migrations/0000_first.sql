@@ -238,6 +238,19 @@ CREATE TABLE `reverts` (
 	FOREIGN KEY (`folder_id`) REFERENCES `folders`(`id`) ON UPDATE no action ON DELETE cascade
 );
 --> statement-breakpoint
+CREATE TABLE `connections` (
+	`id` text PRIMARY KEY NOT NULL,
+	`name` text NOT NULL,
+	`kind` text NOT NULL,
+	`url` text NOT NULL,
+	`via` text,
+	`identity_file` text,
+	`password` text,
+	`passphrase` text,
+	FOREIGN KEY (`via`) REFERENCES `connections`(`id`) ON UPDATE no action ON DELETE no action
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `connections_name_unique` ON `connections` (`name`);--> statement-breakpoint
 CREATE TABLE `folders` (
 	`id` text PRIMARY KEY NOT NULL,
 	`name` text NOT NULL,
@@ -650,4 +663,12 @@ CREATE TABLE `tasks` (
 	FOREIGN KEY (`session_id`) REFERENCES `sessions`(`id`) ON UPDATE no action ON DELETE cascade
 );
 --> statement-breakpoint
-CREATE INDEX `tasks_session` ON `tasks` (`session_id`);
+CREATE INDEX `tasks_session` ON `tasks` (`session_id`);--> statement-breakpoint
+CREATE TABLE `connection_grants` (
+	`session_id` text NOT NULL,
+	`connection_id` text NOT NULL,
+	`write` integer NOT NULL,
+	PRIMARY KEY(`session_id`, `connection_id`),
+	FOREIGN KEY (`session_id`) REFERENCES `sessions`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`connection_id`) REFERENCES `connections`(`id`) ON UPDATE no action ON DELETE cascade
+);

@@ -49,7 +49,7 @@ function AlwaysAllow({
     >
       <p className="wrap-anywhere px-2 py-1">
         <span className="block text-muted text-xs">Saves a rule that allows</span>
-        {grants.some((grant) => grant.kind === 'command' && grant.prefix.includes('`')) ? rule : <Ticks text={rule} />}
+        {grants.some((grant) => 'prefix' in grant && grant.prefix?.includes('`')) ? rule : <Ticks text={rule} />}
       </p>
       <MenuSeparator />
       <MenuItem disabled={!ready} onClick={() => allow({ always: 'session' })}>

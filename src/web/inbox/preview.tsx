@@ -3,6 +3,7 @@ import { type ReactNode, useState } from 'react';
 import {
   type ApprovalRequest,
   type Confirmation,
+  type ConnectionAction,
   type FileEdit,
   type Folder,
   oneLine,
@@ -85,7 +86,8 @@ function Edits({ edits, root, whole }: { edits: FileEdit[]; root: string | undef
   );
 }
 
-function textOf(action: ToolAction): string {
+function textOf(action: ToolAction | ConnectionAction): string {
+  if (action.kind === 'connection') return action.text;
   if (action.kind === 'command') return action.command;
   if (action.kind === 'read') return action.paths.map(revealLine).join('\n');
   return action.kind === 'other' ? action.input : '';
@@ -102,7 +104,7 @@ export function ToolPreview({ request, folder }: { request: ApprovalRequest & { 
   const facts = {
     Reason: reason,
     'Asked because': why,
-    Directory: cwd,
+    Directory: action.kind !== 'connection' && cwd,
     Sandbox: action.kind === 'command' && sandboxes[action.sandbox],
   };
   return (
@@ -114,7 +116,8 @@ export function ToolPreview({ request, folder }: { request: ApprovalRequest & { 
       )}
       <div className="flex items-start gap-3">
         <p className="wrap-anywhere min-w-0 py-1 text-muted text-xs">
-          <span className="font-medium text-ink">{revealLine(tool)}</span> in {revealLine(placeOf(cwd, folder))}
+          <span className="font-medium text-ink">{revealLine(tool)}</span>{' '}
+          {revealLine(action.kind === 'connection' ? `on ${action.name}` : `in ${placeOf(cwd, folder)}`)}
           {reason && <span className="text-ink"> · {reveal(oneLine(reason, 120))}</span>} · {revealLine(why)}
         </p>
         <Accordion open={whole} onToggle={() => setWhole(!whole)}>

@@ -1,0 +1,18 @@
+import type { Store } from '../store/index.ts';
+import { checkHandlers } from './check.ts';
+import { createRegistry } from './registry.ts';
+import type { Secrets } from './secrets.ts';
+import { createSsh } from './ssh/index.ts';
+
+export type { Target } from './registry.ts';
+export { createSecrets, type Sealed, type Secrets } from './secrets.ts';
+export { connections } from './tables.ts';
+
+export type Connections = ReturnType<typeof createConnections>;
+
+/** `env` gives the home that holds `.ssh`, and the SSH agent's socket. */
+export function createConnections(store: Store, secrets: Secrets, env: Record<string, string>) {
+  const registry = createRegistry(store, secrets);
+  const ssh = createSsh(registry, env);
+  return { ...registry, ssh, handlers: { ...registry.handlers, ...checkHandlers(registry, ssh) } };
+}
