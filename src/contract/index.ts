@@ -1,3 +1,4 @@
+export * from './abilities.ts';
 export * from './approval.ts';
 export * from './automation.ts';
 export * from './budget.ts';

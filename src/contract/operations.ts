@@ -10,7 +10,7 @@ import type { DirectoryListing, Folder, FolderStatus, SettingsFile } from './fol
 import { limits } from './limits.ts';
 import { notifyOperations } from './notify-operations.ts';
 import { projectOperations } from './project-operations.ts';
-import { type Check, type Model, type Provider, providerKinds, type SlashCommand } from './provider.ts';
+import { acpPresets, type Check, type Model, type Provider, providerKinds, type SlashCommand } from './provider.ts';
 import {
   type Attachment,
   approvalSettings,
@@ -117,6 +117,7 @@ export const operations = {
       .trim()
       .regex(/^\w[\w.-]{0,39}$/, 'must be up to 40 letters, digits, dots, dashes or underscores'),
     kind: z.enum(providerKinds),
+    preset: z.enum(acpPresets).optional().describe("For the kind acp; by default the one of the command's name"),
     ...providerSettings,
   }),
   'provider.update': mutation<Provider>('Change a provider')({ id, ...providerSettings }),

@@ -1,10 +1,16 @@
-export const providerKinds = ['claude', 'codex', 'scripted'] as const;
+export const providerKinds = ['claude', 'codex', 'acp', 'scripted'] as const;
 export type ProviderKind = (typeof providerKinds)[number];
+
+/** The ACP agents that Crewdeck can make ask before every call. Each is named as its command is. */
+export const acpPresets = ['gemini', 'opencode'] as const;
+export type AcpPreset = (typeof acpPresets)[number];
 
 export interface Provider {
   /** Also its name. */
   id: string;
   kind: ProviderKind;
+  /** Only for the kind `acp`. */
+  preset: AcpPreset | null;
   builtIn: boolean;
   /** The program to run in place of the kind's own; for `scripted`, a script file. */
   command: string | null;
@@ -34,7 +40,7 @@ export interface SlashCommand {
 export interface Check {
   /** A provider's id, or `system`. */
   subject: string;
-  topic: 'program' | 'login' | 'sandbox' | 'git';
+  topic: 'program' | 'login' | 'abilities' | 'sandbox' | 'git';
   status: 'ok' | 'warning' | 'failed';
   detail: string;
   /** How to mend it: a sentence, and a command to run where there is one. */

@@ -7,7 +7,7 @@ import type { Access, Host, Sandbox } from './host.ts';
 import { isInside } from './paths.ts';
 import { type Allowance, askPackageManagers, NPM_THROUGH_PROXY } from './sandbox.ts';
 
-export const MODEL_KEY = /^(ANTHROPIC|OPENAI|CODEX|CLAUDE_CODE)_.*(KEY|TOKEN)$/;
+export const MODEL_KEY = /^(ANTHROPIC|OPENAI|CODEX|CLAUDE_CODE|GEMINI)_.*(KEY|TOKEN)$/;
 
 /** The sandbox for commands that the hub runs for an agent. It allows what the agent programs' own sandboxes do. */
 export function createSandbox(

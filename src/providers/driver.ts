@@ -1,4 +1,5 @@
 import type {
+  AcpPreset,
   ApprovalSetting,
   Check,
   Failure,
@@ -24,6 +25,7 @@ export const HOOK_TOOL = 'hook';
 /** A provider's stored configuration, and what its driver needs of the hub. */
 export interface DriverOptions {
   id: string;
+  preset: AcpPreset | null;
   command: string | null;
   args: string[];
   /** The hub's environment with the provider's own on top. */

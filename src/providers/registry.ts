@@ -1,6 +1,11 @@
+import { parse } from 'node:path';
 import { eq, sql } from 'drizzle-orm';
 import {
+  type ApprovalSetting,
+  abilitiesOf,
+  acpPresets,
   type Check,
+  type Mode,
   type Handlers,
   type Model,
   messageOf,
@@ -20,6 +25,7 @@ const BUILT_IN = ['claude', 'codex'] as const;
 const kinds: Record<ProviderKind, () => Promise<{ createDriver(options: DriverOptions): Driver }>> = {
   claude: () => import('./claude/index.ts'),
   codex: () => import('./codex/index.ts'),
+  acp: () => import('./acp/index.ts'),
   scripted: () => import('./scripted/index.ts'),
 };
 
@@ -68,9 +74,10 @@ export function createProviders(
   function load(id: string): Loaded {
     let entry = loaded.get(id);
     if (!entry) {
-      const { kind, command, args, env } = row(id);
+      const { kind, preset, command, args, env } = row(id);
       const options: DriverOptions = {
         id,
+        preset,
         command: command && expandHome(command),
         args,
         env: { ...hub.env, ...env },
@@ -116,12 +123,25 @@ export function createProviders(
       (pair): pair is [string, string] => pair[1] !== null,
     );
     const after = { ...before, ...changes, env: Object.fromEntries(kept) };
+    if (after.kind === 'acp' && !after.preset && !after.command) {
+      throw new Refusal('invalid', 'command: an ACP provider needs a command or a preset.', 'command');
+    }
     db.update(providers).set(after).where(eq(providers.id, before.id)).run();
     const program = ({ command, args, env }: Row) => JSON.stringify([command, args, env]);
     // Whoever hears of the change must find the old driver outdated. After a rollback it is only loaded again.
     if (program(before) !== program(after)) retire(before.id);
     store.emit('board', { type: 'list.changed', resource: 'provider' });
     return view(after);
+  }
+
+  /** Refuses a set-up whose mode or approval setting cannot be enforced on its provider. */
+  function assertEnforced(setup: { providerId: string; mode?: Mode; approval?: ApprovalSetting }): void {
+    const { providerId, mode = 'act', approval = 'review' } = setup;
+    const { modes, approvals, limits } = abilitiesOf(row(providerId));
+    const refuse = (field: string, value: string) =>
+      new Refusal('invalid', `${field}: ${value} cannot be enforced on ${providerId}. ${limits[0]}`, field);
+    if (!modes.includes(mode)) throw refuse('mode', mode);
+    if (!approvals.includes(approval)) throw refuse('approval', approval);
   }
 
   function models(id: string): Promise<Model[]> {
@@ -145,9 +165,11 @@ export function createProviders(
 
   const handlers = {
     'provider.list': list,
-    'provider.add': ({ kind, ...settings }) => {
+    'provider.add': ({ kind, preset: chosen, ...settings }) => {
       if (find(settings.id)) throw new Refusal('conflict', `id: there is already a provider "${settings.id}".`, 'id');
-      db.insert(providers).values({ id: settings.id, kind }).run();
+      if (chosen && kind !== 'acp') throw new Refusal('invalid', 'preset: only the kind acp has presets.', 'preset');
+      const named = acpPresets.find((name) => kind === 'acp' && name === parse(settings.command ?? '').name);
+      db.insert(providers).values({ id: settings.id, kind, preset: chosen ?? named }).run();
       return update(settings);
     },
     'provider.update': update,
@@ -168,6 +190,7 @@ export function createProviders(
   return {
     get: (id: string) => view(row(id)),
     list,
+    assertEnforced,
     lease,
     diagnose,
     handlers,

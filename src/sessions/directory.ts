@@ -58,6 +58,7 @@ export function createDirectory(core: Core) {
     get: (id: string): Session => records.get(id),
     find: (id: string): Session | undefined => records.find(id) && records.get(id),
     create(settings: NewSession): string {
+      core.providers.assertEnforced(settings);
       const id = newId('s');
       records.insert({ id, ...settings, activityAt: clock.now(), createdAt: clock.now() });
       return id;

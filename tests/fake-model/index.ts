@@ -2,7 +2,10 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { anthropic } from './anthropic.ts';
+import { gemini } from './gemini.ts';
 import { responses } from './responses.ts';
+
+const APIS = { '/messages': anthropic, '/responses': responses, ':streamGenerateContent': gemini };
 
 /** A tool call in neutral terms, which each API words as its program expects. Paths are absolute. */
 export type FakeCall =
@@ -40,7 +43,7 @@ export interface FakeRequest {
 }
 
 /**
- * A model API on loopback for Claude Code and Codex. `on(trigger, ...replies)` queues replies for the conversation
+ * A model API on loopback for Claude Code, Codex and Gemini CLI. `on(trigger, ...replies)` queues replies for the conversation
  * whose latest registered trigger is `trigger`. Any other request is answered "OK.".
  */
 export async function startFakeModel() {
@@ -57,11 +60,7 @@ export async function startFakeModel() {
   const server = createServer(async (incoming, response) => {
     const request = { path: incoming.url ?? '', headers: incoming.headers, raw: await text(incoming).catch(() => '') };
     paths.push(request.path);
-    const api = request.path.includes('/messages')
-      ? anthropic
-      : request.path.includes('/responses')
-        ? responses
-        : undefined;
+    const api = Object.entries(APIS).find(([part]) => request.path.includes(part))?.[1];
     if (!api || !request.raw) return void response.writeHead(404).end();
     await api(request, response, () => {
       requests.push(request);

@@ -37,6 +37,15 @@ wire_api = "responses"
 env_key = "FAKE_OPENAI_KEY"
 `;
 
+export const GEMINI_SETTINGS = {
+  general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+  privacy: { usageStatisticsEnabled: false },
+  telemetry: { enabled: false },
+  security: { auth: { selectedType: 'gemini-api-key' } },
+  model: { name: 'gemini-2.5-pro' },
+  tools: { useRipgrep: false },
+};
+
 /** A throw-away machine: a home, a data folder, a working folder, and an environment built from nothing. */
 export async function createWorld() {
   const base = realpathSync(mkdtempSync(join(tmpdir(), 'crewdeck-test-')));
@@ -45,6 +54,7 @@ export async function createWorld() {
   const model = await startFakeModel();
   writeFiles(home, {
     '.codex/config.toml': codexConfig(model.url),
+    '.gemini/settings.json': JSON.stringify(GEMINI_SETTINGS),
     '.gitconfig': '[user]\nname = Test User\nemail = user@example.test\n[init]\ndefaultBranch = main\n',
   });
   const env = {
@@ -63,6 +73,8 @@ export async function createWorld() {
     npm_config_update_notifier: 'false',
     CODEX_HOME: join(home, '.codex'),
     FAKE_OPENAI_KEY: 'dummy-openai-key',
+    GOOGLE_GEMINI_BASE_URL: model.url,
+    GEMINI_API_KEY: 'dummy-gemini-key',
   };
   return {
     base,

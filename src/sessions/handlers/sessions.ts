@@ -45,6 +45,7 @@ export function sessionHandlers(core: Core, directory: Directory) {
     'session.update': ({ id, ...changes }) => {
       const before = records.row(id);
       if (Object.keys(changes).length === 0) return records.get(id);
+      providers.assertEnforced({ ...before, ...changes });
       if (before.parentId) assertWithinParent(before.parentId, { ...before, ...changes });
       // An effort belongs to a model, and a place in the order to a card that is on the board.
       const otherModel = changes.model !== undefined && changes.model !== before.model;

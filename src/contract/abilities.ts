@@ -1,0 +1,26 @@
+import type { Provider } from './provider.ts';
+import { type ApprovalSetting, approvalSettings, type Mode, modes } from './session.ts';
+
+/** What Crewdeck can do with a provider. What an ACP agent itself declares is among the doctor's checks. */
+export interface Abilities {
+  /** Only those that can be enforced. */
+  modes: readonly Mode[];
+  approvals: readonly ApprovalSetting[];
+  /** Whether every call is sure to pass the gate. */
+  gated: boolean;
+  /** Whether a message can join a running turn. */
+  steers: boolean;
+  /** What is missing, in sentences for the user. */
+  limits: string[];
+}
+
+const ACP_LIMIT = 'It cannot be steered during a turn, and learns why a call was denied only after its reply.';
+const UNGATED =
+  'This agent decides for itself when to ask, so it runs only in act and instant, and can change anything with your full rights.';
+
+export function abilitiesOf({ kind, preset }: Pick<Provider, 'kind' | 'preset'>): Abilities {
+  const all = { modes, approvals: approvalSettings, gated: true, steers: true, limits: [] };
+  if (kind !== 'acp') return all;
+  if (preset) return { ...all, steers: false, limits: [ACP_LIMIT] };
+  return { modes: ['act'], approvals: ['instant'], gated: false, steers: false, limits: [UNGATED, ACP_LIMIT] };
+}

@@ -1,0 +1,91 @@
+import { existsSync } from 'node:fs';
+import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { dirname, join, sep } from 'node:path';
+import { newId } from '../../store/index.ts';
+import { stringAt, textOf } from './fields.ts';
+import type { Preset } from './preset.ts';
+
+const SYSTEM_POLICIES: Partial<Record<NodeJS.Platform, string>> = {
+  linux: '/etc/gemini-cli/policies',
+  darwin: '/Library/Application Support/GeminiCli/policies',
+  win32: 'C:\\ProgramData\\gemini-cli\\policies',
+};
+
+/** A subagent's requests never reach an ACP client, and Gemini's own plan mode would go on in its own way. */
+const POLICY = `[[rule]]
+toolName = ["invoke_agent", "enter_plan_mode", "exit_plan_mode"]
+decision = "deny"
+priority = 999
+
+[[rule]]
+toolName = "*"
+decision = "ask_user"
+priority = 0
+`;
+
+async function policiesIn(directory = ''): Promise<string[]> {
+  const names = await readdir(directory).catch(() => []);
+  return names.filter((name) => name.endsWith('.toml')).map((name) => join(directory, name));
+}
+
+/** An administrator's rule outranks every rule of the user's, so those that deny are repeated at that rank. */
+async function denials(home: string): Promise<string[]> {
+  const files = await policiesIn(join(home, '.gemini', 'policies'));
+  const texts = await Promise.all(files.map((file) => readFile(file, 'utf8')));
+  return texts
+    .flatMap((text) => text.split(/^(?=\s*\[\[)/m))
+    .filter((table) => /^\s*\[\[\s*rule\s*\]\]/.test(table) && /^\s*decision\s*=\s*["']deny["']/m.test(table));
+}
+
+/** Whether Gemini would take settings or variables from the folder. It looks for the latter in every parent too. */
+function bringsSettings(cwd: string, home: string): boolean {
+  if (cwd !== home && existsSync(join(cwd, '.gemini'))) return true;
+  for (let directory = cwd; directory !== home && directory !== dirname(directory); directory = dirname(directory)) {
+    if (existsSync(join(directory, '.gemini', '.env'))) return true;
+  }
+  return false;
+}
+
+export const gemini: Preset = {
+  command: 'gemini',
+  install: 'npm install -g @google/gemini-cli',
+  signIn: { text: "Sign in, or set GEMINI_API_KEY in this provider's environment.", command: 'gemini' },
+
+  async launch({ env, dataDir }, { cwd, trusted }) {
+    const [system] = await policiesIn(SYSTEM_POLICIES[process.platform]);
+    if (system) throw new Error(`Gemini CLI cannot be made to ask before each call while ${system} exists.`);
+    // It would take the path for a list.
+    if (dataDir.includes(',')) throw new Error("Gemini CLI cannot read a policy from a data folder with a comma in its path.");
+    const home = env.GEMINI_CLI_HOME ?? env.HOME ?? homedir();
+    const policy = join(dataDir, 'run', `${newId('policy')}.toml`);
+    await mkdir(dirname(policy), { recursive: true });
+    // A file of their own keeps a fault in the user's rules from voiding ours.
+    const files = { [`${policy}.deny.toml`]: (await denials(home)).join('\n'), [policy]: POLICY };
+    for (const [path, text] of Object.entries(files)) await writeFile(path, text);
+    // Where it does not trust the folder, it starts no MCP server at all and reads no GEMINI.md.
+    const harmless = trusted || !bringsSettings(cwd, home);
+    return {
+      args: [
+        '--acp',
+        '--approval-mode=default',
+        ...Object.keys(files).map((path) => `--admin-policy=${path}`),
+        ...(trusted ? [] : ['--ignore-env']),
+      ],
+      // Inside its container it would reach neither the policy nor the hub.
+      env: { GEMINI_CLI_TRUST_WORKSPACE: String(harmless), GEMINI_SANDBOX: 'false', GEMINI_CLI_NO_RELAUNCH: 'true' },
+      withoutTools: harmless ? undefined : 'Gemini CLI starts no MCP server here until you trust the folder.',
+      dispose: async () => void (await Promise.all(Object.keys(files).map((path) => rm(path, { force: true })))),
+    };
+  },
+
+  factsOf(call) {
+    const [server, tool] = ['server_name', 'tool_name'].map((key) => stringAt(call._meta, 'gemini-cli', 'mcp', key));
+    const details = textOf(call.content);
+    if (server) return { tool: `mcp__${server}__${tool}`, input: details };
+    if (call.kind !== 'execute') return {};
+    if (details.startsWith('[current working directory ')) return { command: call.title ?? '' };
+    // The model's own words follow the directory. Where they make it ambiguous, it counts as outside the folder.
+    return { command: call.title ?? '', directory: /^\[in ([^\]]*)\][^\]]*$/.exec(details)?.[1] ?? sep };
+  },
+};

@@ -1,0 +1,56 @@
+import { once } from 'node:events';
+import { text } from 'node:stream/consumers';
+import { newSecret } from '../../store/index.ts';
+import { MCP_SERVER, OWN_TOOL_PREFIX } from '../driver.ts';
+import { stringAt } from './fields.ts';
+import type { Preset } from './preset.ts';
+
+type Permissions = Record<string, string | Record<string, string>>;
+
+const AGENT = 'crewdeck';
+const DAY_MS = 86_400_000;
+
+/** The same rules in the same order, asking where they allowed. The last rule that matches wins. */
+function asking(rules: Permissions): Permissions {
+  const entries = Object.entries(rules).map(([name, rule]) => [
+    name,
+    typeof rule === 'string' ? (rule === 'deny' ? rule : 'ask') : asking(rule),
+  ]);
+  return { '*': 'ask', ...Object.fromEntries(entries) };
+}
+
+export const opencode: Preset = {
+  command: 'opencode',
+  install: 'npm install -g opencode-ai',
+  signIn: { text: 'Sign in to a model provider.', command: 'opencode auth login' },
+
+  async launch({ command, env: given, processes }, { cwd, trusted }) {
+    const env = {
+      ...(!trusted && { OPENCODE_DISABLE_PROJECT_CONFIG: 'true' }),
+      // It also serves its API on loopback, where anyone could otherwise answer its requests.
+      OPENCODE_SERVER_PASSWORD: newSecret(),
+    };
+    const child = processes.spawn(command, ['debug', 'config'], { cwd, env: { ...given, ...env } });
+    child.stdin.end();
+    const [resolved, faults, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
+    if (code !== 0) throw new Error(`opencode could not read its configuration. ${faults}`);
+    const { permission = {} }: { permission?: Permissions } = JSON.parse(resolved);
+    const own = JSON.parse(given.OPENCODE_CONFIG_CONTENT ?? '{}');
+    // An agent's rules come after all others. A subagent would have its own, and questions do not reach an ACP client.
+    const agent = { mode: 'primary', permission: { ...asking(permission), task: 'deny', question: 'deny' } };
+    const config = {
+      ...own,
+      default_agent: AGENT,
+      agent: { ...own.agent, [AGENT]: agent },
+      // One of Crewdeck's tools may wait for the user.
+      experimental: { mcp_timeout: DAY_MS, ...own.experimental },
+    };
+    return { args: ['acp'], env: { ...env, OPENCODE_CONFIG_CONTENT: JSON.stringify(config) } };
+  },
+
+  factsOf({ kind, name, rawInput }) {
+    const own = `${MCP_SERVER}_`;
+    if (kind === 'other' && name?.startsWith(own)) return { tool: OWN_TOOL_PREFIX + name.slice(own.length) };
+    return { directory: stringAt(rawInput, 'workdir') };
+  },
+};
