@@ -42,7 +42,7 @@ async function denials(home: string): Promise<string[]> {
 function bringsSettings(cwd: string, home: string): boolean {
   if (cwd !== home && existsSync(join(cwd, '.gemini'))) return true;
   for (let directory = cwd; directory !== home && directory !== dirname(directory); directory = dirname(directory)) {
-    if (existsSync(join(directory, '.gemini', '.env'))) return true;
+    if (['.env', '.gemini/.env'].some((name) => existsSync(join(directory, name)))) return true;
   }
   return false;
 }
@@ -70,11 +70,10 @@ export const gemini: Preset = {
         '--acp',
         '--approval-mode=default',
         ...Object.keys(files).map((path) => `--admin-policy=${path}`),
-        ...(trusted ? [] : ['--ignore-env']),
       ],
       // Inside its container it would reach neither the policy nor the hub.
       env: { GEMINI_CLI_TRUST_WORKSPACE: String(harmless), GEMINI_SANDBOX: 'false', GEMINI_CLI_NO_RELAUNCH: 'true' },
-      withoutTools: harmless ? undefined : 'Gemini CLI starts no MCP server here until you trust the folder.',
+      withoutTools: harmless ? undefined : 'Until you trust this folder, its .gemini or .env is off, and with it every MCP server.',
       dispose: async () => void (await Promise.all(Object.keys(files).map((path) => rm(path, { force: true })))),
     };
   },

@@ -1,5 +1,4 @@
 import type { PromptResponse, UsageUpdate } from '@agentclientprotocol/sdk';
-import { newId } from '../../store/index.ts';
 import type { AgentPort } from '../driver.ts';
 import { stringAt, valueAt } from './fields.ts';
 
@@ -30,7 +29,8 @@ export class Meter {
     const tokens = { input, output: count('output') + count('thought'), cacheRead, cacheWrite };
     if (Object.values(tokens).every((amount) => amount === 0)) return;
     const model = stringAt(quota, 'model_usage', 0, 'model') ?? this.model;
-    const counter = { key: newId('prompt'), model, tokens, ...(this.reportsCost && { costUsd: 0 }) };
-    this.port.emit({ type: 'usage', counters: [counter] });
+    const counter = { key: 'prompt', model, tokens, ...(this.reportsCost && { costUsd: 0 }) };
+    // The hub's counters are cumulative, so this one is taken back to zero first.
+    this.port.emit({ type: 'usage', counters: [{ ...counter, tokens: NO_TOKENS }, counter] });
   }
 }
