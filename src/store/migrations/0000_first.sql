@@ -392,6 +392,7 @@ CREATE TABLE `workflows` (
 CREATE TABLE `providers` (
 	`id` text PRIMARY KEY NOT NULL,
 	`kind` text NOT NULL,
+	`preset` text,
 	`command` text,
 	`args` text DEFAULT '[]' NOT NULL,
 	`env` text DEFAULT '{}' NOT NULL,
