@@ -1,20 +1,13 @@
 import type { UsageRow } from '../contract/index.ts';
-
-/** A spreadsheet would take a cell that starts like a formula, a number or a date for one, unless an apostrophe leads. */
-function text(value: string): string {
-  const guarded = /^[\s\p{Cc}=+\-@＝＋－＠\d]/u.test(value) ? `'${value}` : value;
-  // Where the separator is a semicolon, as in much of Europe, a cell also starts after one and on a new line.
-  const inner = guarded.replace(/(?<=[;\r\n])(?=[ "]*[=+\-@＝＋－＠])/gu, "'");
-  return `"${inner.replaceAll('"', '""')}"`;
-}
+import { csvLines, csvText } from '../text/index.ts';
 
 const COLUMNS: Record<string, (row: UsageRow) => string | number> = {
   day: (row) => row.day,
   session_id: (row) => row.sessionId,
-  title: (row) => text(row.title),
-  folder: (row) => text(row.folder),
-  project: (row) => text(row.project ?? ''),
-  model: (row) => text(row.model),
+  title: (row) => csvText(row.title),
+  folder: (row) => csvText(row.folder),
+  project: (row) => csvText(row.project ?? ''),
+  model: (row) => csvText(row.model),
   input_tokens: (row) => row.input,
   output_tokens: (row) => row.output,
   cache_read_tokens: (row) => row.cacheRead,
@@ -26,5 +19,5 @@ const COLUMNS: Record<string, (row: UsageRow) => string | number> = {
 
 export function toCsv(rows: UsageRow[]): string {
   const lines = [Object.keys(COLUMNS), ...rows.map((row) => Object.values(COLUMNS).map((cell) => cell(row)))];
-  return lines.map((cells) => `${cells.join(',')}\r\n`).join('');
+  return csvLines(lines);
 }
