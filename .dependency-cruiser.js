@@ -2,7 +2,7 @@
 const LAYERS = [
   ['cli'],
   ['server'],
-  ['automation'],
+  ['automation', 'search'],
   ['projects'],
   ['budgets', 'layouts', 'notify', 'reports', 'team', 'workbench'],
   ['sessions'],

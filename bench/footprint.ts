@@ -5,13 +5,14 @@ import config from '../playwright.config.js';
 import { connect } from '../src/cli/connection.ts';
 import { entry } from '../tests/support/serve.ts';
 import type { World } from '../tests/support/world.ts';
-import { median, pss, type Row } from './measure.ts';
+import { cpuMs, median, pss, type Row } from './measure.ts';
 import { cloudCli, opencode } from './peers.ts';
 import { launch, type Server } from './server.ts';
 
 const IDLE_MS = 15_000;
+const QUIET_MS = 5000;
 
-const crewdeck = ({ dataDir, env }: World): Server => ({
+export const crewdeck = ({ dataDir, env }: World): Server => ({
   command: (port) => ({
     program: process.execPath,
     args: [entry, '--port', String(port), '--data-dir', dataDir, '--no-open'],
@@ -20,7 +21,7 @@ const crewdeck = ({ dataDir, env }: World): Server => ({
   readyPath: '/health',
 });
 
-async function startAndIdle(server: Server, world: World) {
+export async function startAndIdle(server: Server, world: World) {
   // The first start makes the database.
   await (await launch(server, world.folder)).stop();
   const start = await median(async () => {
@@ -31,12 +32,15 @@ async function startAndIdle(server: Server, world: World) {
   const running = await launch(server, world.folder);
   await sleep(IDLE_MS);
   const memory = await pss(running.pid);
+  const before = cpuMs(running.pid);
+  await sleep(QUIET_MS);
+  const cpu = cpuMs(running.pid) - before;
   await running.stop();
-  return { start, memory };
+  return { start, memory, cpu };
 }
 
 /** From navigation, with an empty cache, until `usable` is on the page; and the scripts fetched until the network is quiet. */
-async function firstPage(address: () => Promise<string>, usable: string) {
+export async function firstPage(address: () => Promise<string>, usable: string) {
   const browser = await chromium.launch(config.use.launchOptions);
   let scriptKb = 0;
   try {

@@ -10,9 +10,11 @@ export async function openHub(world: World) {
   const call = createClient(postTo(hub.url), () => hub.token);
   const live = new LiveClient({ ...hub, WebSocket });
   await call('folder.add', { path: world.folder });
-  await call('provider.add', { id: 'scripted', kind: 'scripted' });
+  if (!(await call('provider.list', {})).some(({ id }) => id === 'scripted'))
+    await call('provider.add', { id: 'scripted', kind: 'scripted' });
   return {
     pid: hub.pid,
+    address: hub,
     call,
     live,
     /** Resolves once subscribed. */

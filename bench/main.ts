@@ -7,9 +7,11 @@ import { footprint } from './footprint.ts';
 import { formatRow } from './measure.ts';
 import { installPeers } from './peers.ts';
 import { projects } from './projects.ts';
+import { scale } from './scale.ts';
+import { streams } from './streams.ts';
 import { teams } from './teams.ts';
 
-const groups = { footprint, agents, changes, projects, teams };
+const groups = { footprint, agents, changes, projects, teams, scale, streams };
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { peers: { type: 'boolean' } } });
 const unknown = positionals.find((name) => !(name in groups));
 if (unknown) throw new Error(`There is no benchmark "${unknown}". Choose from ${Object.keys(groups).join(', ')}.`);

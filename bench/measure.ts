@@ -42,6 +42,12 @@ export async function pss(...roots: number[]) {
   return sizes.reduce((sum, size) => sum + size) / 1024;
 }
 
+/** The processor time that a process has used, in steps of 10 ms. Linux only. */
+export function cpuMs(pid: number) {
+  const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').slice(11, 13);
+  return (Number(user) + Number(system)) * 10;
+}
+
 const figure = (value: number) => (value < 10 ? value.toFixed(1) : value.toFixed(0));
 
 export function formatRow({ measure, value, baseline, target }: Row) {

@@ -1,34 +1,13 @@
-import { chromium, type Page } from '@playwright/test';
+import { chromium } from '@playwright/test';
 import config from '../playwright.config.js';
 import type { World } from '../tests/support/world.ts';
+import { FRAME_MS, frameTimes } from './frames.ts';
 import { openHub } from './hub.ts';
 import { percentile, type Row, timed } from './measure.ts';
 
 const AGENTS = 200;
 const FAN_OUT = 5;
 const STREAMING = 20;
-const FRAMES = 240;
-/** One frame at 60 a second, and the jitter of its clock. */
-const FRAME_MS = 17;
-
-/** The time from each frame to the next, while the list scrolls or the graph is dragged. */
-function frameTimes(page: Page): Promise<number[]> {
-  return page.evaluate(async (frames) => {
-    const pane = document.querySelector('.react-flow__pane');
-    const list = document.querySelector('ul[aria-label=Agents]')?.closest('.overflow-y-auto');
-    const mouse = (type: string, at: number) =>
-      pane?.dispatchEvent(new MouseEvent(type, { bubbles: true, view: window, clientX: 600, clientY: 600 - at }));
-    const times = [];
-    mouse('mousedown', 0);
-    for (let frame = 0; frame <= frames; frame++) {
-      times.push(await new Promise<number>(requestAnimationFrame));
-      mouse('mousemove', frame * 8);
-      list?.scrollBy(0, 24);
-    }
-    mouse('mouseup', frames * 8);
-    return times.slice(1).map((time, index) => time - times[index]);
-  }, FRAMES);
-}
 
 /** A tree of delegations, each with its report, drawn while some of its agents stream. */
 export async function teams(world: World): Promise<Row[]> {

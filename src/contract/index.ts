@@ -17,6 +17,7 @@ export * from './project.ts';
 export * from './provider.ts';
 export * from './reduce.ts';
 export * from './refusal.ts';
+export * from './search.ts';
 export * from './session.ts';
 export * from './team.ts';
 export * from './text.ts';

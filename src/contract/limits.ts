@@ -23,5 +23,8 @@ export const limits = {
   noteChars: 256 * KiB,
   /** The end of a background task's output that is kept. */
   taskLogChars: 256 * KiB,
+  searchChars: 500,
+  /** Of each kind. */
+  searchHits: 200,
   layoutChars: 256 * KiB,
 } as const;

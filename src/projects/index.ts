@@ -11,6 +11,8 @@ import { ProjectRecords, type ProjectRow } from './project-records.ts';
 import { Workers } from './workers.ts';
 import { Workflows } from './workflows.ts';
 
+export { cards, projects } from './tables.ts';
+
 export function createProjects(dependencies: Dependencies) {
   const { store, sessions, changes, providers, team } = dependencies;
   const budget = dependencies.budgets.register('project', {

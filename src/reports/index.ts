@@ -14,6 +14,7 @@ interface Dependencies {
   cardOf(sessionId: string): ReportSummary['card'];
 }
 
+export { reports };
 export type Reports = ReturnType<typeof createReports>;
 
 export function createReports({ store, clock, folders, sessions, cardOf }: Dependencies) {

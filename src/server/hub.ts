@@ -13,6 +13,7 @@ import { createNotifier } from '../notify/index.ts';
 import { createProjects } from '../projects/index.ts';
 import { createProviders, Processes } from '../providers/index.ts';
 import { createReports, type Reports } from '../reports/index.ts';
+import { createSearch } from '../search/index.ts';
 import { createSessions } from '../sessions/index.ts';
 import { createSettings } from '../settings/index.ts';
 import { type Clock, lockDataDir, systemClock, within } from '../store/index.ts';
@@ -84,6 +85,9 @@ export async function startHub(options: HubOptions): Promise<Hub> {
     if (hasAddress(dataDir)) await processes.kill();
     const store = openStore(dataDir);
     steps.push(() => store.close());
+
+    const search = createSearch(store);
+    steps.push(search.close);
 
     let url = '';
     const settings = createSettings(store);
@@ -184,6 +188,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       ...notifier.handlers,
       ...projects.handlers,
       ...automation.handlers,
+      ...search.handlers,
       'board.get': board,
       'doctor.run': () => runDoctor(providers, machine),
     };

@@ -9,8 +9,9 @@ export type { Directory } from './directory.ts';
 export { frame, quote, quoteName } from './framing.ts';
 export type { Charge, EndedTurn } from './hooks.ts';
 export type { TokenHolder } from './pool.ts';
+export { UNNAMED } from './records.ts';
 export { widerRights, withinParent } from './rights.ts';
-export { agentSetup, sessions, usage } from './tables.ts';
+export { agentSetup, items, sessions, usage } from './tables.ts';
 export { adding, localDay } from './usage/ledger.ts';
 
 const SNAPSHOT_ITEMS = 100;

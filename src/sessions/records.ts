@@ -6,7 +6,7 @@ import { sessions } from './tables.ts';
 import type { Turn } from './turn.ts';
 import { spendOf } from './usage/spend.ts';
 
-const UNNAMED = 'New agent';
+export const UNNAMED = 'New agent';
 
 export type SessionRow = typeof sessions.$inferSelect;
 

@@ -31,7 +31,8 @@ export class Store {
   readonly db: BetterSQLite3Database;
   /** The sequence number of the latest committed event. */
   seq = 0;
-  private readonly sqlite: Database.Database;
+  /** For what Drizzle cannot express. */
+  readonly sqlite: Database.Database;
   private readonly atomically: (work: () => void) => void;
   private readonly appendEvent;
   private readonly listeners = new Set<Listener>();

@@ -11,6 +11,7 @@ import { descendantsOf, subagentHandlers } from './subagents.ts';
 import { taskHandlers } from './tasks/handlers.ts';
 
 export type { Charter } from './context.ts';
+export { notes } from './tables.ts';
 export type Team = ReturnType<typeof createTeam>;
 
 function messageLeft(context: Context, message: Message, turnId: string | null): void {

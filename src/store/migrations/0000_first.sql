@@ -411,6 +411,16 @@ CREATE TABLE `reports` (
 	`markdown` text NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE `search_entries` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`kind` text NOT NULL,
+	`owner` text NOT NULL,
+	`part` text NOT NULL,
+	`stale` integer DEFAULT true NOT NULL
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `search_entries_key` ON `search_entries` (`owner`,`part`,`kind`);--> statement-breakpoint
+CREATE INDEX `search_entries_stale` ON `search_entries` (`id`) WHERE stale;--> statement-breakpoint
 CREATE TABLE `replies` (
 	`key` text PRIMARY KEY NOT NULL,
 	`request` text NOT NULL,

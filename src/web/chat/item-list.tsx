@@ -50,9 +50,13 @@ export function ItemList({ sessionId, transcript, root }: Props) {
   const shown = virtualizer.getVirtualItems();
   const changes = useTurnChanges(sessionId, items[0]?.at ?? 0);
   const lastRows = useMemo(() => new Map(rows.map(({ item }, index) => [item.turnId, index])), [rows]);
-  const sought = useSeek(sessionId, transcript, rows, (index) => {
-    follow.release();
-    virtualizer.scrollToIndex(index, { align: 'start' });
+  const sought = useSeek(sessionId, transcript, {
+    rows,
+    open: (n) => toggle(n, true),
+    scrollTo(index) {
+      follow.release();
+      virtualizer.scrollToIndex(index, { align: 'start' });
+    },
   });
 
   const first = items[0]?.n ?? 1;

@@ -8,13 +8,17 @@ import { InboxWatch } from '../inbox/watch.tsx';
 import { watchAttention } from '../notify/attention.ts';
 import { onDemand } from '../ui/on-demand.tsx';
 import { Boundary } from './boundary.tsx';
-import { newAgentOpen } from './navigation.ts';
+import { newAgentOpen, overlay } from './navigation.ts';
 import { listenForShortcuts } from './shortcuts.ts';
 import { Sidebar } from './sidebar.tsx';
 import { Workspace } from './workspace/index.tsx';
 
 const SignedOut = onDemand(() => import('./signed-out.tsx'));
 const NewAgent = onDemand(() => import('../new-agent/index.tsx'));
+const overlays = {
+  palette: onDemand(() => import('../palette/index.tsx')),
+  keys: onDemand(() => import('../palette/keys.tsx')),
+};
 
 function Reconnecting() {
   if (useStore(connected)) return null;
@@ -31,7 +35,8 @@ function Reconnecting() {
 
 function Shell() {
   const creating = useStore(newAgentOpen);
-  useEffect(listenForShortcuts, []);
+  const Overlay = useStore(overlay, (name) => name && overlays[name]);
+  useEffect(() => listenForShortcuts(overlays.palette.preload), []);
   useEffect(watchAttention, []);
   return (
     <div className="flex h-full max-sm:flex-col-reverse">
@@ -43,11 +48,10 @@ function Shell() {
       </main>
       <InboxWatch />
       <ChangeDialogs />
-      {creating && (
-        <Boundary className="fixed inset-0 z-40">
-          <NewAgent />
-        </Boundary>
-      )}
+      <Boundary className="fixed inset-0 z-40">
+        {creating && <NewAgent />}
+        {Overlay && <Overlay />}
+      </Boundary>
     </div>
   );
 }

@@ -10,5 +10,6 @@ export interface Destination {
 /** The latest request to show a view. The workspace follows it. */
 export const destination = createStore<Destination | undefined>(undefined);
 export const newAgentOpen = createStore(false);
+export const overlay = createStore<'palette' | 'keys' | undefined>(undefined);
 
 export const openView = (view: View, split?: Destination['split']): void => destination.set({ view, split });

@@ -1,4 +1,4 @@
-import { Ellipsis, Plus } from 'lucide-react';
+import { Ellipsis, Plus, Search } from 'lucide-react';
 import { useBoard } from '../data/live.ts';
 import { useStore } from '../data/store.ts';
 import logo from '../favicon.svg';
@@ -7,7 +7,8 @@ import { Menu, MenuItem } from '../ui/menu.tsx';
 import { PauseAll } from '../usage/pause.tsx';
 import { useIsPhone } from './appearance.ts';
 import { activeView } from './history.ts';
-import { newAgentOpen, openView } from './navigation.ts';
+import { newAgentOpen, openView, overlay } from './navigation.ts';
+import { MODIFIER } from './shortcuts.ts';
 import { ViewLink } from './view-link.tsx';
 import { sidebarViews } from './views.tsx';
 
@@ -55,6 +56,9 @@ function More() {
   );
   return (
     <Menu trigger={trigger}>
+      <MenuItem icon={Search} onClick={() => overlay.set('palette')}>
+        Search
+      </MenuItem>
       {entries.map(({ view, title, icon }) => (
         <MenuItem key={title} icon={icon} onClick={() => openView(view)}>
           {title}
@@ -91,6 +95,15 @@ export function Sidebar() {
           n
         </kbd>
       </button>
+      {!isPhone && (
+        <button type="button" onClick={() => overlay.set('palette')} className={cx(itemClass, 'text-muted')}>
+          <Search size={15} aria-hidden />
+          Search
+          <kbd aria-hidden className={cx(keysClass, 'normal-case!')}>
+            {MODIFIER} K
+          </kbd>
+        </button>
+      )}
       {sidebarViews.slice(0, isPhone ? PHONE_VIEWS : undefined).map((entry) => (
         <Entry key={entry.path} entry={entry} />
       ))}

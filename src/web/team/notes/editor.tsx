@@ -9,6 +9,7 @@ import { Button, IconButton } from '../../ui/button.tsx';
 import { cx, fieldClass } from '../../ui/classes.ts';
 import { Problem, useSubmit } from '../../ui/form.tsx';
 import { toast } from '../../ui/toast.tsx';
+import { noteKey } from './chosen.ts';
 
 interface Draft {
   /** The text that the edit started from. The hub keeps whatever was appended to it meanwhile. */
@@ -18,8 +19,6 @@ interface Draft {
 
 /** Unsaved edits outlive the view and the page. */
 const drafts = createPreference<Record<string, Draft | undefined>>('team.noteDrafts', {});
-
-export const noteKey = ({ folderId, topic }: Pick<Note, 'folderId' | 'topic'>): string => `${folderId} ${topic}`;
 
 const setDraft = (key: string, draft: Draft | undefined) => drafts.set({ ...drafts.get(), [key]: draft });
 

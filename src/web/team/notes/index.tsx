@@ -1,14 +1,16 @@
 import { NotebookPen, Plus } from 'lucide-react';
-import { useState } from 'react';
+import { useEffect, useState } from 'react';
 import { type NoteSummary, teamTopic } from '../../../contract/index.ts';
 import { call, useOperation } from '../../data/api.ts';
 import { useBoard } from '../../data/live.ts';
+import { useStore } from '../../data/store.ts';
 import { FolderOptions } from '../../folders/options.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Empty } from '../../ui/empty.tsx';
 import { Field, FormDialog } from '../../ui/form.tsx';
 import { useScene } from '../hooks.ts';
-import { NoteView, noteKey } from './editor.tsx';
+import { chosenNote, noteKey } from './chosen.ts';
+import { NoteView } from './editor.tsx';
 
 function NewNote({ onMade, onClose }: { onMade(key: string): void; onClose(): void }) {
   const folders = useOperation('folder.list', {}).data ?? [];
@@ -38,11 +40,13 @@ export default function NotesView() {
   const notes = useBoard((board) => board.notes).toSorted((a, b) => a.topic.localeCompare(b.topic));
   const names = useScene((scene) => scene.names);
   const folders = useOperation('folder.list', {}).data;
-  const [chosen, setChosen] = useState<string>();
+  const chosen = useStore(chosenNote);
   const [adding, setAdding] = useState(false);
   const shown = notes.find((note) => noteKey(note) === chosen) ?? notes[0];
   // A note that an agent adds must not take the place of the one that is being read.
-  if (shown && !chosen) setChosen(noteKey(shown));
+  useEffect(() => {
+    if (shown && !chosen) chosenNote.set(noteKey(shown));
+  }, [shown, chosen]);
   const teams = new Map([...names].map(([id, name]) => [teamTopic(id), `Team of ${name}`]));
   const titleOf = ({ topic }: NoteSummary) => teams.get(topic) ?? topic;
   const add = (
@@ -66,7 +70,7 @@ export default function NotesView() {
                     type="button"
                     aria-current={note === shown}
                     className="flex min-h-7 w-full items-center justify-between gap-2 rounded-md px-2.5 hover:bg-hover aria-[current=true]:bg-hover max-sm:min-h-9"
-                    onClick={() => setChosen(noteKey(note))}
+                    onClick={() => chosenNote.set(noteKey(note))}
                   >
                     <span className="truncate font-medium">{titleOf(note)}</span>
                     <span className="max-w-20 shrink-0 truncate text-muted text-xs">
@@ -84,7 +88,7 @@ export default function NotesView() {
           Agents record their shared decisions here. Write one for them to read.
         </Empty>
       )}
-      {adding && <NewNote onMade={setChosen} onClose={() => setAdding(false)} />}
+      {adding && <NewNote onMade={chosenNote.set} onClose={() => setAdding(false)} />}
     </div>
   );
 }
