@@ -3,7 +3,7 @@ import manifest from './package.json' with { type: 'json' };
 
 /** @type {import('rolldown').BuildOptions} */
 export default {
-  input: { crewdeck: 'src/cli/main.ts' },
+  input: { crewdeck: 'src/cli/main.ts', keeper: 'src/workbench/terminals/keeper.js' },
   platform: 'node',
   // What has a native part or is loaded by name stays a dependency; the rest is bundled.
   external: Object.keys(manifest.dependencies).map((name) => new RegExp(`^${name}(/|$)`)),

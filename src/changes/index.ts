@@ -7,6 +7,7 @@ import { commit } from './commit/commit.ts';
 import { finishOpenCommits } from './commit/make.ts';
 import { createContext, type Dependencies } from './context.ts';
 import { changeHandlers } from './handlers.ts';
+import { marksIn } from './marks.ts';
 import { othersHaveWork, watchOutsideCommits } from './outside.ts';
 import { applyRetention, watchRemovedFolders } from './retention.ts';
 import { finishOpenReverts } from './revert/revert.ts';
@@ -111,6 +112,7 @@ export function createChanges(dependencies: Dependencies) {
       store.db.delete(changeNotes).where(eq(changeNotes.sessionId, sessionId)).run();
     },
     recovered,
+    marksIn: (folder: Folder) => recovered.then(noticeCommits).then(() => marksIn(context, folder)),
     workOf: (sessionIds: string[]) => workOf(context, sessionIds),
     othersHaveWork: (sessionId: string, folder: Folder) =>
       othersHaveWork(context.siteOf(folder), sessionId, folder.path),

@@ -1,7 +1,7 @@
 import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { AGENT_VARIABLE, type Call, createClient, type Post, Refusal } from '../contract/index.ts';
+import { AGENT_VARIABLE, type Call, createClient, type Post, Refusal, USER_BRANCH } from '../contract/index.ts';
 import { type HubAddress, readAddress, VISIT_PATH } from '../server/address.ts';
 import type { Hub } from '../server/index.ts';
 import { note } from './output.ts';
@@ -38,7 +38,8 @@ export const connectTo = ({ url, token, pid, temporary }: HubAddress): Connectio
 });
 
 function assertNotAgent(): void {
-  if (process.env[AGENT_VARIABLE])
+  const tag = process.env[AGENT_VARIABLE];
+  if (tag && !tag.includes(`/${USER_BRANCH}/`))
     throw new Refusal('forbidden', 'This command acts as the user, and is refused inside an agent.');
 }
 

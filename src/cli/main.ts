@@ -20,6 +20,7 @@ import { addSearchCommand } from './commands/search.ts';
 import { addSessionCommands } from './commands/sessions.ts';
 import { addSettingsCommands } from './commands/settings.ts';
 import { addTeamCommands } from './commands/team.ts';
+import { addWorkbenchCommands } from './commands/workbench.ts';
 import { note, printJson } from './output.ts';
 
 const program = new Command('crewdeck')
@@ -48,6 +49,7 @@ addOrchestratorCommands(program);
 addRepeatCommands(program);
 addBudgetCommands(program);
 addNotifyCommands(program);
+addWorkbenchCommands(program);
 addFolderCommands(program);
 addProviderCommands(program);
 addSettingsCommands(program);

@@ -25,6 +25,9 @@ export type Resource =
   | 'repeat'
   | 'orchestrator'
   | 'report'
+  | 'terminal'
+  | 'file'
+  | 'preview'
   | 'channel'
   | 'connection'
   | 'budget';

@@ -22,3 +22,4 @@ export * from './session.ts';
 export * from './team.ts';
 export * from './text.ts';
 export * from './transcript.ts';
+export * from './workbench.ts';

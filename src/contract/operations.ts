@@ -23,6 +23,7 @@ import {
 } from './session.ts';
 import { teamOperations } from './team-operations.ts';
 import type { TranscriptPage } from './transcript.ts';
+import { workbenchOperations } from './workbench-operations.ts';
 
 export interface Layout {
   /** The empty name is the layout in use. */
@@ -213,6 +214,7 @@ export const operations = {
   ...notifyOperations,
   ...searchOperations,
   ...teamOperations,
+  ...workbenchOperations,
 };
 
 type Operations = typeof operations;

@@ -49,3 +49,5 @@ export interface Check {
 
 /** Set in the environment of everything that an agent runs. */
 export const AGENT_VARIABLE = 'CREWDECK_AGENT';
+/** In that variable, marks the user's own terminals, which end with the hub as agents do but have the user's rights. */
+export const USER_BRANCH = 'user';

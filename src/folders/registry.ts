@@ -109,5 +109,5 @@ export function createFolders(store: Store, machine: Host) {
       (await import('./find-files.ts')).findFiles(hostOf(get(folder)), get(folder), query),
   } satisfies Partial<Handlers>;
 
-  return { get, hostOf, at, register, handlers };
+  return { find, get, hostOf, at, register, handlers };
 }

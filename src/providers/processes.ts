@@ -30,8 +30,8 @@ export class Processes {
   }
 
   /** A part of this family that can be ended by itself. */
-  branch(): Processes {
-    return new Processes(`${this.tag}${randomBytes(4).toString('hex')}/`, this.spawned);
+  branch(name = randomBytes(4).toString('hex')): Processes {
+    return new Processes(`${this.tag}${name}/`, this.spawned);
   }
 
   /** Makes a process that another program starts a member. */

@@ -3,7 +3,10 @@ import type { RequestListener } from 'node:http';
 import sirv from 'sirv';
 import { Refusal } from '../contract/index.ts';
 
-/** Highlighted code and positioned panels need inline styles. Nothing may come from, or go to, another origin. */
+/**
+ * Highlighted code and positioned panels need inline styles. Nothing may come from, or go to, another origin, except
+ * the local pages that previews frame.
+ */
 const CONTENT_SECURITY_POLICY = [
   "default-src 'none'",
   "script-src 'self'",
@@ -12,6 +15,7 @@ const CONTENT_SECURITY_POLICY = [
   "font-src 'self'",
   "connect-src 'self'",
   "worker-src 'self'",
+  `frame-src ${['localhost', '*.localhost', '127.0.0.1'].map((host) => `http://${host}:* https://${host}:*`).join(' ')}`,
   "base-uri 'none'",
   "form-action 'none'",
   "frame-ancestors 'none'",

@@ -18,7 +18,7 @@ import { createSessions } from '../sessions/index.ts';
 import { createSettings } from '../settings/index.ts';
 import { type Clock, lockDataDir, systemClock, within } from '../store/index.ts';
 import { createTeam, type Team } from '../team/index.ts';
-import { createWorkbench } from '../workbench/index.ts';
+import { createPanels, createWorkbench } from '../workbench/index.ts';
 import { type HubAddress, hasAddress, removeAddress, writeAddress } from './address.ts';
 import { serveApp } from './app-files.ts';
 import { createAuth } from './auth.ts';
@@ -163,6 +163,18 @@ export async function startHub(options: HubOptions): Promise<Hub> {
     const workbench = createWorkbench({ store, clock, connections, directory });
     const notifier = createNotifier({ store, clock, sessions: directory, hubUrl: () => url });
     const auth = createAuth(store, clock, () => url);
+    const panels = createPanels({
+      store,
+      clock,
+      folders,
+      connections,
+      directory,
+      processes,
+      env: { ...env, CREWDECK_DATA_DIR: dataDir },
+      hubUrl: () => url,
+      marksIn: changes.marksIn,
+      taskOutput: team.taskOutput,
+    });
     const board = (): Board => ({
       ...sessions.board(),
       ...team.board(),
@@ -183,6 +195,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       ...sessions.handlers,
       ...team.handlers,
       ...workbench.handlers,
+      ...panels.handlers,
       ...budgets.handlers,
       ...reports.handlers,
       ...notifier.handlers,
@@ -214,7 +227,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
         dispatch,
       }),
     );
-    server.on('upgrade', createUpgradeListener(auth, loadLive));
+    server.on('upgrade', createUpgradeListener(auth, loadLive, panels));
     url = await listen(server, host, options.port);
 
     const address = { url, token: auth.cliToken, pid: process.pid, temporary: options.temporary };
@@ -223,6 +236,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       automation.close();
       await Promise.all([within(systemClock, FINISH_MS, projects.close()), sessions.close()]);
       await team.close();
+      await panels.close();
       (await live)?.close();
       server.closeAllConnections();
       notifier.close();

@@ -1,6 +1,7 @@
 import { type IncomingMessage, STATUS_CODES } from 'node:http';
 import type { Duplex } from 'node:stream';
-import { LIVE_PATH, Refusal, refusalStatus, TOKEN_PROTOCOL_PREFIX } from '../contract/index.ts';
+import { LIVE_PATH, Refusal, refusalStatus, TERMINAL_PATH, TOKEN_PROTOCOL_PREFIX } from '../contract/index.ts';
+import type { Panels } from '../workbench/index.ts';
 import type { Auth } from './auth.ts';
 import { refusalOf } from './http.ts';
 import type { Live } from './live.ts';
@@ -12,13 +13,15 @@ function protocolToken({ headers }: IncomingMessage): string | undefined {
 }
 
 /** Lets only the user's own clients open a WebSocket. */
-export function createUpgradeListener(auth: Auth, live: () => Promise<Live>) {
+export function createUpgradeListener(auth: Auth, live: () => Promise<Live>, panels: Panels) {
   return async (request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> => {
     socket.on('error', () => socket.destroy());
     try {
       assertOwnOrigin(request);
       if (!auth.isUser(bearerOf(request) ?? protocolToken(request)))
         throw new Refusal('unauthorized', 'Sign in first.');
+      if (request.url?.startsWith(TERMINAL_PATH))
+        return await panels.acceptViewer(request.url.slice(TERMINAL_PATH.length), request, socket, head);
       if (request.url !== LIVE_PATH) throw new Refusal('not_found', `The socket is at ${LIVE_PATH}.`);
       (await live()).accept(request, socket, head);
     } catch (error) {

@@ -9,6 +9,7 @@ import { keepRosterTrue } from './roster.ts';
 import { createSending } from './sending.ts';
 import { descendantsOf, subagentHandlers } from './subagents.ts';
 import { taskHandlers } from './tasks/handlers.ts';
+import { readLog } from './tasks/log.ts';
 
 export type { Charter } from './context.ts';
 export { notes } from './tables.ts';
@@ -64,6 +65,7 @@ export function createTeam(dependencies: Dependencies) {
     waitsOnOthers: (sessionId: string): boolean => endings.awaitedBy(sessionId).length > 0,
     /** Services too, whose exit would wake it. */
     runsTasks: (sessionId: string): boolean => tasks.running(sessionId).length > 0,
+    taskOutput: (id: string, from: number) => readLog(context.store, tasks.get(id), from),
     /** The loop guard forgets the relays to and from this session. */
     resetLoopGuard: (sessionId: string): void => relays.resetCounts([sessionId]),
     /** Its subagents, at all levels. */

@@ -3,6 +3,8 @@ import type { Directory } from '../sessions/index.ts';
 import type { Clock, Store } from '../store/index.ts';
 import { createGrants } from './grants.ts';
 
+export { createPanels, type Panels } from './panels.ts';
+
 export interface Dependencies {
   store: Store;
   clock: Clock;

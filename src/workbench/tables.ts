@@ -15,3 +15,5 @@ export const connectionGrants = sqliteTable(
   },
   (table) => [primaryKey({ columns: [table.sessionId, table.connectionId] })],
 );
+
+export { previews } from './previews/tables.ts';
