@@ -10,7 +10,7 @@ import type { DirectoryListing, Folder, FolderStatus, SettingsFile } from './fol
 import { limits } from './limits.ts';
 import { notifyOperations } from './notify-operations.ts';
 import { projectOperations } from './project-operations.ts';
-import { acpPresets, type Check, type Check, type Model, type Model, type Provider, type Provider, providerKinds, providerKinds, type SlashCommand, type SlashCommand } from './provider.ts';
+import { acpPresets, type Check, type Model, type Provider, providerKinds, type SlashCommand } from './provider.ts';
 import { searchOperations } from './search-operations.ts';
 import {
   type Attachment,
