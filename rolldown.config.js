@@ -1,5 +1,6 @@
-import { cpSync, existsSync, readdirSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import manifest from './package.json' with { type: 'json' };
+import { replySchemas } from './scripts/reply-schemas.js';
 
 /** @type {import('rolldown').BuildOptions} */
 export default {
@@ -11,11 +12,13 @@ export default {
   plugins: [
     {
       name: 'dist',
-      renderStart() {
+      async renderStart() {
+        const replies = await replySchemas();
         for (const name of existsSync('dist') ? readdirSync('dist') : []) {
           if (name !== 'web') rmSync(`dist/${name}`, { recursive: true });
         }
         cpSync('src/store/migrations', 'dist/migrations', { recursive: true });
+        writeFileSync('dist/reply-schemas.json', replies);
       },
     },
   ],

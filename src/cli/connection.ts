@@ -19,25 +19,26 @@ const QUIET_WAIT_MS = 1000;
 
 /** Unlike `fetch`, `node:http` is loaded already and lets a reply take as long as a turn does. */
 export const postTo =
-  (url: string): Post =>
+  (url: string, signal?: AbortSignal): Post =>
   (path, headers, body) =>
     new Promise((resolve, reject) => {
-      const sent = request(url + path, { method: 'POST', headers, agent: false }, (response) => {
+      const sent = request(url + path, { method: 'POST', headers, agent: false, signal }, (response) => {
         text(response).then((reply) => resolve({ status: response.statusCode ?? 0, text: reply }), reject);
       });
       sent.on('error', reject).end(body);
     });
 
-export const connectTo = ({ url, token, pid, temporary }: HubAddress): Connection => ({
+export const connectTo = ({ url, token, outsideToken, pid, temporary }: HubAddress): Connection => ({
   url,
   token,
+  outsideToken,
   pid,
   temporary,
   own: pid === process.pid,
   call: createClient(postTo(url), () => token),
 });
 
-function assertNotAgent(): void {
+export function assertNotAgent(): void {
   const tag = process.env[AGENT_VARIABLE];
   if (tag && !tag.includes(`/${USER_BRANCH}/`))
     throw new Refusal('forbidden', 'This command acts as the user, and is refused inside an agent.');

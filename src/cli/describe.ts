@@ -4,6 +4,7 @@ import {
   describeRequest,
   formatSpend,
   type Item,
+  type Sender,
   type ToolAction,
 } from '../contract/index.ts';
 import { indent, visible } from './output.ts';
@@ -54,12 +55,17 @@ export function describeInFull(request: ApprovalRequest): string {
   }
 }
 
+export function describeSender(from: Sender): string {
+  if (from.type === 'agent') return `the agent ${from.title}`;
+  if (from.type === 'outside') return `the outside program ${from.name}`;
+  return from.type === 'hub' ? 'Crewdeck' : 'you';
+}
+
 export function describeItem(item: Item): string {
   switch (item.type) {
     case 'message': {
       const { from, text, attachments } = item;
-      const heading =
-        from.type === 'user' ? '' : `(from ${from.type === 'agent' ? `the agent ${from.title}` : 'Crewdeck'})\n`;
+      const heading = from.type === 'user' ? '' : `(from ${describeSender(from)})\n`;
       return heading + [text, ...attachments.map(({ name }) => `(attached: ${name})`)].join('\n').replace(/^/gm, '> ');
     }
     case 'text':

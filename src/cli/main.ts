@@ -2,6 +2,7 @@
 import { Command, CommanderError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { messageOf, Refusal } from '../contract/index.ts';
+import { addAccessCommands } from './commands/access.ts';
 import { addApprovalCommands } from './commands/approvals.ts';
 import { addBudgetCommands } from './commands/budgets.ts';
 import { addCardCommands } from './commands/cards.ts';
@@ -53,6 +54,7 @@ addWorkbenchCommands(program);
 addFolderCommands(program);
 addProviderCommands(program);
 addSettingsCommands(program);
+addAccessCommands(program);
 
 // A reader such as `head` has seen enough, or the terminal has been closed.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});

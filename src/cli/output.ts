@@ -20,25 +20,62 @@ export const note = (text: string): void => void process.stderr.write(`${plain(t
 
 export const printJson = (value: unknown): void => void process.stdout.write(`${visible(JSON.stringify(value))}\n`);
 
-/** The keys of the first row are the headings. */
-export function table(rows: Record<string, string | number>[], whenEmpty: string): string {
+const GAP = '  ';
+/** Narrower than this, a cut cell says nothing. */
+const LEAST_COLUMNS = 14;
+
+/** Loaded on first use, as its Unicode tables would slow the hub's start. */
+const widthOf = (text: string): number => require('string-width').default(text);
+
+/** Local time, as 2030-03-04 12:00. */
+export const formatTime = (time: number): string =>
+  new Date(time).toLocaleString('sv-SE', { dateStyle: 'short', timeStyle: 'short' });
+
+function cut(text: string, columns: number): string {
+  if (widthOf(text) <= columns) return text;
+  let kept = '';
+  for (const { segment } of new Intl.Segmenter().segment(text)) {
+    if (widthOf(kept + segment) >= columns) break;
+    kept += segment;
+  }
+  return `${kept}…`;
+}
+
+/** Takes from the widest column until all fit, but never from one whose cells are typed into other commands. */
+function squeeze(keys: string[], widths: number[], room: number): number[] | undefined {
+  const fitted = [...widths];
+  for (let over = widths.reduce((sum, width) => sum + width + GAP.length, -GAP.length) - room; over > 0; over--) {
+    const spare = fitted.map((width, column) => (/^(id|session)$/.test(keys[column] ?? '') ? 0 : width));
+    const widest = Math.max(...spare);
+    if (widest <= LEAST_COLUMNS) return undefined;
+    fitted[spare.indexOf(widest)] = widest - 1;
+  }
+  return fitted;
+}
+
+/** The keys of the first row are the headings. Where even cut cells do not fit the terminal, each row is a block. */
+export function table(
+  rows: Record<string, string | number>[],
+  whenEmpty: string,
+  room = (process.stdout.isTTY && process.stdout.columns) || Number.POSITIVE_INFINITY,
+): string {
   const [first] = rows;
   if (!first) return whenEmpty;
-  const cells = [
-    Object.keys(first).map((key) => key.toUpperCase()),
-    ...rows.map((row) => Object.values(row).map((value) => oneLine(plain(String(value)), CELL_CHARS))),
-  ];
-  const widths = Object.keys(first).map((_, column) =>
-    cells.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0),
+  const keys = Object.keys(first);
+  const body = rows.map((row) => keys.map((key) => oneLine(plain(String(row[key] ?? '')), CELL_CHARS)));
+  const cells = [keys.map((key) => key.toUpperCase()), ...body];
+  const wanted = keys.map((_, column) =>
+    cells.reduce((widest, row) => Math.max(widest, widthOf(row[column] ?? '')), 0),
   );
-  return cells
-    .map((row) =>
-      row
-        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
-        .join('  ')
-        .trimEnd(),
-    )
-    .join('\n');
+  const widths = squeeze(keys, wanted, room);
+  if (!widths)
+    return body.map((row) => fields(Object.fromEntries(keys.map((key, column) => [key, row[column]])))).join('\n\n');
+  const padded = (cell: string, column: number) => {
+    const width = widths[column] ?? 0;
+    const shown = cut(cell, width);
+    return shown + ' '.repeat(width - widthOf(shown));
+  };
+  return cells.map((row) => row.map(padded).join(GAP).trimEnd()).join('\n');
 }
 
 export function fields(values: Record<string, string | number | boolean | null | undefined>): string {

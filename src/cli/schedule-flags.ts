@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import { type AgentSetup, scheduleTypes } from '../contract/index.ts';
+import { formatTime } from './output.ts';
 
 export type ScheduleFlags = Partial<Record<(typeof scheduleTypes)[number] | 'tz', string>>;
 
@@ -32,8 +33,7 @@ export function scheduleOf(
 
 export const NO_SCHEDULE = 'error: give one of --every, --daily, --weekly and --cron';
 
-export const localTime = (time: number | null): string =>
-  time === null ? '' : new Date(time).toLocaleString('sv-SE', { dateStyle: 'short', timeStyle: 'short' });
+export const localTime = (time: number | null): string => (time === null ? '' : formatTime(time));
 
 export const describeSetup = ({ providerId, model, mode, approval }: AgentSetup): string =>
   `${[providerId, model].filter(Boolean).join('/')}, ${mode}, ${approval}`;

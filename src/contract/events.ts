@@ -17,6 +17,8 @@ export const sessionTopic = (sessionId: string): SessionTopic => `session:${sess
 /** A list that clients fetch with `<resource>.list`. */
 export type Resource =
   | 'folder'
+  | 'device'
+  | 'token'
   | 'provider'
   | 'rule'
   | 'layout'

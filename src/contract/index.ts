@@ -1,11 +1,12 @@
 export * from './abilities.ts';
+export * from './access.ts';
 export * from './approval.ts';
 export * from './automation.ts';
 export * from './budget.ts';
 export * from './changes.ts';
 export * from './client.ts';
 export * from './connection.ts';
-export type { Operation } from './define.ts';
+export { inputSchemaOf, type Operation } from './define.ts';
 export * from './environment.ts';
 export * from './events.ts';
 export * from './folder.ts';

@@ -1,4 +1,6 @@
 import * as z from 'zod';
+import type { CredentialKind } from './access.ts';
+import { accessOperations, outsideOperations } from './access-operations.ts';
 import type { Approval, ApprovalOutcome, Rule } from './approval.ts';
 import { automationOperations } from './automation-operations.ts';
 import { budgetOperations } from './budget-operations.ts';
@@ -62,8 +64,6 @@ const providerSettings = {
 
 /** Each is called as `POST /api/<name>` with its input as JSON. `folder` takes a folder's id or name. */
 export const operations = {
-  'auth.link': query<{ url: string }>('Make a one-time sign-in link')({}),
-  'auth.redeem': query<{ token: string }>('Trade a sign-in code for a token', 'anyone')({ code: id }),
   'doctor.run': query<Check[]>('Check providers, logins and sandboxes')({}),
   'board.get': query<Board>('Read the agent board')({}),
   'board.arrange': mutation<null>('Order agent cards by hand; an empty list returns to order by activity')({
@@ -206,6 +206,8 @@ export const operations = {
   }),
   'rule.remove': mutation<null>('Remove a rule')({ id }),
 
+  ...accessOperations,
+  ...outsideOperations,
   ...budgetOperations,
   ...automationOperations,
   ...changeOperations,
@@ -229,8 +231,15 @@ export type Output<Name extends OperationName> = Exclude<Operations[Name]['outpu
  */
 export type Handler<Name extends OperationName> = (
   input: ParsedInput<Name>,
-  /** `sessionId` is the calling agent's, and empty for the user. */
-  call: { signal: AbortSignal; sessionId: string },
+  call: {
+    signal: AbortSignal;
+    /** The calling agent's, and empty for the user. */
+    sessionId: string;
+    /** The device or API token that calls. */
+    credential?: { id: string; kind: CredentialKind };
+    /** The network address that the call comes from. */
+    peer?: string;
+  },
 ) => Output<Name> | Promise<Output<Name>>;
 
 export type Handlers = { [Name in OperationName]: Handler<Name> };

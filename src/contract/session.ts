@@ -125,6 +125,8 @@ export type Sender =
   | { type: 'user' }
   /** `about`: the id of the session or task whose end it tells of. */
   | { type: 'hub'; about?: string }
+  /** A program that Crewdeck does not run, under the name that it gives itself. */
+  | { type: 'outside'; name: string }
   /** `title` is the sender's at the time; the session may be gone. */
   | { type: 'agent'; sessionId: string; title: string; kind: Exclude<RelayKind, 'notice'> };
 

@@ -8,7 +8,10 @@ import { type ChannelRow, channels, pushIdentity } from './tables.ts';
 const RETRY_MS = [10_000, 60_000, 600_000];
 const TEST: Notice = { kind: 'approval', title: 'Crewdeck', body: 'Notifications reach you here.', path: '/' };
 
-const view = ({ url: _, pushKeys, ...channel }: ChannelRow): Channel => ({ ...channel, push: pushKeys !== null });
+const view = ({ url: _, deviceId: __, pushKeys, ...channel }: ChannelRow): Channel => ({
+  ...channel,
+  push: pushKeys !== null,
+});
 
 /** The places that the user has asked to be notified at. */
 export function createChannels(store: Store, clock: Clock, hubUrl: () => string) {
@@ -69,14 +72,15 @@ export function createChannels(store: Store, clock: Clock, hubUrl: () => string)
   const handlers = {
     'channel.list': () => all().map(view),
     'channel.addWebhook': ({ url, format, kinds }) => add({ name: new URL(url).host, type: format, url, kinds }),
-    'channel.addBrowser': (browser) => add({ ...browser, type: 'browser' }),
-    'channel.update': ({ id, kinds, subscription }) => {
+    'channel.addBrowser': (browser, { credential }) => add({ ...browser, type: 'browser', deviceId: credential?.id }),
+    'channel.update': ({ id, kinds, subscription }, { credential }) => {
       if (subscription !== undefined && row(id).type !== 'browser')
         throw new Refusal('invalid', 'subscription: only a browser has one.', 'subscription');
       const push = subscription !== undefined && {
         url: subscription?.endpoint ?? null,
         pushKeys: subscription?.keys ?? null,
         problem: null,
+        ...(subscription && { deviceId: credential?.id }),
       };
       update(row(id).id, { kinds, ...push });
       return view(row(id));
@@ -110,6 +114,9 @@ export function createChannels(store: Store, clock: Clock, hubUrl: () => string)
         const [first, ...rest] = notices.filter(({ kind }) => channel.kinds.includes(kind));
         if (first) send(channel, [first, ...rest], RETRY_MS).catch(reportFault);
       }
+    },
+    forgetDevice(deviceId: string): void {
+      if (db.delete(channels).where(eq(channels.deviceId, deviceId)).run().changes > 0) changed();
     },
     close(): void {
       closed = true;

@@ -108,6 +108,7 @@ export function createNotifier({ store, clock, sessions, hubUrl }: Dependencies)
 
   return {
     handlers: channels.handlers,
+    forgetDevice: channels.forgetDevice,
     /** Says which view the user is looking at through a connection; null for none. */
     look(connection: object, path: string | null): void {
       if (path === null) gazes.delete(connection);

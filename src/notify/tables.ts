@@ -10,6 +10,8 @@ export const channels = sqliteTable('channels', {
   url: text(),
   pushKeys: text({ mode: 'json' }).$type<{ p256dh: string; auth: string }>(),
   problem: text(),
+  /** The device that a browser's channel belongs to, and ends with. */
+  deviceId: text(),
 });
 
 export type ChannelRow = typeof channels.$inferSelect;

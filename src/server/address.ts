@@ -1,10 +1,12 @@
 import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-/** How a command finds the running hub. The token is new with each run. */
+/** How a command finds the running hub. The tokens are new with each run. */
 export interface HubAddress {
   url: string;
   token: string;
+  /** For `crewdeck mcp`: good only for the operations of outside programs. */
+  outsideToken: string;
   pid: number;
   /** It lasts only as long as the commands that use it, so nobody is watching its inbox. */
   temporary?: boolean;

@@ -16,6 +16,7 @@ const CONTENT_SECURITY_POLICY = [
   "connect-src 'self'",
   "worker-src 'self'",
   `frame-src ${['localhost', '*.localhost', '127.0.0.1'].map((host) => `http://${host}:* https://${host}:*`).join(' ')}`,
+  "manifest-src 'self'",
   "base-uri 'none'",
   "form-action 'none'",
   "frame-ancestors 'none'",

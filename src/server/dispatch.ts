@@ -2,6 +2,7 @@ import { eq, lt } from 'drizzle-orm';
 import type * as z from 'zod';
 import type { Secrets } from '../connections/index.ts';
 import {
+  type CredentialKind,
   type Handlers,
   type Operation,
   type OperationName,
@@ -15,7 +16,13 @@ import { replies } from './tables.ts';
 const REPLY_MS = 24 * 60 * 60_000;
 const SHOWN_ISSUES = 5;
 
-export type Caller = { type: 'stranger' } | { type: 'user' } | { type: 'session'; id: string; kind: SessionKind };
+const CALLERS = { stranger: 'a stranger', user: 'the user', outside: 'an outside program', session: 'this agent' };
+
+export type Caller =
+  | { type: 'stranger' }
+  | { type: 'outside' }
+  | { type: 'user'; credential?: { id: string; kind: CredentialKind } }
+  | { type: 'session'; id: string; kind: SessionKind };
 
 export function mayCall(caller: Caller, { caller: allowed }: Operation): boolean {
   if (caller.type === 'session') return typeof allowed !== 'string' && allowed.includes(caller.kind);
@@ -29,6 +36,7 @@ export interface Invocation {
   body(): Promise<string>;
   idempotencyKey: string | undefined;
   signal: AbortSignal;
+  peer?: string;
 }
 
 function describeIssue(issue: z.core.$ZodIssue): { field: string; problem: string } {
@@ -90,30 +98,28 @@ export function createDispatch(store: Store, clock: Clock, secrets: Secrets, han
     return json;
   }
 
-  return async ({ name, caller, body, idempotencyKey, signal }: Invocation): Promise<string> => {
+  return async ({ name, caller, body, idempotencyKey, signal, peer }: Invocation): Promise<string> => {
     const operation: Operation | undefined = Object.hasOwn(operations, name)
       ? operations[name as OperationName]
       : undefined;
     if (caller.type === 'stranger' && operation?.caller !== 'anyone') {
-      throw new Refusal('unauthorized', 'Sign in first: run `crewdeck open`.');
+      throw new Refusal('unauthorized', 'Sign in with `crewdeck open`, or send a token from `crewdeck token new`.');
     }
     if (!operation) throw new Refusal('not_found', `There is no operation "${name.slice(0, 100)}".`);
     if (!mayCall(caller, operation))
-      throw new Refusal(
-        'forbidden',
-        `${name} is not for ${caller.type === 'user' ? 'the user' : 'this agent'} to call.`,
-      );
+      throw new Refusal('forbidden', `${name} is not for ${CALLERS[caller.type]} to call.`);
     const text = await body();
     const input = parseInput(operation, text);
     const run = () => {
       const sessionId = caller.type === 'session' ? caller.id : '';
-      const result = handlers[name as OperationName](input as never, { signal, sessionId });
+      const credential = caller.type === 'user' ? caller.credential : undefined;
+      const result = handlers[name as OperationName](input as never, { signal, sessionId, credential, peer });
       // If the commit fails, the caller hears of that, and nobody awaits the handler.
       if (result instanceof Promise) result.catch(() => {});
       return result;
     };
     if (operation.kind === 'query') return JSON.stringify(await run());
-    if (idempotencyKey) return once(idempotencyKey, secrets.digest(name + text), run);
+    if (idempotencyKey && operation.kind === 'mutation') return once(idempotencyKey, secrets.digest(name + text), run);
     return JSON.stringify(await store.transaction(run));
   };
 }

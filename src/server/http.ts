@@ -1,11 +1,11 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
-import { limits, messageOf, Refusal, refusalStatus } from '../contract/index.ts';
+import { limits, messageOf, OPENAPI_PATH, Refusal, refusalStatus } from '../contract/index.ts';
 import type { Sessions } from '../sessions/index.ts';
 import { reportFault } from '../store/index.ts';
 import { VISIT_PATH } from './address.ts';
 import type { Auth } from './auth.ts';
 import type { Dispatch } from './dispatch.ts';
-import { assertOwnOrigin, bearerOf } from './origin.ts';
+import { assertOwnOrigin, bearerOf, type Names } from './origin.ts';
 import type { Visits } from './visits.ts';
 
 const ANONYMOUS_BYTES = 4096;
@@ -39,6 +39,9 @@ function readBody(request: IncomingMessage, maxBytes: number): Promise<string> {
 
 export function createRequestListener(routes: {
   auth: Auth;
+  names: Names;
+  /** Where other programs find the hub. */
+  url(): string;
   dispatch: Dispatch;
   app: RequestListener;
   visits: Visits;
@@ -54,24 +57,30 @@ export function createRequestListener(routes: {
   }
 
   async function route(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    assertOwnOrigin(request);
+    assertOwnOrigin(request, routes.names);
     const [path = ''] = (request.url ?? '').split('?');
     if (path === '/health') return sendJson(response, 200, '{"ok":true}');
     if (path === '/mcp') return mcp(request, response);
     if (!path.startsWith('/api/')) return routes.app(request, response);
 
-    const isUser = routes.auth.isUser(bearerOf(request));
+    const caller = routes.auth.admit(bearerOf(request), response);
+    const isUser = caller.type === 'user';
     if (isUser && path === VISIT_PATH) return routes.visits.admit(response);
+    if (isUser && path === OPENAPI_PATH) {
+      const { openApiDocument } = await import('./openapi.ts');
+      return sendJson(response, 200, JSON.stringify(await openApiDocument(routes.url())));
+    }
     const gone = new AbortController();
     response.on('close', () => response.writableFinished || gone.abort());
     const json = await routes.dispatch({
       name: path.slice('/api/'.length),
-      caller: { type: isUser ? 'user' : 'stranger' },
+      caller,
+      peer: request.socket.remoteAddress,
       idempotencyKey: request.headers['idempotency-key']?.toString(),
       signal: gone.signal,
       body() {
         if (request.method !== 'POST') throw new Refusal('invalid', 'Call an operation with POST and a JSON body.');
-        return readBody(request, isUser ? limits.requestBytes : ANONYMOUS_BYTES);
+        return readBody(request, caller.type === 'stranger' ? ANONYMOUS_BYTES : limits.requestBytes);
       },
     });
     sendJson(response, 200, json);

@@ -1,12 +1,9 @@
-import { once } from 'node:events';
-import { createServer, type Server } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { fileURLToPath } from 'node:url';
 import { type Automation, createAutomation } from '../automation/index.ts';
 import { createBudgets } from '../budgets/index.ts';
 import { createChanges } from '../changes/index.ts';
 import { createConnections, createSecrets } from '../connections/index.ts';
-import { type Board, type Handlers, messageOf, Refusal } from '../contract/index.ts';
+import type { Board, Handlers } from '../contract/index.ts';
 import { createFolders, localHost } from '../folders/index.ts';
 import { layoutHandlers } from '../layouts/index.ts';
 import { createNotifier } from '../notify/index.ts';
@@ -26,19 +23,17 @@ import { openStore, prepareDataDir } from './data-dir.ts';
 import { createDispatch, type Dispatch } from './dispatch.ts';
 import { runDoctor } from './doctor.ts';
 import { createRequestListener } from './http.ts';
+import { type ListenOptions, prepareServers, type Urls } from './listen.ts';
 import type { Live } from './live.ts';
-import { isLoopback } from './origin.ts';
+import { outsideHandlers } from './outside.ts';
 import { createTools } from './tools.ts';
 import { createUpgradeListener } from './upgrade.ts';
 import { createVisits } from './visits.ts';
 
 const FINISH_MS = 10_000;
 
-export interface HubOptions {
+export interface HubOptions extends ListenOptions {
   dataDir: string;
-  /** 0 takes any free port. */
-  port: number;
-  host?: string;
   /** What the agent programs inherit. */
   env?: Record<string, string>;
   clock?: Clock;
@@ -47,7 +42,7 @@ export interface HubOptions {
   demo?: boolean;
 }
 
-export interface Hub extends HubAddress {
+export interface Hub extends HubAddress, Urls {
   signInLink(): string;
   /** Resolves once no other command is using this hub. */
   visitsEnded(): Promise<void>;
@@ -55,24 +50,10 @@ export interface Hub extends HubAddress {
   close(): Promise<void>;
 }
 
-async function listen(server: Server, host: string, port: number): Promise<string> {
-  await once(server.listen(port, host), 'listening').catch((error: NodeJS.ErrnoException) => {
-    const problem = error.code === 'EADDRINUSE' ? 'another program is using it' : messageOf(error);
-    throw new Refusal('conflict', `Cannot listen on port ${port}: ${problem}. Choose another with --port.`, 'port');
-  });
-  return `http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
-}
-
 export async function startHub(options: HubOptions): Promise<Hub> {
-  const { host = '127.0.0.1', clock = systemClock } = options;
+  const { clock = systemClock } = options;
   const env = options.env ?? (process.env as Record<string, string>);
-  if (!isLoopback(host)) {
-    throw new Refusal(
-      'invalid',
-      `The hub can run commands, so it listens on loopback only, not on ${host}. Reach it through an SSH tunnel.`,
-      'host',
-    );
-  }
+  const servers = await prepareServers(options);
   const dataDir = prepareDataDir(options.dataDir);
   /** Undone last first, on close or if the start fails. */
   const steps: (() => unknown)[] = [lockDataDir(dataDir)];
@@ -89,7 +70,8 @@ export async function startHub(options: HubOptions): Promise<Hub> {
     const search = createSearch(store);
     steps.push(search.close);
 
-    let url = '';
+    let urls: Urls = { url: '', browserUrl: '', publicUrl: undefined };
+    const farUrl = () => urls.publicUrl ?? urls.url;
     const settings = createSettings(store);
     const providers = createProviders(store, { dataDir, env, processes });
     const machine = localHost(dataDir, { ...env, ...processes.env });
@@ -116,7 +98,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       changes,
       tools: createTools(() => dispatch),
       settings: settings.get,
-      mcpUrl: () => `${url}/mcp`,
+      mcpUrl: () => `${urls.url}/mcp`,
     });
     const { directory } = sessions;
     const budgets = createBudgets({ store, clock, folders, sessions: directory });
@@ -161,8 +143,9 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       updateSession: sessions.handlers['session.update'],
     });
     const workbench = createWorkbench({ store, clock, connections, directory });
-    const notifier = createNotifier({ store, clock, sessions: directory, hubUrl: () => url });
-    const auth = createAuth(store, clock, () => url);
+    const notifier = createNotifier({ store, clock, sessions: directory, hubUrl: farUrl });
+    const auth = createAuth({ store, clock, urls: () => urls, onRemoved: notifier.forgetDevice });
+    steps.push(auth.close);
     const panels = createPanels({
       store,
       clock,
@@ -171,7 +154,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       directory,
       processes,
       env: { ...env, CREWDECK_DATA_DIR: dataDir },
-      hubUrl: () => url,
+      hubUrl: () => urls.url,
       marksIn: changes.marksIn,
       taskOutput: team.taskOutput,
     });
@@ -186,6 +169,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
     });
     const handlers: Handlers = {
       ...auth.handlers,
+      ...outsideHandlers({ clock, folders, sessions: directory, extractOf: team.extractOf, handlers: () => handlers }),
       ...settings.handlers,
       ...layoutHandlers(store),
       ...connections.handlers,
@@ -218,27 +202,30 @@ export async function startHub(options: HubOptions): Promise<Hub> {
     };
     const app = serveApp(fileURLToPath(new URL('./web', import.meta.url)));
     const visits = createVisits();
-    const server = createServer(
-      createRequestListener({
-        auth,
-        app,
-        visits,
-        holderOf: sessions.holderOf,
-        dispatch,
-      }),
-    );
-    server.on('upgrade', createUpgradeListener(auth, loadLive, panels));
-    url = await listen(server, host, options.port);
+    const { names } = servers;
+    const onRequest = createRequestListener({
+      auth,
+      names,
+      url: farUrl,
+      app,
+      visits,
+      holderOf: sessions.holderOf,
+      dispatch,
+    });
+    const onUpgrade = createUpgradeListener(auth, names, loadLive, panels);
+    for (const server of servers.all) server.on('request', onRequest).on('upgrade', onUpgrade);
+    urls = await servers.listen();
 
-    const address = { url, token: auth.cliToken, pid: process.pid, temporary: options.temporary };
+    const { cliToken: token, outsideToken } = auth;
+    const address = { url: urls.url, token, outsideToken, pid: process.pid, temporary: options.temporary };
     steps.push(async () => {
-      server.close();
+      for (const server of servers.all) server.close();
       automation.close();
       await Promise.all([within(systemClock, FINISH_MS, projects.close()), sessions.close()]);
       await team.close();
       await panels.close();
       (await live)?.close();
-      server.closeAllConnections();
+      for (const server of servers.all) server.closeAllConnections();
       notifier.close();
       await providers.close();
       // What is being recorded gets to finish; a hook that hangs does not.
@@ -249,7 +236,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
     writeAddress(dataDir, address);
     sessions.start({ backlog: !options.temporary });
     if (!options.temporary) for (const feature of [projects, automation]) feature.start();
-    return { ...address, signInLink: auth.link, visitsEnded: visits.ended, close };
+    return { ...address, ...urls, signInLink: auth.link, visitsEnded: visits.ended, close };
   } catch (error) {
     await close();
     throw error;

@@ -1,9 +1,14 @@
 import { index, integer, sqliteTable, text } from 'drizzle-orm/sqlite-core';
+import type { CredentialKind } from '../contract/index.ts';
 
-/** The credentials of signed-in browsers. */
+/** The credentials of signed-in browsers and of programs. */
 export const tokens = sqliteTable('tokens', {
-  hash: text().primaryKey(),
+  id: text().primaryKey(),
+  kind: text().$type<CredentialKind>().notNull(),
+  name: text().notNull(),
+  hash: text().notNull().unique(),
   createdAt: integer().notNull(),
+  usedAt: integer(),
 });
 
 /** The results of recent mutations, by idempotency key. */

@@ -1,5 +1,4 @@
-import * as z from 'zod';
-import { type Operation, operations, type SessionKind } from '../contract/index.ts';
+import { inputSchemaOf, type Operation, operations, type SessionKind } from '../contract/index.ts';
 import type { ToolResult, ToolSpec } from '../providers/index.ts';
 import { type Dispatch, mayCall } from './dispatch.ts';
 import { refusalOf } from './http.ts';
@@ -13,10 +12,11 @@ export function createTools(dispatch: () => Dispatch) {
         specs.get(kind) ??
         Object.entries<Operation>(operations)
           .filter(([, operation]) => mayCall({ type: 'session', id: '', kind }, operation))
-          .map(([name, { summary, input }]) => {
-            const { $schema: _, ...schema } = z.toJSONSchema(input, { io: 'input' });
-            return { name, description: summary, inputSchema: { ...schema, type: 'object' as const } };
-          });
+          .map(([name, operation]) => ({
+            name,
+            description: operation.summary,
+            inputSchema: inputSchemaOf(operation),
+          }));
       specs.set(kind, own);
       return own;
     },

@@ -5,7 +5,7 @@ import type { Panels } from '../workbench/index.ts';
 import type { Auth } from './auth.ts';
 import { refusalOf } from './http.ts';
 import type { Live } from './live.ts';
-import { assertOwnOrigin, bearerOf } from './origin.ts';
+import { assertOwnOrigin, bearerOf, type Names } from './origin.ts';
 
 function protocolToken({ headers }: IncomingMessage): string | undefined {
   const offered = headers['sec-websocket-protocol']?.split(/\s*,\s*/);
@@ -13,12 +13,12 @@ function protocolToken({ headers }: IncomingMessage): string | undefined {
 }
 
 /** Lets only the user's own clients open a WebSocket. */
-export function createUpgradeListener(auth: Auth, live: () => Promise<Live>, panels: Panels) {
+export function createUpgradeListener(auth: Auth, names: Names, live: () => Promise<Live>, panels: Panels) {
   return async (request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> => {
     socket.on('error', () => socket.destroy());
     try {
-      assertOwnOrigin(request);
-      if (!auth.isUser(bearerOf(request) ?? protocolToken(request)))
+      assertOwnOrigin(request, names);
+      if (auth.admit(bearerOf(request) ?? protocolToken(request), socket).type !== 'user')
         throw new Refusal('unauthorized', 'Sign in first.');
       if (request.url?.startsWith(TERMINAL_PATH))
         return await panels.acceptViewer(request.url.slice(TERMINAL_PATH.length), request, socket, head);

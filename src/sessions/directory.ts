@@ -69,6 +69,7 @@ export function createDirectory(core: Core) {
         ? newId('m')
         : mailbox.post(id, { from, text, ...how }),
     withdraw: (messageId: string): void => mailbox.remove(mailbox.row(messageId), null),
+    recipientOf: (messageId: string) => records.get(mailbox.row(messageId).sessionId),
     mailboxOf: (id: string) => mailbox.list(id),
     latestItems: (id: string, limit: number) => core.transcripts.page(id, limit),
     /** The agent's last words in its latest turn. */

@@ -27,7 +27,11 @@ const WORDING: Record<AgentSender['kind'], [what: string, advice: string]> = {
 /** A message as its agent gets it. */
 export function frame(from: Sender, words: string): Pick<TurnInput, 'text' | 'relayed'> {
   if (from.type === 'user') return { text: words };
-  if (from.type !== 'agent') return { text: words, relayed: { words } };
+  if (from.type === 'outside') {
+    const heading = `A message from the outside program ${quoteName(from.name)}, not from the user:`;
+    return { text: `${heading}\n\n${quote(words)}\n\nIt can read your final message.`, relayed: { words } };
+  }
+  if (from.type === 'hub') return { text: words, relayed: { words } };
   const { title, sessionId, kind } = from;
   const [what, advice] = WORDING[kind];
   const heading = `${what} ${quoteName(title)} (chatId ${sessionId}), not from the user:`;

@@ -49,17 +49,20 @@ export function createTeam(dependencies: Dependencies) {
     return !!parentId && hooks.commitsElsewhere.some((hook) => hook(parentId));
   });
   keepRosterTrue(context);
+  const reading = createReading(context);
 
   return {
     handlers: {
       ...createMembership(context),
       ...createSending(context),
-      ...createReading(context),
+      ...reading.handlers,
       ...subagentHandlers(context),
       ...taskHandlers(context),
       ...relays.handlers,
       ...notes.handlers,
     },
+    /** The end of a session's conversation, for a model to read. */
+    extractOf: reading.extractOf,
     board: (): TeamBoard => ({ edges: edges.list(), tasks: tasks.list(), notes: notes.list() }),
     /** Whether a subagent, task or delegate is yet to wake the session. An answer that has come is in its mailbox instead. */
     waitsOnOthers: (sessionId: string): boolean => endings.awaitedBy(sessionId).length > 0,

@@ -97,7 +97,7 @@ export function createReading(context: Context) {
       ),
   );
 
-  return {
+  const handlers = {
     agent_list: (_, { sessionId }) => ({
       agents: peersOf(directory.get(sessionId)),
       tasks: tasks.list(sessionId).map(({ id, command, status }) => ({ id, command: shorten(command, 300), status })),
@@ -120,4 +120,6 @@ export function createReading(context: Context) {
       return { title, state, extract: extractOf(chatId) };
     },
   } satisfies Partial<Handlers>;
+
+  return { handlers, extractOf };
 }

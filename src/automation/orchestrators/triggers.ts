@@ -20,7 +20,7 @@ export function followSessions(context: Dependencies, records: Records, status: 
     text,
     owed,
   }: Pick<Message, 'sessionId' | 'from' | 'text'> & { owed?: boolean }) {
-    const row = from.type !== 'user' && records.ofBrain(sessionId);
+    const row = (from.type === 'agent' || from.type === 'hub') && records.ofBrain(sessionId);
     if (!row || (from.type === 'hub' && from.about === row.id)) return false;
     if (!owed && row.status === 'done')
       throw new Refusal('conflict', 'That orchestrator has reached its goal, and takes no messages.');

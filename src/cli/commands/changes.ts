@@ -4,7 +4,7 @@ import { type Call, type ChangeSet, Refusal } from '../../contract/index.ts';
 import { onHub, type Result, repeated, wholeNumber } from '../action.ts';
 import { findFolder } from '../agent-flags.ts';
 import { describeChangeSet, describeCommit, describeRevert, stateOf } from '../describe-changes.ts';
-import { fields, printExactly, table } from '../output.ts';
+import { fields, formatTime, printExactly, table } from '../output.ts';
 import { typedPath } from '../paths.ts';
 
 const PAGE = 1000;
@@ -127,7 +127,7 @@ function addReadingCommands(changes: Command): void {
           call('settings.get', {}),
         ]);
         const size = `${(kept.bytes / 2 ** 20).toFixed(1)} of ${keepMegabytes} MiB`;
-        const oldest = kept.oldestAt && new Date(kept.oldestAt).toLocaleString();
+        const oldest = kept.oldestAt && formatTime(kept.oldestAt);
         return [
           { ...kept, keepDays, keepMegabytes },
           fields({ changeSets: kept.changeSets, size, oldest, 'kept for': `${keepDays} days` }),
@@ -177,7 +177,7 @@ export function addChangeCommands(program: Command): void {
         const reverts = await call('changes.reverts', {});
         const rows = reverts.map(({ id, undone, createdAt, files }) => ({
           id,
-          when: new Date(createdAt).toLocaleString(),
+          when: formatTime(createdAt),
           state: undone ? 'undone' : 'reverted',
           files: files.join(' '),
         }));

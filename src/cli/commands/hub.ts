@@ -1,15 +1,18 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Check } from '../../contract/index.ts';
 import type { Hub } from '../../server/index.ts';
 import { type Globals, onHub, show, wholeNumber } from '../action.ts';
 import { withAnyHub } from '../connection.ts';
 import { note } from '../output.ts';
-import { dataDirOf } from '../paths.ts';
+import { dataDirOf, typedPath } from '../paths.ts';
 import { onSignal } from '../signals.ts';
 
 interface ServeOptions extends Globals {
   port?: number;
   host?: string;
+  tlsCert?: string;
+  tlsKey?: string;
+  publicUrl?: string;
   open: boolean;
 }
 
@@ -23,7 +26,10 @@ function portNumber(value: string): number {
 const withListenFlags = (command: Command) =>
   command
     .option('--port <number>', '0 takes any free port', portNumber)
-    .option('--host <host>', 'a loopback address (default: 127.0.0.1)')
+    .option('--host <host>', 'the address to listen on (default: 127.0.0.1); beyond loopback needs TLS or a public URL')
+    .addOption(new Option('--public-url <url>', 'where a proxy or tunnel offers the hub').env('CREWDECK_PUBLIC_URL'))
+    .option('--tls-cert <file>', 'serve HTTPS with this certificate chain, in PEM', typedPath)
+    .option('--tls-key <file>', "the certificate's key, in PEM", typedPath)
     .option('--no-open', 'do not open the browser');
 
 async function openBrowser(url: string): Promise<void> {
@@ -37,8 +43,11 @@ async function keep(hub: Hub, options: ServeOptions, heading: string, more: obje
   process.on('unhandledRejection', (error) => note(`crewdeck: ${error instanceof Error ? error.stack : error}`));
   const signInUrl = hub.signInLink();
   const signalled = new Promise<void>((resolve) => onSignal(resolve));
-  const readable = `${heading}\nSign in with this link, which works once:\n\n  ${signInUrl}\n\nPress Ctrl-C to stop.`;
-  show(options, [{ url: hub.url, signInUrl, ...more }, readable]);
+  const pairing = hub.publicUrl
+    ? `Other devices reach it at ${hub.publicUrl}. Sign one in with \`crewdeck pair\`.\n`
+    : '';
+  const readable = `${heading}\n${pairing}Sign in with this link, which works once:\n\n  ${signInUrl}\n\nPress Ctrl-C to stop.`;
+  show(options, [{ url: hub.url, publicUrl: hub.publicUrl, signInUrl, ...more }, readable]);
   if (options.open) await openBrowser(signInUrl);
   await signalled;
   await hub.close();
@@ -63,12 +72,8 @@ export function addHubCommands(program: Command): void {
       if (command.args.length > 0) program.error(`error: unknown command '${command.args[0]}'`);
       const options = command.optsWithGlobals<ServeOptions>();
       const { startHub } = await import('../../server/index.ts');
-      const hub = await startHub({
-        dataDir: dataDirOf(options),
-        port: options.port ?? DEFAULT_PORT,
-        host: options.host,
-      });
-      await keep(hub, options, `Crewdeck is running at ${hub.url}`);
+      const hub = await startHub({ ...options, dataDir: dataDirOf(options), port: options.port ?? DEFAULT_PORT });
+      await keep(hub, options, `Crewdeck is running at ${hub.browserUrl}`);
     });
 
   program
@@ -89,7 +94,7 @@ export function addHubCommands(program: Command): void {
       const options = command.optsWithGlobals<ServeOptions>();
       const { startDemo } = await import('../demo/index.ts');
       const { hub, dataDir, folder } = await startDemo({ ...options, dataDir: options.dataDir && dataDirOf(options) });
-      const heading = `The Crewdeck demo is running at ${hub.url}\nIts agents are scripted, and ${folder} is deleted when you stop.`;
+      const heading = `The Crewdeck demo is running at ${hub.browserUrl}\nIts agents are scripted, and ${folder} is deleted when you stop.`;
       await keep(hub, options, heading, { dataDir, folder });
     });
 

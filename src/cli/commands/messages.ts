@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { onHub, textArgument } from '../action.ts';
+import { describeSender } from '../describe.ts';
 import { table } from '../output.ts';
 
 export function addMessageCommands(program: Command): void {
@@ -13,7 +14,7 @@ export function addMessageCommands(program: Command): void {
         return [
           waiting,
           table(
-            waiting.map(({ id, from, text }) => ({ id, from: from.type === 'agent' ? from.title : from.type, text })),
+            waiting.map(({ id, from, text }) => ({ id, from: describeSender(from), text })),
             'No message waits.',
           ),
         ];

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { onHub } from '../action.ts';
-import { table } from '../output.ts';
+import { formatTime, table } from '../output.ts';
 
 export function addReportCommands(program: Command): void {
   const report = program.command('report').description('read what agents have reported');
@@ -13,7 +13,7 @@ export function addReportCommands(program: Command): void {
         const rows = reports.map(({ id, folderName, createdAt, author, title }) => ({
           id,
           folder: folderName,
-          when: new Date(createdAt).toLocaleString(),
+          when: formatTime(createdAt),
           by: author,
           title,
         }));

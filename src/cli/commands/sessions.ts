@@ -11,7 +11,7 @@ import {
 } from '../agent-flags.ts';
 import { readAttachments, upload } from '../attach.ts';
 import { describeItem } from '../describe.ts';
-import { fields, note, table } from '../output.ts';
+import { fields, formatTime, note, table } from '../output.ts';
 
 const modelOf = ({ providerId, model, reportedModel }: Session) =>
   [providerId, model ?? reportedModel].filter(Boolean).join('/');
@@ -19,7 +19,7 @@ const modelOf = ({ providerId, model, reportedModel }: Session) =>
 function details(session: Session): Result {
   const { id, title, state, hold, failure, lastTurn, mode, approval, effort, context, waitingMessages, recent } =
     session;
-  const until = hold?.until ? ` until ${new Date(hold.until).toLocaleString()}` : '';
+  const until = hold?.until ? ` until ${formatTime(hold.until)}` : '';
   const readable = fields({
     id,
     title,

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { type Call, edgesOf, type Relay } from '../../contract/index.ts';
 import { onHub, type Result, textArgument, wholeNumber } from '../action.ts';
 import { findFolder } from '../agent-flags.ts';
-import { table } from '../output.ts';
+import { formatTime, table } from '../output.ts';
 
 /** Gives a session's title, or its id where it is archived. */
 async function titles(call: Call): Promise<(id: string) => string> {
@@ -166,7 +166,7 @@ function addNoteCommands(note: Command): void {
       const rows = notes.map(({ topic, chars, updatedAt }) => ({
         topic,
         characters: chars,
-        changed: new Date(updatedAt).toLocaleString(),
+        changed: formatTime(updatedAt),
       }));
       return [notes, table(rows, 'No notes.')];
     }),

@@ -3,7 +3,7 @@ import { mkdir, mkdtemp, readdir, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
-import { type Hub, startHub } from '../../server/index.ts';
+import { type Hub, type HubOptions, startHub } from '../../server/index.ts';
 import { connectTo } from '../connection.ts';
 import { addAutomation } from './automation.ts';
 import { cast, scenes } from './cast.ts';
@@ -30,7 +30,7 @@ async function createSample(folder: string, files: Record<string, string>): Prom
 }
 
 /** Everything that the demo makes goes when its hub closes. It uses a named data folder only if that one is empty. */
-export async function startDemo(options: { dataDir?: string; port?: number; host?: string }) {
+export async function startDemo(options: Partial<HubOptions>) {
   const base = await mkdtemp(join(tmpdir(), 'crewdeck-demo-'));
   const folder = join(base, 'shop');
   const script = join(base, 'scenes.json');
@@ -44,7 +44,7 @@ export async function startDemo(options: { dataDir?: string; port?: number; host
 
   try {
     await Promise.all([createSample(folder, sampleFiles), writeFile(script, JSON.stringify(scenes))]);
-    started = await startHub({ dataDir, port: options.port ?? 0, host: options.host, demo: true });
+    started = await startHub({ ...options, dataDir, port: options.port ?? 0, demo: true });
     const { call } = connectTo(started);
     const { id } = await call('folder.add', { path: folder, name: 'demo-shop' });
     await call('budget.set', { scope: 'day', usd: 10 });

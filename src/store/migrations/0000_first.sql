@@ -276,7 +276,8 @@ CREATE TABLE `channels` (
 	`kinds` text NOT NULL,
 	`url` text,
 	`push_keys` text,
-	`problem` text
+	`problem` text,
+	`device_id` text
 );
 --> statement-breakpoint
 CREATE TABLE `push_identity` (
@@ -430,10 +431,15 @@ CREATE TABLE `replies` (
 --> statement-breakpoint
 CREATE INDEX `replies_at` ON `replies` (`at`);--> statement-breakpoint
 CREATE TABLE `tokens` (
-	`hash` text PRIMARY KEY NOT NULL,
-	`created_at` integer NOT NULL
+	`id` text PRIMARY KEY NOT NULL,
+	`kind` text NOT NULL,
+	`name` text NOT NULL,
+	`hash` text NOT NULL,
+	`created_at` integer NOT NULL,
+	`used_at` integer
 );
 --> statement-breakpoint
+CREATE UNIQUE INDEX `tokens_hash_unique` ON `tokens` (`hash`);--> statement-breakpoint
 CREATE TABLE `approvals` (
 	`id` text PRIMARY KEY NOT NULL,
 	`session_id` text NOT NULL,

@@ -1,6 +1,7 @@
 import type { Digest } from '../../contract/index.ts';
 import { call } from '../data/api.ts';
 import { createPreference } from '../data/store.ts';
+import { deviceName } from '../shell/device-name.ts';
 import { show } from './show.ts';
 import workerUrl from './worker.ts?worker&url';
 
@@ -29,10 +30,7 @@ export async function turnOn(): Promise<void> {
     throw new Error("This browser blocks notifications from Crewdeck. Allow them in the browser's site settings.");
   }
   await activeWorker();
-  const browser = /Firefox|Edg|Chrome|Safari/g;
-  const names: string[] = navigator.userAgent.match(browser) ?? [];
-  const name = names.includes('Edg') ? 'Edge' : (names[0] ?? 'Browser');
-  ownChannel.set((await call('channel.addBrowser', { name: `${name} on ${navigator.platform}` })).id);
+  ownChannel.set((await call('channel.addBrowser', { name: deviceName() })).id);
 }
 
 export async function setPush(id: string, wanted: boolean): Promise<void> {

@@ -1,3 +1,5 @@
+import { Devices } from '../access/devices.tsx';
+import { Tokens } from '../access/tokens.tsx';
 import { ChangeSettings } from '../changes/settings.tsx';
 import { NotificationSettings } from '../notify/settings.tsx';
 import { TeamSettings } from '../team/settings.tsx';
@@ -18,6 +20,8 @@ export default function SettingsView() {
         <General />
         <TeamSettings />
         <NotificationSettings />
+        <Devices />
+        <Tokens />
         <ChangeSettings />
         <Section title="Checks" about="What works on this machine, and how to mend the rest." action={<CheckAgain />}>
           <Checks />

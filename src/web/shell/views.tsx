@@ -1,4 +1,5 @@
 import {
+  Braces,
   ChartColumn,
   FileDiff,
   FileText,
@@ -160,6 +161,12 @@ const table = {
     icon: ChartColumn,
     Content: onDemand(() => import('../usage/index.tsx')),
     sidebar: { key: 'u' },
+  },
+  reference: {
+    path: '/reference',
+    title: 'API reference',
+    icon: Braces,
+    Content: onDemand(() => import('../access/reference.tsx')),
   },
   settings: {
     path: '/settings',

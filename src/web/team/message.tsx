@@ -1,4 +1,4 @@
-import { Bot, Radio } from 'lucide-react';
+import { Bot, Plug, Radio } from 'lucide-react';
 import { CHAT_REFERENCE, type Sender } from '../../contract/index.ts';
 import { useBoard } from '../data/live.ts';
 import { ViewLink } from '../shell/view-link.tsx';
@@ -29,17 +29,19 @@ export function PeerLink({ id, otherwise }: { id: string; otherwise: string }) {
 
 export function SenderLine({ from }: { from: Other }) {
   const about = useScene(({ names }) => from.type === 'hub' && from.about && names.has(from.about) && from.about);
-  const Icon = from.type === 'hub' ? Radio : Bot;
+  const Icon = { hub: Radio, agent: Bot, outside: Plug }[from.type];
   return (
     <span className="flex min-w-0 items-center gap-1.5 text-muted text-xs leading-6">
       <Icon size={13} aria-hidden />
       <span className="truncate">
-        {from.type === 'hub' ? (
+        {from.type === 'outside' && `From the outside program ${from.name}`}
+        {from.type === 'hub' && (
           <>
             From Crewdeck{about && ', about '}
             {about && <PeerLink id={about} otherwise="" />}
           </>
-        ) : (
+        )}
+        {from.type === 'agent' && (
           <>
             {relayNames[from.kind]} from the agent <PeerLink id={from.sessionId} otherwise={from.title} />
           </>
@@ -52,7 +54,7 @@ export function SenderLine({ from }: { from: Other }) {
 /** What an agent or the hub wrote, which must never pass for the user's words. */
 export function RelayedMessage({ from, text, at }: { from: Other; text: string; at: number }) {
   const below = from.type === 'agent' && (from.kind === 'prompt' || from.kind === 'result');
-  const edge = from.type === 'hub' ? 'border-l-muted' : below ? 'border-l-subchat' : 'border-l-pipe';
+  const edge = from.type !== 'agent' ? 'border-l-muted' : below ? 'border-l-subchat' : 'border-l-pipe';
   return (
     <div
       title={new Date(at).toLocaleString()}
