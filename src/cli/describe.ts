@@ -1,6 +1,7 @@
 import {
   type ApprovalRequest,
   type ConnectionAction,
+  describePlace,
   describeRequest,
   formatSpend,
   type Item,
@@ -34,7 +35,7 @@ export function describeInFull(request: ApprovalRequest): string {
   switch (request.type) {
     case 'tool': {
       const reason = request.reason ? `The agent says: ${request.reason}\n` : '';
-      const place = request.action.kind === 'connection' ? `on ${request.action.name}` : `in ${request.cwd}`;
+      const place = request.action.kind === 'connection' ? describePlace(request.action) : `in ${request.cwd}`;
       return visible(`${request.tool} ${place}\n${indent(describeAction(request.action))}\n${reason}${request.why}`);
     }
     case 'question':

@@ -6,6 +6,7 @@ import { createSsh } from './ssh/index.ts';
 
 export type { Target } from './registry.ts';
 export { createSecrets, type Sealed, type Secrets } from './secrets.ts';
+export { runCommand } from './ssh/command.ts';
 export { connections } from './tables.ts';
 
 export type Connections = ReturnType<typeof createConnections>;

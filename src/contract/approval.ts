@@ -27,6 +27,8 @@ export interface ConnectionAction {
   name: string;
   language: 'shell' | 'sql';
   text: string;
+  /** Null for a database, and for the home directory. */
+  cwd: string | null;
 }
 
 /** `sandboxedOnly` keeps a rule that was saved for a sandboxed command from covering a run outside the sandbox. */
@@ -96,6 +98,8 @@ export interface Approval {
   request: ApprovalRequest;
   createdAt: number;
 }
+
+export const describePlace = ({ name, cwd }: ConnectionAction): string => `on ${name}${cwd ? `, in ${cwd}` : ''}`;
 
 export function describeGrant(grant: Grant): string {
   switch (grant.kind) {

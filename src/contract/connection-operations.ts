@@ -52,4 +52,16 @@ export const connectionOperations = {
     'List the SSH hosts and databases that the user has granted to you. Only the user can grant one; teammates and subagents do not get yours.',
     EVERY_SESSION,
   )({}),
+  ssh_exec: mutation<{ exitCode: number; output: string; cwd: string | null }>(
+    'Run a shell command on an SSH host from connection_list. The directory carries over to your next command; variables do not. There is no terminal and no input, and long output loses its middle. It asks the user unless a rule allows it. For something that must keep running, use nohup with its output redirected.',
+    EVERY_SESSION,
+  )({
+    connection: id.describe('Its name'),
+    command: z
+      .string()
+      .max(100_000)
+      .regex(/\S/, 'must not be empty')
+      .refine((text) => !text.includes('\0'), 'must not contain a NUL character'),
+    timeoutSeconds: z.number().positive().max(3600).default(120).describe('It is killed after this time'),
+  }),
 };

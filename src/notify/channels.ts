@@ -1,26 +1,36 @@
 import { eq } from 'drizzle-orm';
-import { type Channel, type Handlers, type Notice, Refusal } from '../contract/index.ts';
+import type { Secrets } from '../connections/index.ts';
+import { type Channel, type Handlers, messageOf, type Notice, Refusal } from '../contract/index.ts';
 import { type Clock, newId, reportFault, type Store } from '../store/index.ts';
-import { deliver } from './deliver.ts';
+import { deliver, type Outcome } from './deliver.ts';
 import { digestOf } from './digest.ts';
-import { type ChannelRow, channels, pushIdentity } from './tables.ts';
+import { type Address, type ChannelRow, channels, pushIdentity } from './tables.ts';
 
 const RETRY_MS = [10_000, 60_000, 600_000];
 const TEST: Notice = { kind: 'approval', title: 'Crewdeck', body: 'Notifications reach you here.', path: '/' };
 
-const view = ({ url: _, deviceId: __, pushKeys, ...channel }: ChannelRow): Channel => ({
+<<<<<<< HEAD
+const view = ({ address, deviceId: _, ...channel }: ChannelRow): Channel => ({
+=======
+const view = ({ address, ...channel }: ChannelRow): Channel => ({
+>>>>>>> 61ac64a (Manage and grant connections in the web app)
   ...channel,
-  push: pushKeys !== null,
+  push: channel.type === 'browser' && address !== null,
 });
 
 /** The places that the user has asked to be notified at. */
-export function createChannels(store: Store, clock: Clock, hubUrl: () => string) {
+export function createChannels(store: Store, clock: Clock, secrets: Secrets, hubUrl: () => string) {
   const { db } = store;
   let closed = false;
   const all = () => db.select().from(channels).all();
   const find = (id: string) => db.select().from(channels).where(eq(channels.id, id)).get();
-  const identity = () => db.select().from(pushIdentity).get();
+  const seal = (address: Address) => secrets.seal(address);
   const changed = () => store.emit('board', { type: 'list.changed', resource: 'channel' });
+
+  function identity() {
+    const pair = db.select().from(pushIdentity).get();
+    return pair && { ...pair, privateKey: secrets.open(pair.privateKey, "The hub's push key") };
+  }
 
   function row(id: string): ChannelRow {
     const found = find(id);
@@ -56,12 +66,23 @@ export function createChannels(store: Store, clock: Clock, hubUrl: () => string)
 
     async function attempt([wait, ...later]: number[]): Promise<string | null> {
       const current = closed ? undefined : find(channel.id);
-      if (!current?.url) return null;
-      const outcome = await deliver(current, current.url, { digest, notices, hubUrl: hubUrl(), identity: identity() });
+      if (!current?.address) return null;
+      let outcome: Outcome;
+      try {
+        const address = secrets.open(current.address, 'Its address');
+        outcome = await deliver(current, address, {
+          digest,
+          notices,
+          hubUrl: hubUrl(),
+          identity: address.pushKeys && identity(),
+        });
+      } catch (error) {
+        outcome = { problem: messageOf(error), again: false, gone: false };
+      }
       const { problem } = outcome;
       if (closed) return problem;
       if (problem !== null && outcome.gone && current.type === 'browser') {
-        update(current.id, { url: null, pushKeys: null, problem: 'The browser has ended its push subscription.' });
+        update(current.id, { address: null, problem: 'The browser has ended its push subscription.' });
       } else if (problem !== current.problem) update(current.id, { problem });
       if (problem !== null && outcome.again && wait) clock.after(wait, () => void attempt(later).catch(reportFault));
       return problem;
@@ -71,39 +92,52 @@ export function createChannels(store: Store, clock: Clock, hubUrl: () => string)
 
   const handlers = {
     'channel.list': () => all().map(view),
-    'channel.addWebhook': ({ url, format, kinds }) => add({ name: new URL(url).host, type: format, url, kinds }),
-    'channel.addBrowser': (browser, { credential }) => add({ ...browser, type: 'browser', deviceId: credential?.id }),
-    'channel.update': ({ id, kinds, subscription }, { credential }) => {
+<<<<<<< HEAD
+    'channel.addWebhook': (url, format, kinds ) => add(name: new URL(url).host, type: format, address: seal(url ), kinds ),
+    'channel.addBrowser': (browser, credential ) => add(...browser, type: 'browser', deviceId: credential?.id ),
+    'channel.update': (id, kinds, subscription , credential ) => 
+=======
+    'channel.addWebhook': (url, format, kinds ) =>
+      add(name: new URL(url).host, type: format, address: seal(url ), kinds ),
+    'channel.addBrowser': (browser) => add(...browser, type: 'browser' ),
+    'channel.update': (id, kinds, subscription ) => {
+>>>>>>> 61ac64a (Manage and grant connections in the web app)
       if (subscription !== undefined && row(id).type !== 'browser')
         throw new Refusal('invalid', 'subscription: only a browser has one.', 'subscription');
       const push = subscription !== undefined && {
-        url: subscription?.endpoint ?? null,
-        pushKeys: subscription?.keys ?? null,
+        address: subscription && seal({ url: subscription.endpoint, pushKeys: subscription.keys }),
         problem: null,
         ...(subscription && { deviceId: credential?.id }),
       };
       update(row(id).id, { kinds, ...push });
       return view(row(id));
     },
-    'channel.test': async ({ id }) => {
+    'channel.test': async (id ) => {
       const problem = await send(row(id), [TEST], []);
       if (problem) throw new Refusal('conflict', problem);
       return null;
     },
-    'channel.remove': ({ id }) => {
+    'channel.remove': (id ) => 
       db.delete(channels)
         .where(eq(channels.id, row(id).id))
         .run();
       changed();
-      return null;
-    },
+      return null;,
     'channel.pushKey': async () => {
       const { generateVAPIDKeys } = await import('web-push');
-      return {
-        publicKey: (identity() ?? db.insert(pushIdentity).values(generateVAPIDKeys()).returning().get()).publicKey,
-      };
-    },
-  } satisfies Partial<Handlers>;
+      try {
+        const publicKey = identity()?.publicKey;
+        if (publicKey) return { publicKey };
+      } catch {
+        // It was sealed with a key that is lost.
+        db.delete(pushIdentity).run();
+      }
+      const { publicKey, privateKey } = generateVAPIDKeys();
+      db.insert(pushIdentity)
+        .values({ publicKey, privateKey: secrets.seal(privateKey) })
+        .run();
+      return { publicKey };
+    },satisfies Partial<Handlers>;
 
   return {
     handlers,

@@ -1,12 +1,12 @@
 import { unescape as decode } from 'node:querystring';
 import { type Digest, messageOf, type Notice } from '../contract/index.ts';
-import type { ChannelRow, pushIdentity } from './tables.ts';
+import type { Address, ChannelRow } from './tables.ts';
 
 export interface Delivery {
   digest: Digest;
   notices: Notice[];
   hubUrl: string;
-  identity: typeof pushIdentity.$inferSelect | undefined;
+  identity: { publicKey: string; privateKey: string } | undefined;
 }
 
 interface Outgoing {
@@ -23,10 +23,11 @@ const JSON_TYPE = { 'content-type': 'application/json' };
 const forSlack = (text: string) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 
 async function compose(
-  { type, pushKeys }: ChannelRow,
-  url: URL,
+  { type }: ChannelRow,
+  { url: text, pushKeys }: Address,
   { digest, notices, hubUrl, identity }: Delivery,
 ): Promise<Outgoing> {
+  const url = new URL(text);
   const { title, body } = digest;
   const link = hubUrl + digest.path;
   switch (type) {
@@ -60,9 +61,9 @@ async function compose(
 /** `again`: a later try may work. `gone`: the address no longer exists. A problem never holds the address. */
 export type Outcome = { problem: null } | { problem: string; again: boolean; gone: boolean };
 
-export async function deliver(channel: ChannelRow, address: string, delivery: Delivery): Promise<Outcome> {
+export async function deliver(channel: ChannelRow, address: Address, delivery: Delivery): Promise<Outcome> {
   try {
-    const { url, body, ...request } = await compose(channel, new URL(address), delivery);
+    const { url, body, ...request } = await compose(channel, address, delivery);
     const headers = { ...request.headers };
     if (url.username || url.password) {
       const credentials = Buffer.from(`${decode(url.username)}:${decode(url.password)}`);
@@ -90,6 +91,10 @@ export async function deliver(channel: ChannelRow, address: string, delivery: De
         };
   } catch (error) {
     const cause = error instanceof Error && error.cause ? error.cause : error;
-    return { problem: `${new URL(address).host} could not be reached: ${messageOf(cause)}`, again: true, gone: false };
+    return {
+      problem: `${new URL(address.url).host} could not be reached: ${messageOf(cause)}`,
+      again: true,
+      gone: false,
+    };
   }
 }

@@ -1,3 +1,4 @@
+import type { Secrets } from '../connections/index.ts';
 import { type Approval, describeRequest, type Notice, type Session } from '../contract/index.ts';
 import type { Directory, EndedTurn } from '../sessions/index.ts';
 import { type Clock, reportFault, type Store } from '../store/index.ts';
@@ -19,14 +20,15 @@ interface Pending {
 interface Dependencies {
   store: Store;
   clock: Clock;
+  secrets: Secrets;
   sessions: Directory;
   hubUrl(): string;
 }
 
 const chatOf = ({ id }: Session) => `/sessions/${id}`;
 
-export function createNotifier({ store, clock, sessions, hubUrl }: Dependencies) {
-  const channels = createChannels(store, clock, hubUrl);
+export function createNotifier({ store, clock, secrets, sessions, hubUrl }: Dependencies) {
+  const channels = createChannels(store, clock, secrets, hubUrl);
   /** The view that the user is looking at, by connection. */
   const gazes = new Map<object, string>();
   let pending: Pending[] = [];

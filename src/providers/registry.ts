@@ -1,12 +1,13 @@
 import { parse } from 'node:path';
 import { eq, sql } from 'drizzle-orm';
+import type { Secrets } from '../connections/index.ts';
 import {
   type ApprovalSetting,
   abilitiesOf,
   acpPresets,
   type Check,
-  type Mode,
   type Handlers,
+  type Mode,
   type Model,
   messageOf,
   type ParsedInput,
@@ -50,7 +51,7 @@ export type Providers = ReturnType<typeof createProviders>;
 
 export function createProviders(
   store: Store,
-  hub: { dataDir: string; env: Record<string, string>; processes: Processes },
+  hub: { dataDir: string; env: Record<string, string>; processes: Processes; secrets: Secrets },
 ) {
   const { db } = store;
   const loaded = new Map<string, Loaded>();
@@ -75,16 +76,18 @@ export function createProviders(
     let entry = loaded.get(id);
     if (!entry) {
       const { kind, preset, command, args, env } = row(id);
-      const options: DriverOptions = {
+      const opened = () =>
+        Object.entries(env).map(([name, value]) => [name, hub.secrets.open(value, `${name} of the provider ${id}`)]);
+      const options = (): DriverOptions => ({
         id,
         preset,
         command: command && expandHome(command),
         args,
-        env: { ...hub.env, ...env },
+        env: { ...hub.env, ...Object.fromEntries(opened()) },
         dataDir: hub.dataDir,
         processes: hub.processes.branch(),
-      };
-      entry = { driver: kinds[kind]().then((module) => module.createDriver(options)), users: 0, outdated: false };
+      });
+      entry = { driver: kinds[kind]().then((module) => module.createDriver(options())), users: 0, outdated: false };
       loaded.set(id, entry);
     }
     return entry;
@@ -119,10 +122,11 @@ export function createProviders(
 
   function update({ id: typedId, env: envChanges, ...changes }: ParsedInput<'provider.update'>): Provider {
     const before = row(typedId);
-    const kept = Object.entries({ ...before.env, ...envChanges }).filter(
-      (pair): pair is [string, string] => pair[1] !== null,
-    );
-    const after = { ...before, ...changes, env: Object.fromEntries(kept) };
+    const after = { ...before, ...changes, env: { ...before.env } };
+    for (const [name, value] of Object.entries(envChanges ?? {})) {
+      if (value === null) delete after.env[name];
+      else after.env[name] = hub.secrets.seal(value);
+    }
     if (after.kind === 'acp' && !after.preset && !after.command) {
       throw new Refusal('invalid', 'command: an ACP provider needs a command or a preset.', 'command');
     }
@@ -169,7 +173,9 @@ export function createProviders(
       if (find(settings.id)) throw new Refusal('conflict', `id: there is already a provider "${settings.id}".`, 'id');
       if (chosen && kind !== 'acp') throw new Refusal('invalid', 'preset: only the kind acp has presets.', 'preset');
       const named = acpPresets.find((name) => kind === 'acp' && name === parse(settings.command ?? '').name);
-      db.insert(providers).values({ id: settings.id, kind, preset: chosen ?? named }).run();
+      db.insert(providers)
+        .values({ id: settings.id, kind, preset: chosen ?? named })
+        .run();
       return update(settings);
     },
     'provider.update': update,

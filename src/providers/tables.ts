@@ -1,4 +1,5 @@
 import { integer, sqliteTable, text } from 'drizzle-orm/sqlite-core';
+import type { Sealed } from '../connections/index.ts';
 import type { AcpPreset, ProviderKind } from '../contract/index.ts';
 
 export const providers = sqliteTable('providers', {
@@ -7,6 +8,6 @@ export const providers = sqliteTable('providers', {
   preset: text().$type<AcpPreset>(),
   command: text(),
   args: text({ mode: 'json' }).$type<string[]>().notNull().default([]),
-  env: text({ mode: 'json' }).$type<Record<string, string>>().notNull().default({}),
+  env: text({ mode: 'json' }).$type<Record<string, Sealed<string>>>().notNull().default({}),
   concurrency: integer().notNull().default(5),
 });

@@ -73,9 +73,9 @@ export async function startHub(options: HubOptions): Promise<Hub> {
     let urls: Urls = { url: '', browserUrl: '', publicUrl: undefined };
     const farUrl = () => urls.publicUrl ?? urls.url;
     const settings = createSettings(store);
-    const providers = createProviders(store, { dataDir, env, processes });
-    const machine = localHost(dataDir, { ...env, ...processes.env });
     const secrets = createSecrets(dataDir);
+    const providers = createProviders(store, { dataDir, env, processes, secrets });
+    const machine = localHost(dataDir, { ...env, ...processes.env });
     const connections = createConnections(store, secrets, env);
     steps.push(connections.close);
     const folders = createFolders(store, machine);
@@ -143,7 +143,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       updateSession: sessions.handlers['session.update'],
     });
     const workbench = createWorkbench({ store, clock, connections, directory });
-    const notifier = createNotifier({ store, clock, sessions: directory, hubUrl: farUrl });
+    const notifier = createNotifier({ store, clock, secrets, sessions: directory, hubUrl: farUrl });
     const auth = createAuth({ store, clock, urls: () => urls, onRemoved: notifier.forgetDevice });
     steps.push(auth.close);
     const panels = createPanels({

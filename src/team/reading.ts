@@ -10,7 +10,7 @@ const ITEM_CHARS = 4000;
 const MAX_REFERENCES = 5;
 const MAX_PEERS = 100;
 
-/** No tool's output is in it, so neither is what came from a server or a database. */
+/** No tool's output is in it, nor the input of a call to a server or a database: the reader may have no grant for those. */
 function lineOf(item: Item): string | undefined {
   if (item.parent !== null) return undefined;
   switch (item.type) {
@@ -19,7 +19,7 @@ function lineOf(item: Item): string | undefined {
     case 'text':
       return `[reply] ${item.text}`;
     case 'tool':
-      return `[tool, ${item.status}] ${item.name} ${item.title}`;
+      return `[tool, ${item.status}] ${item.name} ${item.title.replace(/^(ssh exec|db \w+) \(.*/s, '$1')}`;
     case 'turn_end':
       return item.status === 'completed' ? undefined : `[turn ${item.status}] ${item.failure?.message ?? ''}`;
     default:

@@ -14,7 +14,7 @@ export interface Access extends ConnectionGrant {
    */
   ended: AbortSignal;
   /** Takes a command, or SQL that may write, through the gate. It refuses the call unless that may run. */
-  permit(tool: string, text: string): Promise<void>;
+  permit(tool: string, text: string, cwd?: string | null): Promise<void>;
 }
 
 export type Grants = ReturnType<typeof createGrants>;
@@ -57,12 +57,12 @@ export function createGrants(store: Store, connections: Connections, directory: 
     const access: Access = {
       ...grant,
       ended,
-      async permit(tool, text) {
+      async permit(tool, text, cwd = null) {
         const language = kind === 'ssh' ? 'shell' : 'sql';
         await directory.permitOn(
           grant.sessionId,
           tool,
-          { kind: 'connection', connectionId, name, language, text },
+          { kind: 'connection', connectionId, name, language, text, cwd },
           ended,
         );
       },

@@ -2,6 +2,7 @@ import type { Connections } from '../connections/index.ts';
 import type { Directory } from '../sessions/index.ts';
 import type { Clock, Store } from '../store/index.ts';
 import { createGrants } from './grants.ts';
+import { sshHandlers } from './ssh-exec.ts';
 
 export { createPanels, type Panels } from './panels.ts';
 
@@ -12,11 +13,13 @@ export interface Dependencies {
   directory: Directory;
 }
 
-export function createWorkbench({ store, connections, directory }: Dependencies) {
+export function createWorkbench(dependencies: Dependencies) {
+  const { store, connections, directory } = dependencies;
   const grants = createGrants(store, connections, directory);
   return {
     handlers: {
       ...grants.handlers,
+      ...sshHandlers(dependencies, grants),
     },
     board: () => ({ grants: grants.list() }),
   };

@@ -12,6 +12,8 @@ export const connectionGrants = sqliteTable(
       .notNull()
       .references(() => connections.id, { onDelete: 'cascade' }),
     write: integer({ mode: 'boolean' }).notNull(),
+    /** Where the session's last command on an SSH host ended. Stored, so that no restart moves the next one elsewhere. */
+    cwd: text(),
   },
   (table) => [primaryKey({ columns: [table.sessionId, table.connectionId] })],
 );

@@ -11,13 +11,15 @@ interface RuleOptions {
   session?: string;
   command?: string;
   tool?: string;
+  connection?: string;
   edits?: boolean;
   allCommands?: boolean;
 }
 
 const GRANT_FLAGS = ['command', 'allCommands', 'edits', 'tool'];
 
-function grantOf({ command, tool, edits }: RuleOptions): Input<'rule.add'>['grant'] {
+function grantOf({ command, tool, edits, connection }: RuleOptions): Input<'rule.add'>['grant'] {
+  if (connection !== undefined) return { kind: 'connection', connection, prefix: command };
   if (command !== undefined) return { kind: 'command', prefix: command };
   if (tool !== undefined) return { kind: 'tool', name: tool };
   return { kind: edits ? 'edits' : 'all_commands' };
@@ -28,7 +30,13 @@ function addRuleCommands(rule: Command): void {
     .command('add')
     .description('always allow something in a folder')
     .requiredOption('--folder <folder>', "a folder's name or path")
-    .option('--session <id>', 'only for this session');
+    .option('--session <id>', 'only for this session')
+    .addOption(
+      new Option(
+        '--connection <name>',
+        'with --command or --all-commands: on this SSH host or database, not here',
+      ).conflicts(['edits', 'tool']),
+    );
   for (const option of [
     new Option('--command <prefix>', 'commands that start with these words'),
     new Option('--all-commands', 'every command'),

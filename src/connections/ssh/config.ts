@@ -107,7 +107,10 @@ export function routeTo(destination: Destination, env: Env, { jumps = true, dept
     );
   const paths = (keyword: string, defaults: string[]) =>
     (one(keyword) ? all(keyword) : defaults).filter((path) => path !== 'none').map(expand);
-  const agent = one('identityagent')?.replace(/^\$?(SSH_AUTH_SOCK)$|^\$(\w+)$/, '${$1$2}') ?? env.SSH_AUTH_SOCK;
+  const agent = (one('identityagent') ?? 'SSH_AUTH_SOCK').replace(
+    /^(\$\w+|SSH_AUTH_SOCK)$/,
+    (name) => env[name.replace('$', '')] ?? '',
+  );
   const hop: Hop = {
     host,
     port,

@@ -11,6 +11,7 @@ import { Badges, Marks, Role } from '../team/list/index.ts';
 import { cx } from '../ui/classes.ts';
 import { onDemand } from '../ui/on-demand.tsx';
 import { StateDot } from '../ui/state-dot.tsx';
+import { ConnectionChips } from '../workbench/connections-chips.tsx';
 import { Activity, Step } from './activity.tsx';
 import { Controls, type Move } from './controls.tsx';
 import { toggleExpanded } from './state.ts';
@@ -135,6 +136,7 @@ export const AgentCard = memo(function AgentCard({ session, compact, expanded, i
               <Activity session={session} alone />
               <span className="@xl:contents hidden">{badges}</span>
               <Progress session={session} />
+              <ConnectionChips session={session} terse />
               <LatestChip sessionId={id} className="@max-xl:hidden" />
               <span className="@xl:flex hidden min-w-10 justify-end">{cost}</span>
             </div>
@@ -151,6 +153,7 @@ export const AgentCard = memo(function AgentCard({ session, compact, expanded, i
               <span className={cx('min-w-0 flex-1 truncate', !recent && 'text-muted')}>
                 {recent ? <Step text={recent} /> : 'No activity yet'}
               </span>
+              <ConnectionChips session={session} />
               <LatestChip sessionId={id} />
               {cost}
             </div>

@@ -18,6 +18,7 @@ import { hasWorkBelow } from '../team/scene.ts';
 import { focusedAgent } from '../team/signals.ts';
 import { IconButton } from '../ui/button.tsx';
 import { Menu, MenuItem, MenuSeparator } from '../ui/menu.tsx';
+import { ConnectionsItem } from '../workbench/connections-chips.tsx';
 import { stow } from './state.ts';
 import { isAtRest } from './status.ts';
 
@@ -44,6 +45,7 @@ export function Controls({ session, onMove }: { session: Session; onMove: Move }
           Open beside the board
         </MenuItem>
         <MenuSeparator />
+        <ConnectionsItem session={session} />
         <TeamItems session={session} />
         {linked && (
           <MenuItem icon={Crosshair} onClick={() => focusedAgent.set(id)}>

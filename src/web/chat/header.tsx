@@ -15,6 +15,7 @@ import { Field, FormDialog } from '../ui/form.tsx';
 import { Menu, MenuItem, MenuSeparator } from '../ui/menu.tsx';
 import { StateDot, states } from '../ui/state-dot.tsx';
 import LimitDialog from '../usage/limit-dialog.tsx';
+import { ConnectionChips, ConnectionsItem } from '../workbench/connections-chips.tsx';
 
 const selectAll = (input: HTMLInputElement | null) => input?.select();
 const takeFocus = (button: HTMLButtonElement | null) => button?.focus();
@@ -101,6 +102,7 @@ function Actions({ session }: { session: Session }) {
             {onBoard ? 'Stow off the board' : 'Put on the board'}
           </MenuItem>
         )}
+        <ConnectionsItem session={session} />
         <TeamItems session={session} />
         <MenuSeparator />
         <MenuItem icon={Archive} onClick={() => setArchived(session, true)}>
@@ -134,6 +136,7 @@ export function Header({ session }: { session: Session }) {
         <Folder size={13} aria-hidden />
         <span className="truncate">{folder?.name}</span>
       </span>
+      <ConnectionChips session={session} className="mr-2" />
       <span title={cost.detail} className="max-w-[30%] shrink-0 truncate pr-1 text-muted">
         {cost.text}
         {cost.shared && <span className="@max-2xl:sr-only"> with subagents</span>}

@@ -4,6 +4,7 @@ import {
   type ApprovalRequest,
   type Confirmation,
   type ConnectionAction,
+  describePlace,
   type FileEdit,
   type Folder,
   oneLine,
@@ -117,7 +118,7 @@ export function ToolPreview({ request, folder }: { request: ApprovalRequest & { 
       <div className="flex items-start gap-3">
         <p className="wrap-anywhere min-w-0 py-1 text-muted text-xs">
           <span className="font-medium text-ink">{revealLine(tool)}</span>{' '}
-          {revealLine(action.kind === 'connection' ? `on ${action.name}` : `in ${placeOf(cwd, folder)}`)}
+          {revealLine(action.kind === 'connection' ? describePlace(action) : `in ${placeOf(cwd, folder)}`)}
           {reason && <span className="text-ink"> · {reveal(oneLine(reason, 120))}</span>} · {revealLine(why)}
         </p>
         <Accordion open={whole} onToggle={() => setWhole(!whole)}>

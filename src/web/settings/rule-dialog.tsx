@@ -1,6 +1,6 @@
 import { useState } from 'react';
-import type { Folder, Grant } from '../../contract/index.ts';
-import { call } from '../data/api.ts';
+import type { Folder, Grant, Input } from '../../contract/index.ts';
+import { call, useOperation } from '../data/api.ts';
 import { useBoard } from '../data/live.ts';
 import { FolderOptions } from '../folders/options.tsx';
 import { Field, FormDialog } from '../ui/form.tsx';
@@ -10,6 +10,7 @@ const grantNames: Record<Grant['kind'], string> = {
   edits: 'Edits inside the folder',
   tool: 'A tool…',
   all_commands: 'All commands',
+  connection: 'On an SSH host or database…',
 };
 
 export function RuleDialog({ folders, onClose }: { folders: Folder[]; onClose(): void }) {
@@ -19,7 +20,14 @@ export function RuleDialog({ folders, onClose }: { folders: Folder[]; onClose():
   const [sandboxedOnly, setSandboxedOnly] = useState(false);
   const sessions = useBoard((board) => board.sessions).filter(({ folderId }) => folderId === place.folder);
 
-  function grant(): Grant {
+  const connections = useOperation('connection.list', {}).data ?? [];
+  const [connectionId, setConnectionId] = useState('');
+  const connection = connections.find(({ id }) => id === connectionId) ?? connections[0];
+  const onHost = kind === 'connection' && connection?.kind === 'ssh';
+
+  function grant(): Input<'rule.add'>['grant'] {
+    if (kind === 'connection')
+      return { kind, connection: connection?.id ?? '', prefix: (onHost && text.trim()) || null };
     if (kind === 'command') return { kind, prefix: text, sandboxedOnly };
     return kind === 'tool' ? { kind, name: text } : { kind };
   }
@@ -56,19 +64,33 @@ export function RuleDialog({ folders, onClose }: { folders: Folder[]; onClose():
       >
         <select value={kind} onChange={(event) => setKind(event.target.value as Grant['kind'])}>
           {Object.entries(grantNames).map(([value, name]) => (
-            <option key={value} value={value}>
+            <option key={value} value={value} disabled={value === 'connection' && !connection}>
               {name}
             </option>
           ))}
         </select>
       </Field>
-      {(kind === 'command' || kind === 'tool') && (
-        <Field label={kind === 'command' ? 'Start of the command' : 'Name of the tool'}>
+      {kind === 'connection' && (
+        <Field label="Connection" hint={!onHost && 'Sessions that you have let write to it then do so unasked.'}>
+          <select value={connection?.id} onChange={(event) => setConnectionId(event.target.value)}>
+            {connections.map(({ id, name }) => (
+              <option key={id} value={id}>
+                {name}
+              </option>
+            ))}
+          </select>
+        </Field>
+      )}
+      {(kind === 'command' || kind === 'tool' || onHost) && (
+        <Field
+          label={kind === 'tool' ? 'Name of the tool' : 'Start of the command'}
+          hint={onHost && 'Leave it empty to allow every command there.'}
+        >
           <input
-            required
+            required={!onHost}
             spellCheck={false}
             autoCapitalize="off"
-            placeholder={kind === 'command' ? 'npm test' : 'WebFetch'}
+            placeholder={kind === 'tool' ? 'WebFetch' : 'npm test'}
             value={text}
             onChange={(event) => setText(event.target.value)}
             className="font-mono"

@@ -18,8 +18,10 @@ function RuleRow({ rule: { id, folderId, sessionId, grant } }: { rule: Rule }) {
 
   async function remove() {
     if ((await act('rule.remove', { id })) === undefined) return;
+    const again =
+      grant.kind === 'connection' ? { kind: grant.kind, connection: grant.connectionId, prefix: grant.prefix } : grant;
     toast(`Removed the rule for ${what}.`, {
-      undo: () => act('rule.add', { folder: folderId, sessionId: sessionId ?? undefined, grant }),
+      undo: () => act('rule.add', { folder: folderId, sessionId: sessionId ?? undefined, grant: again }),
     });
   }
 
