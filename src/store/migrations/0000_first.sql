@@ -274,8 +274,7 @@ CREATE TABLE `channels` (
 	`name` text NOT NULL,
 	`type` text NOT NULL,
 	`kinds` text NOT NULL,
-	`url` text,
-	`push_keys` text,
+	`address` text,
 	`problem` text,
 	`device_id` text
 );
@@ -685,6 +684,7 @@ CREATE TABLE `connection_grants` (
 	`session_id` text NOT NULL,
 	`connection_id` text NOT NULL,
 	`write` integer NOT NULL,
+	`cwd` text,
 	PRIMARY KEY(`session_id`, `connection_id`),
 	FOREIGN KEY (`session_id`) REFERENCES `sessions`(`id`) ON UPDATE no action ON DELETE cascade,
 	FOREIGN KEY (`connection_id`) REFERENCES `connections`(`id`) ON UPDATE no action ON DELETE cascade
