@@ -9,11 +9,7 @@ import { type Address, type ChannelRow, channels, pushIdentity } from './tables.
 const RETRY_MS = [10_000, 60_000, 600_000];
 const TEST: Notice = { kind: 'approval', title: 'Crewdeck', body: 'Notifications reach you here.', path: '/' };
 
-<<<<<<< HEAD
 const view = ({ address, deviceId: _, ...channel }: ChannelRow): Channel => ({
-=======
-const view = ({ address, ...channel }: ChannelRow): Channel => ({
->>>>>>> 61ac64a (Manage and grant connections in the web app)
   ...channel,
   push: channel.type === 'browser' && address !== null,
 });
@@ -92,16 +88,10 @@ export function createChannels(store: Store, clock: Clock, secrets: Secrets, hub
 
   const handlers = {
     'channel.list': () => all().map(view),
-<<<<<<< HEAD
-    'channel.addWebhook': (url, format, kinds ) => add(name: new URL(url).host, type: format, address: seal(url ), kinds ),
-    'channel.addBrowser': (browser, credential ) => add(...browser, type: 'browser', deviceId: credential?.id ),
-    'channel.update': (id, kinds, subscription , credential ) => 
-=======
-    'channel.addWebhook': (url, format, kinds ) =>
-      add(name: new URL(url).host, type: format, address: seal(url ), kinds ),
-    'channel.addBrowser': (browser) => add(...browser, type: 'browser' ),
-    'channel.update': (id, kinds, subscription ) => {
->>>>>>> 61ac64a (Manage and grant connections in the web app)
+    'channel.addWebhook': ({ url, format, kinds }) =>
+      add({ name: new URL(url).host, type: format, address: seal({ url }), kinds }),
+    'channel.addBrowser': (browser, { credential }) => add({ ...browser, type: 'browser', deviceId: credential?.id }),
+    'channel.update': ({ id, kinds, subscription }, { credential }) => {
       if (subscription !== undefined && row(id).type !== 'browser')
         throw new Refusal('invalid', 'subscription: only a browser has one.', 'subscription');
       const push = subscription !== undefined && {
@@ -112,17 +102,18 @@ export function createChannels(store: Store, clock: Clock, secrets: Secrets, hub
       update(row(id).id, { kinds, ...push });
       return view(row(id));
     },
-    'channel.test': async (id ) => {
+    'channel.test': async ({ id }) => {
       const problem = await send(row(id), [TEST], []);
       if (problem) throw new Refusal('conflict', problem);
       return null;
     },
-    'channel.remove': (id ) => 
+    'channel.remove': ({ id }) => {
       db.delete(channels)
         .where(eq(channels.id, row(id).id))
         .run();
       changed();
-      return null;,
+      return null;
+    },
     'channel.pushKey': async () => {
       const { generateVAPIDKeys } = await import('web-push');
       try {
@@ -137,7 +128,8 @@ export function createChannels(store: Store, clock: Clock, secrets: Secrets, hub
         .values({ publicKey, privateKey: secrets.seal(privateKey) })
         .run();
       return { publicKey };
-    },satisfies Partial<Handlers>;
+    },
+  } satisfies Partial<Handlers>;
 
   return {
     handlers,
