@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import Database from 'better-sqlite3';
 import { sessionTopic } from '../src/contract/index.ts';
 import { watchSources } from '../src/search/watch.ts';
-import { Store } from '../src/store/index.ts';
 import { checkout, type World } from '../tests/support/world.ts';
 import { crewdeck, firstPage, startAndIdle } from './footprint.ts';
 import { openHub } from './hub.ts';
@@ -26,19 +26,19 @@ function corpus(): string[] {
 
 /** Written past the hub, which commits each item on its own. */
 function fill(world: World, ids: string[], lines: string[], count: number) {
-  const store = new Store(world.dataDir);
-  watchSources(store);
-  const add = store.sqlite.prepare("insert into items (session_id, n, turn_id, at, body) values (?, ?, 't', ?, ?)");
+  const sqlite = new Database(join(world.dataDir, 'crewdeck.db'));
+  watchSources(sqlite);
+  const add = sqlite.prepare("insert into items (session_id, n, turn_id, at, body) values (?, ?, 't', ?, ?)");
   let next = 0;
-  store.transaction(() => {
+  sqlite.transaction(() => {
     for (const id of ids) {
       for (let n = 1; n <= count; n++) {
         const text = Array.from({ length: 1 + (n % 7) }, () => lines[next++ % lines.length]).join('\n');
         add.run(id, n, Date.now(), JSON.stringify({ type: 'text', text, streaming: false }));
       }
     }
-  });
-  store.close();
+  })();
+  sqlite.close();
 }
 
 /** Makes the sessions, and measures a hub that starts on them. */

@@ -1,5 +1,6 @@
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { createHash, randomBytes } from 'node:crypto';
+import spawn from 'cross-spawn';
 import { AGENT_VARIABLE } from '../contract/index.ts';
 import { type ProcessEntry, processTable } from './process-table.ts';
 
@@ -44,13 +45,14 @@ export class Processes {
     args: readonly string[],
     options: { cwd?: string; env: Record<string, string | undefined> },
   ): ChildProcessWithoutNullStreams {
+    // Unlike Node's own, this starts the `.cmd` shims that npm installs on Windows.
     const child = spawn(command, args, {
       cwd: options.cwd,
       env: { ...options.env, ...this.env },
       // In a group of its own, it does not get the Ctrl-C that is meant for the hub.
       detached: process.platform !== 'win32',
       windowsHide: true,
-    });
+    }) as ChildProcessWithoutNullStreams;
     // Writing to a program that has died; its `exit` says so.
     child.stdin.on('error', () => {});
     const { pid } = child;

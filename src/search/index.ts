@@ -20,7 +20,7 @@ export function createSearch(store: Store) {
     return closed.signal.aborted ? undefined : fullText;
   }
 
-  watchSources(store);
+  watchSources(store.sqlite);
   store.listen(() => {
     cancel ??= systemClock.after(TRAIL_MS, () => {
       cancel = undefined;

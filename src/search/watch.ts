@@ -1,4 +1,3 @@
-import { sql } from 'drizzle-orm';
 import type { HitKind } from '../contract/index.ts';
 import type { Store } from '../store/index.ts';
 
@@ -24,7 +23,7 @@ const WATCHED: Record<HitKind, Watched> = {
  * Marks an entry stale in the transaction that changes its thing, whichever code or cascade does so. The triggers are
  * temporary, as a migration that rebuilds a table would silently drop stored ones.
  */
-export function watchSources({ db }: Store): void {
+export function watchSources(sqlite: Store['sqlite']): void {
   for (const [kind, { table, owner, part, changed }] of Object.entries(WATCHED)) {
     for (const [event, row, condition] of [
       ['insert', 'new', 'true'],
@@ -32,11 +31,9 @@ export function watchSources({ db }: Store): void {
       ['delete', 'old', 'true'],
     ]) {
       const key = `'${kind}', ${row}.${owner}, ${part ? `${row}.${part}` : "''"}`;
-      db.run(
-        sql.raw(`create temp trigger search_${kind}_${event} after ${event} on main.${table} when ${condition} begin
+      sqlite.exec(`create temp trigger search_${kind}_${event} after ${event} on main.${table} when ${condition} begin
           insert into search_entries (kind, owner, part) values (${key}) on conflict do update set stale = true;
-        end`),
-      );
+        end`);
     }
   }
 }

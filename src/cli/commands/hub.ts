@@ -5,6 +5,7 @@ import { type Globals, onHub, show, wholeNumber } from '../action.ts';
 import { withAnyHub } from '../connection.ts';
 import { note } from '../output.ts';
 import { dataDirOf, typedPath } from '../paths.ts';
+import { adoptShellEnvironment } from '../service.ts';
 import { onSignal } from '../signals.ts';
 
 interface ServeOptions extends Globals {
@@ -71,6 +72,7 @@ export function addHubCommands(program: Command): void {
     .action(async (_, command: Command) => {
       if (command.args.length > 0) program.error(`error: unknown command '${command.args[0]}'`);
       const options = command.optsWithGlobals<ServeOptions>();
+      await adoptShellEnvironment();
       const { startHub } = await import('../../server/index.ts');
       const hub = await startHub({ ...options, dataDir: dataDirOf(options), port: options.port ?? DEFAULT_PORT });
       await keep(hub, options, `Crewdeck is running at ${hub.browserUrl}`);
