@@ -1,9 +1,13 @@
+import { existsSync } from 'node:fs';
 import { ensureBuilt, ensureInstalled, findProgram, run } from './prepare.js';
 
 const PROGRAMS = [
   { name: 'git', apt: 'git', brew: 'git' },
   { name: 'ssh-keygen', apt: 'openssh-client', brew: 'openssh' },
   { name: 'sshd', apt: 'openssh-server', brew: 'openssh' },
+  { name: 'openssl', apt: 'openssl', brew: 'openssl' },
+  { name: existsSync('/usr/lib/postgresql') ? undefined : 'initdb', apt: 'postgresql', brew: 'postgresql' },
+  { name: 'mariadbd', apt: 'mariadb-server', brew: 'mariadb' },
   { name: 'ps', apt: 'procps' },
   { name: process.env.CHROMIUM ? undefined : 'chromium', apt: 'chromium', brew: '--cask chromium' },
   { name: process.platform === 'linux' ? 'bwrap' : undefined, apt: 'bubblewrap' },

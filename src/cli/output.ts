@@ -53,16 +53,21 @@ function squeeze(keys: string[], widths: number[], room: number): number[] | und
   return fitted;
 }
 
-/** The keys of the first row are the headings. Where even cut cells do not fit the terminal, each row is a block. */
-export function table(
-  rows: Record<string, string | number>[],
-  whenEmpty: string,
-  room = (process.stdout.isTTY && process.stdout.columns) || Number.POSITIVE_INFINITY,
-): string {
+/** The keys of the first row are the headings. */
+export function table(rows: Record<string, string | number>[], whenEmpty: string, room?: number): string {
   const [first] = rows;
   if (!first) return whenEmpty;
   const keys = Object.keys(first);
-  const body = rows.map((row) => keys.map((key) => oneLine(plain(String(row[key] ?? '')), CELL_CHARS)));
+  return grid(keys, rows.map((row) => keys.map((key) => String(row[key] ?? ''))), room);
+}
+
+/** Where even cut cells do not fit the terminal, each row is a block. */
+export function grid(
+  keys: string[],
+  rows: string[][],
+  room = (process.stdout.isTTY && process.stdout.columns) || Number.POSITIVE_INFINITY,
+): string {
+  const body = rows.map((row) => row.map((cell) => oneLine(plain(cell), CELL_CHARS)));
   const cells = [keys.map((key) => key.toUpperCase()), ...body];
   const wanted = keys.map((_, column) =>
     cells.reduce((widest, row) => Math.max(widest, widthOf(row[column] ?? '')), 0),

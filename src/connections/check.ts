@@ -1,14 +1,16 @@
 import { type ConnectionTest, type Handlers, messageOf, Refusal } from '../contract/index.ts';
+import type { OpenDatabase } from './databases/index.ts';
 import type { Registry } from './registry.ts';
 import type { Ssh } from './ssh/index.ts';
 import { UnknownHostKey } from './ssh/unknown-key.ts';
 
 /** Testing a connection, and confirming the host key that a test has met. */
-export function checkHandlers(registry: Registry, ssh: Ssh) {
+export function checkHandlers(registry: Registry, ssh: Ssh, openDatabase: OpenDatabase) {
   async function reach(ref: string, signal: AbortSignal): Promise<string> {
-    const { id, via } = registry.get(ref);
-    (await ssh.open(via ?? id, signal)).end();
-    return 'Signed in.';
+    const { id, kind } = registry.get(ref);
+    if (kind === 'ssh') (await ssh.open(id, signal)).end();
+    else (await openDatabase(id, false)).close();
+    return kind === 'sqlite' ? 'Opened.' : 'Signed in.';
   }
 
   const test = (ref: string, signal: AbortSignal): Promise<ConnectionTest> =>

@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { eq, or, sql } from 'drizzle-orm';
 import { type Connection, type Handlers, type ParsedInput, Refusal } from '../contract/index.ts';
 import { newId, type Store, unlessInUse } from '../store/index.ts';
+import { tlsOptionsOf } from './databases/server.ts';
 import type { Secrets } from './secrets.ts';
 import { connections } from './tables.ts';
 import { type Address, parseUrl } from './url.ts';
@@ -59,6 +60,7 @@ export function createRegistry(store: Store, secrets: Secrets) {
     const { address, url, password } = parseUrl(input.url ?? before.url);
     const { kind } = address;
     if (kind !== before.kind) throw misplaced('url', `${before.name} must stay a ${before.kind} connection`);
+    if (address.kind === 'postgres' || address.kind === 'mysql') tlsOptionsOf(address.options);
     const sealed = (given: string | null | undefined, kept: Row['password']) =>
       given === undefined ? kept : given === null ? null : secrets.seal(given);
     const tunnel = input.via ? row(input.via, 'via') : undefined;

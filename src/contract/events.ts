@@ -31,6 +31,7 @@ export type Resource =
   | 'file'
   | 'preview'
   | 'channel'
+  | 'statement'
   | 'connection'
   | 'budget';
 

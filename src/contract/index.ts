@@ -6,6 +6,7 @@ export * from './budget.ts';
 export * from './changes.ts';
 export * from './client.ts';
 export * from './connection.ts';
+export * from './database.ts';
 export { inputSchemaOf, type Operation } from './define.ts';
 export * from './environment.ts';
 export * from './events.ts';

@@ -26,5 +26,8 @@ export const limits = {
   searchChars: 500,
   /** Of each kind. */
   searchHits: 200,
+  sqlChars: 4 * MiB,
+  /** The user reads all of it before allowing a write. */
+  agentSqlChars: 64 * KiB,
   layoutChars: 256 * KiB,
 } as const;

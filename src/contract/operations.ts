@@ -6,6 +6,7 @@ import { automationOperations } from './automation-operations.ts';
 import { budgetOperations } from './budget-operations.ts';
 import { changeOperations } from './change-operations.ts';
 import { connectionOperations } from './connection-operations.ts';
+import { databaseOperations } from './database-operations.ts';
 import { id, mutation, name, path, query } from './define.ts';
 import type { Board } from './events.ts';
 import type { DirectoryListing, Folder, FolderStatus, SettingsFile } from './folder.ts';
@@ -212,6 +213,7 @@ export const operations = {
   ...automationOperations,
   ...changeOperations,
   ...connectionOperations,
+  ...databaseOperations,
   ...projectOperations,
   ...notifyOperations,
   ...searchOperations,

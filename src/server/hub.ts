@@ -76,7 +76,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
     const secrets = createSecrets(dataDir);
     const providers = createProviders(store, { dataDir, env, processes, secrets });
     const machine = localHost(dataDir, { ...env, ...processes.env });
-    const connections = createConnections(store, secrets, env);
+    const connections = createConnections(store, secrets, env, { dataDir, env: processes.env });
     steps.push(connections.close);
     const folders = createFolders(store, machine);
     const changes = createChanges({
@@ -143,6 +143,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       updateSession: sessions.handlers['session.update'],
     });
     const workbench = createWorkbench({ store, clock, connections, directory });
+    steps.push(workbench.closeDatabases);
     const notifier = createNotifier({ store, clock, secrets, sessions: directory, hubUrl: farUrl });
     const auth = createAuth({ store, clock, urls: () => urls, onRemoved: notifier.forgetDevice });
     steps.push(auth.close);

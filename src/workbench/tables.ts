@@ -19,3 +19,4 @@ export const connectionGrants = sqliteTable(
 );
 
 export { previews } from './previews/tables.ts';
+export { queryHistory } from './databases/tables.ts';

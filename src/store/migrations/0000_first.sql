@@ -696,3 +696,17 @@ CREATE TABLE `previews` (
 	`address` text NOT NULL,
 	FOREIGN KEY (`folder_id`) REFERENCES `folders`(`id`) ON UPDATE no action ON DELETE cascade
 );
+--> statement-breakpoint
+CREATE TABLE `query_history` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`connection_id` text NOT NULL,
+	`sql` text NOT NULL,
+	`write` integer NOT NULL,
+	`agent` text,
+	`error` text,
+	`ms` integer NOT NULL,
+	`at` integer NOT NULL,
+	FOREIGN KEY (`connection_id`) REFERENCES `connections`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `query_history_by_connection` ON `query_history` (`connection_id`,`id`);
