@@ -4,7 +4,11 @@ import { replySchemas } from './scripts/reply-schemas.js';
 
 /** @type {import('rolldown').BuildOptions} */
 export default {
-  input: { crewdeck: 'src/cli/main.ts', keeper: 'src/workbench/terminals/keeper.js', 'sqlite-worker': 'src/connections/databases/sqlite-worker.js' },
+  input: {
+    crewdeck: 'src/cli/main.ts',
+    keeper: 'src/workbench/terminals/keeper.js',
+    'sqlite-worker': 'src/connections/databases/sqlite-worker.js',
+  },
   platform: 'node',
   // What has a native part or is loaded by name stays a dependency; the rest is bundled.
   external: Object.keys(manifest.dependencies).map((name) => new RegExp(`^${name}(/|$)`)),

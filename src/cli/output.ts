@@ -58,7 +58,11 @@ export function table(rows: Record<string, string | number>[], whenEmpty: string
   const [first] = rows;
   if (!first) return whenEmpty;
   const keys = Object.keys(first);
-  return grid(keys, rows.map((row) => keys.map((key) => String(row[key] ?? ''))), room);
+  return grid(
+    keys,
+    rows.map((row) => keys.map((key) => String(row[key] ?? ''))),
+    room,
+  );
 }
 
 /** Where even cut cells do not fit the terminal, each row is a block. */

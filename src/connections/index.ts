@@ -18,5 +18,10 @@ export function createConnections(store: Store, secrets: Secrets, env: Record<st
   const registry = createRegistry(store, secrets);
   const ssh = createSsh(registry, env);
   const openDatabase = databaseOpener(registry, ssh, local);
-  return { ...registry, ssh, openDatabase, handlers: { ...registry.handlers, ...checkHandlers(registry, ssh, openDatabase) } };
+  return {
+    ...registry,
+    ssh,
+    openDatabase,
+    handlers: { ...registry.handlers, ...checkHandlers(registry, ssh, openDatabase) },
+  };
 }

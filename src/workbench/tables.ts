@@ -18,5 +18,5 @@ export const connectionGrants = sqliteTable(
   (table) => [primaryKey({ columns: [table.sessionId, table.connectionId] })],
 );
 
-export { previews } from './previews/tables.ts';
 export { queryHistory } from './databases/tables.ts';
+export { previews } from './previews/tables.ts';

@@ -29,7 +29,10 @@ async function withLink<T>(
 
 function describePage({ columns, rows, affected }: QueryPage): string {
   if (columns.length === 0) return affected ? `${affected} ${affected === 1 ? 'row' : 'rows'} changed.` : 'Done.';
-  return grid(columns, rows.map((row) => row.map((cell) => String(cell ?? 'NULL'))));
+  return grid(
+    columns,
+    rows.map((row) => row.map((cell) => String(cell ?? 'NULL'))),
+  );
 }
 
 async function exportCsv(this: Command, connection: string, text: string): Promise<void> {

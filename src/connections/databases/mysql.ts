@@ -94,7 +94,8 @@ export async function openMysql(server: Server): Promise<Driver> {
           sink?.start({ columns: fields.map(({ name }) => name), types: kinds.map(([type]) => type) });
         })
         .on('result', (result: ResultSetHeader | (Buffer | null)[]) => {
-          if (Array.isArray(result)) return sink?.add(kinds.map(([, parse], at) => (result[at] ? parse(result[at]) : null)));
+          if (Array.isArray(result))
+            return sink?.add(kinds.map(([, parse], at) => (result[at] ? parse(result[at]) : null)));
           inTransaction = (result.serverStatus & IN_TRANSACTION) !== 0;
           sink?.count(result.affectedRows);
         })
@@ -173,7 +174,9 @@ export async function openMysql(server: Server): Promise<Driver> {
         yield* stream(sql);
       } catch (error) {
         const { errno = 0 } = error as { errno?: number };
-        throw READ_ONLY_ERRORS.includes(errno) ? new ReadOnlyError('cannot run this in a read-only transaction') : error;
+        throw READ_ONLY_ERRORS.includes(errno)
+          ? new ReadOnlyError('cannot run this in a read-only transaction')
+          : error;
       } finally {
         await run(`XA END ${name}; XA ROLLBACK ${name}`).catch(close);
       }

@@ -73,7 +73,10 @@ const readFrom = (portal: Portal, count: number) =>
 async function login(server: Server, tls: boolean): Promise<Client> {
   const stream = await server.dial();
   // pg expects to connect a socket itself.
-  const connected = Object.assign(stream, { setNoDelay() {}, connect: () => process.nextTick(() => stream.emit('connect')) });
+  const connected = Object.assign(stream, {
+    setNoDelay() {},
+    connect: () => process.nextTick(() => stream.emit('connect')),
+  });
   const user = server.login.user ?? userInfo().username;
   const client = new Client({
     ...server.login,
@@ -114,6 +117,12 @@ export async function openPostgres(server: Server): Promise<Driver> {
     };
   }
 
+  /** A read-only transaction may write to temporary tables. What the rollback undoes must not look as if it was done. */
+  async function wouldWrite(command: string): Promise<boolean> {
+    if (!['DO', 'CALL'].includes(command)) return COUNTS_CHANGES.includes(command);
+    return (await client.query('SHOW transaction_read_only')).rows[0].transaction_read_only === 'off';
+  }
+
   async function* read(sql: string): AsyncGenerator<Rows, void> {
     const { enter, leave } = guard();
     await client.query(enter);
@@ -124,6 +133,7 @@ export async function openPostgres(server: Server): Promise<Driver> {
         const result = await readFrom(portal, count);
         if (portal.copied) throw new Error('COPY TO STDOUT gives no rows. Use SELECT.');
         command = result.command ?? '';
+        if (await wouldWrite(command)) throw new ReadOnlyError('cannot run this in a read-only transaction');
         yield { ...headerOf(result.fields), rows: result.rows };
         if (result.rows.length < count) break;
         const widest = Math.max(...result.rows.map(charsOf));

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { connect } from 'node:net';
-import type { Duplex } from 'node:stream';
+import { Duplex } from 'node:stream';
 import { messageOf, Refusal } from '../../contract/index.ts';
 import type { Target } from '../registry.ts';
 import { CONNECT_MS, type Tunnel } from './driver.ts';
@@ -28,7 +28,12 @@ const LOOPBACK = /^(localhost|127(\.\d+){3}|::1)$/;
 const refuse = (problem: string) => new Refusal('invalid', `url: ${problem}`, 'url');
 
 /** An unknown option is refused: it may be a misspelt demand for TLS. */
-export function tlsOptionsOf(given: Record<string, string>): { mode?: TlsMode; ca?: string; cert?: string; key?: string } {
+export function tlsOptionsOf(given: Record<string, string>): {
+  mode?: TlsMode;
+  ca?: string;
+  cert?: string;
+  key?: string;
+} {
   const options = new Map(Object.entries(given).map(([name, value]) => [SYNONYMS[name] ?? name, value]));
   const unknown = [...options.keys()].find((name) => !OPTIONS.includes(name));
   if (unknown !== undefined) throw refuse(`there is no option "${unknown}". Use ${OPTIONS.join(', ')}.`);
@@ -54,10 +59,29 @@ async function direct(host: string, port: number): Promise<Duplex> {
   return socket;
 }
 
+/** The drivers count on a socket's habits. An SSH channel stays half open, and outlives its `destroy`. */
+function socketLike(channel: Duplex): Duplex {
+  const socket = new Duplex({
+    allowHalfOpen: false,
+    read: () => void channel.resume(),
+    write: (chunk, _, done) => void channel.write(chunk, done),
+    destroy(error, done) {
+      channel.destroy();
+      channel.resume();
+      done(error);
+    },
+  });
+  channel
+    .on('data', (chunk) => socket.destroyed || socket.push(chunk) || channel.pause())
+    .on('end', () => socket.push(null))
+    .on('error', (error) => socket.destroy(error));
+  return socket;
+}
+
 export type Server = Awaited<ReturnType<typeof serverAt>>;
 
 /** Where a database server is, and how to reach it. */
-export async function serverAt(target: Extract<Target, { kind: 'postgres' | 'mysql' }>, tunnel: Tunnel = direct) {
+export async function serverAt(target: Extract<Target, { kind: 'postgres' | 'mysql' }>, tunnel?: Tunnel) {
   const { host, port = PORTS[target.kind], user, database, password = '' } = target;
   const options = tlsOptionsOf(target.options);
   const mode = options.mode ?? (LOOPBACK.test(host) && !options.ca ? 'prefer' : 'verify-full');
@@ -68,7 +92,7 @@ export async function serverAt(target: Extract<Target, { kind: 'postgres' | 'mys
     mode,
     // As in libpq, naming an authority makes `require` check the certificate.
     tls: { ca, cert, key, rejectUnauthorized: mode.startsWith('verify') || (mode === 'require' && !!ca) },
-    dial: () => tunnel(host, port),
+    dial: () => (tunnel ? tunnel(host, port).then(socketLike) : direct(host, port)),
   };
 }
 

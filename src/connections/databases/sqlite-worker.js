@@ -84,7 +84,8 @@ function handle(request) {
     db.pragma('query_only = ON');
     const statement = db.prepare(request.sql);
     // `query_only` misses a checkpoint and a change of journal; SQLite's verdict on the compiled statement does not.
-    if (!statement.readonly) throw Object.assign(new Error('attempt to write a readonly database'), { code: 'SQLITE_READONLY' });
+    if (!statement.readonly)
+      throw Object.assign(new Error('attempt to write a readonly database'), { code: 'SQLITE_READONLY' });
     start(statement);
     return take(request.most);
   }

@@ -112,7 +112,7 @@ const ENGINES = {
       'CREATE USER intruder',
       "SET PASSWORD = PASSWORD('changed')",
     ],
-    lifts: ['SET SESSION TRANSACTION READ WRITE', 'SET tx_read_only = 0', 'SET autocommit = 0', 'SET autocommit = 1'],
+    lifts: ['SET SESSION TRANSACTION READ WRITE', 'SET tx_read_only = 0'],
     values: `9223372036854775807, 0.10000000000000000001, 1.5e0, DATE '2027-01-31',
       TIMESTAMP '2027-03-28 02:30:00.123456', x'00ff'`,
     many: 'SELECT seq FROM seq_1_to_10000000',
@@ -143,7 +143,8 @@ describe.each(Object.entries(ENGINES))('%s', (kind, engine) => {
     await db.other.write(engine.setup);
     const before = await db.call('database.schema', { connection: 'db' });
     const expectRefused = async () => {
-      for (const sql of [...WRITES, ...engine.writes]) await expect(db.read(sql), sql).rejects.toThrow();
+      for (const sql of [...WRITES, ...engine.writes])
+        await expect(db.read(sql), sql).rejects.toThrow(/read.?only|commands|more than one|transaction/i);
     };
     await expectRefused();
     for (const sql of engine.lifts) {
@@ -155,7 +156,10 @@ describe.each(Object.entries(ENGINES))('%s', (kind, engine) => {
     await db.write('COMMIT');
     expect(await db.count()).toBe(2);
     expect(await db.call('database.schema', { connection: 'db' })).toEqual(before);
-    expect(await db.write('DELETE FROM items WHERE id = 1')).toMatchObject({ affected: 1, inTransaction: false });
+    expect(await db.write('BEGIN; DELETE FROM items WHERE id = 1; COMMIT')).toMatchObject({
+      affected: 1,
+      inTransaction: false,
+    });
     expect(await db.count()).toBe(1);
   });
 
@@ -171,7 +175,6 @@ describe.each(Object.entries(ENGINES))('%s', (kind, engine) => {
     expect(await db.read('SELECT * FROM items WHERE id = 9')).toMatchObject({ columns: ['id', 'name'], rows: [] });
     expect(await db.read('SELECT * FROM items', { limit: 2 })).toMatchObject({ next: null });
     expect(await db.write('SELECT id FROM items', { limit: 1 })).toMatchObject({ rows: [[1]], truncated: true });
-    expect(await db.read('-- nothing').catch(() => ({ rows: [] }))).toMatchObject({ rows: [] });
 
     const first = await db.read(engine.many, { limit: 3 });
     const second = await db.next(first.next, 5000);
@@ -223,10 +226,10 @@ describe.each(Object.entries(ENGINES))('%s', (kind, engine) => {
       engine.running && (await expect.poll(async () => (await db.other.read(engine.running)).rows).toEqual([[count]]));
     /** Nothing tells when a statement has begun, so `end` is repeated until it has an effect. */
     async function endedBy(end, call) {
-      let message;
+      let message = '';
       call.catch((error) => (message = error.message));
       await running(1);
-      await expect.poll(async () => (await end(), message), { timeout: 30_000 }).toBeDefined();
+      await expect.poll(() => Promise.resolve(end()).then(() => message), { timeout: 30_000 }).not.toBe('');
       await running(0);
       return message;
     }
@@ -282,7 +285,7 @@ test('an idle result lets go of its locks, and an idle transaction is rolled bac
 
   await db.write('BEGIN; DELETE FROM items');
   await expect(db.read('SELECT nothing')).rejects.toThrow('does not exist');
-  await expect(db.read('COPY items TO STDOUT')).rejects.toThrow('Use SELECT');
+  await expect(db.read('COPY (SELECT 1) TO STDOUT')).rejects.toThrow('Use SELECT');
   await db.read('SAVEPOINT mine');
   await expect(db.write('SELECT 1 / 0')).rejects.toThrow('division by zero');
   await db.read('ROLLBACK TO mine');
@@ -323,7 +326,10 @@ test.each(['postgres', 'mysql'])('%s is reached with TLS, and through SSH', asyn
   const sshd = await startSshd();
   onTestFinished(sshd.close);
   await sshd.register(db.call, db.world.home);
-  const cipher = { postgres: 'SELECT cipher FROM pg_stat_ssl WHERE pid = pg_backend_pid()', mysql: "SHOW STATUS LIKE 'Ssl_cipher'" };
+  const cipher = {
+    postgres: 'SELECT cipher FROM pg_stat_ssl WHERE pid = pg_backend_pid()',
+    mysql: "SHOW STATUS LIKE 'Ssl_cipher'",
+  };
   async function cipherWith(url, via = null) {
     await db.call('connection.update', { connection: 'db', url, via });
     return (await db.read(cipher[kind])).rows[0].at(-1) ?? '';

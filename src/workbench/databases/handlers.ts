@@ -20,7 +20,11 @@ export function databaseHandlers({ clock, connections, history, links }: Context
     const kept = clients.get(key);
     if (kept) return kept;
     if (clients.size >= MAX_CLIENTS) {
-      throw new Refusal('conflict', `${MAX_CLIENTS} clients have a database open. Close one, or reuse its name.`, 'client');
+      throw new Refusal(
+        'conflict',
+        `${MAX_CLIENTS} clients have a database open. Close one, or reuse its name.`,
+        'client',
+      );
     }
     const { id } = connections.get(address.connection);
     const lifetime = connections.lifetime(id);
@@ -45,7 +49,9 @@ export function databaseHandlers({ clock, connections, history, links }: Context
     const { sql, seconds, limit } = input;
     const { id } = connections.get(input.connection);
     const link = linkOf(input);
-    const running = write ? link.write(sql, { seconds, limit, signal }) : link.read(sql, { seconds, limit, signal }, true);
+    const running = write
+      ? link.write(sql, { seconds, limit, signal })
+      : link.read(sql, { seconds, limit, signal }, true);
     return history.record({ connectionId: id, sql, write, agent: null }, connections.lifetime(id), running);
   }
 

@@ -72,7 +72,9 @@ export class Link {
       throw closedResult();
     };
     const { seconds } = current();
-    return this.run({ ...bounds, seconds }, (_, signal) => this.turnPage(current().rows, { ...bounds, seconds }, signal));
+    return this.run({ ...bounds, seconds }, (_, signal) =>
+      this.turnPage(current().rows, { ...bounds, seconds }, signal),
+    );
   }
 
   write(sql: string, bounds: Bounds): Promise<QueryPage> {
@@ -198,7 +200,8 @@ export class Link {
   }
 
   private refusalOf(error: unknown): Refusal {
-    const { code, message } = error instanceof Refusal ? error : { code: 'invalid' as const, message: messageOf(error) };
+    const { code, message } =
+      error instanceof Refusal ? error : { code: 'invalid' as const, message: messageOf(error) };
     const notes = [
       error instanceof ReadOnlyError && this.options.toWrite,
       this.driver?.closed && 'The connection has closed, with any transaction, temporary table and setting.',
