@@ -4,7 +4,7 @@ const LAYERS = [
   ['server'],
   ['automation', 'search'],
   ['projects'],
-  ['budgets', 'layouts', 'notify', 'reports', 'team', 'workbench'],
+  ['budgets', 'history', 'layouts', 'notify', 'reports', 'team', 'workbench'],
   ['sessions'],
   ['changes'],
   ['providers'],

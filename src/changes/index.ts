@@ -11,6 +11,7 @@ import { marksIn } from './marks.ts';
 import { othersHaveWork, watchOutsideCommits } from './outside.ts';
 import { applyRetention, watchRemovedFolders } from './retention.ts';
 import { finishOpenReverts } from './revert/revert.ts';
+import { revertSince, type Since } from './revert/since.ts';
 import { describeComments } from './review.ts';
 import { pathsOf } from './selection.ts';
 import { changeNotes, fileChanges } from './tables.ts';
@@ -113,6 +114,7 @@ export function createChanges(dependencies: Dependencies) {
     },
     recovered,
     marksIn: (folder: Folder) => recovered.then(noticeCommits).then(() => marksIn(context, folder)),
+    revertSince: (since: Since) => recovered.then(() => revertSince(context, since)),
     workOf: (sessionIds: string[]) => workOf(context, sessionIds),
     othersHaveWork: (sessionId: string, folder: Folder) =>
       othersHaveWork(context.siteOf(folder), sessionId, folder.path),

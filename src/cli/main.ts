@@ -9,6 +9,7 @@ import { addCardCommands } from './commands/cards.ts';
 import { addChangeCommands } from './commands/changes.ts';
 import { addConnectionCommands } from './commands/connections.ts';
 import { addFolderCommands } from './commands/folders.ts';
+import { addHistoryCommands } from './commands/history.ts';
 import { addHubCommands } from './commands/hub.ts';
 import { addMessageCommands } from './commands/messages.ts';
 import { addNotifyCommands } from './commands/notify.ts';
@@ -38,7 +39,7 @@ const program = new Command('crewdeck')
 
 addHubCommands(program);
 addRunCommand(program);
-addSessionCommands(program);
+addHistoryCommands(program, addSessionCommands(program));
 addMessageCommands(program);
 addTeamCommands(program);
 addApprovalCommands(program);

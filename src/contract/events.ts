@@ -60,6 +60,8 @@ export type BoardEvent =
 
 export type TranscriptEvent =
   | { type: 'item.changed'; item: Item }
+  /** The items from `from` on are gone, and their numbers will be used again. */
+  | { type: 'items.cut'; from: number }
   | { type: 'message.queued'; message: Message }
   | { type: 'message.left'; messageId: string };
 

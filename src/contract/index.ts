@@ -11,6 +11,7 @@ export { inputSchemaOf, type Operation } from './define.ts';
 export * from './environment.ts';
 export * from './events.ts';
 export * from './folder.ts';
+export * from './history.ts';
 export * from './limits.ts';
 export * from './live-client.ts';
 export * from './notice.ts';

@@ -10,6 +10,7 @@ import { databaseOperations } from './database-operations.ts';
 import { id, mutation, name, path, query } from './define.ts';
 import type { Board } from './events.ts';
 import type { DirectoryListing, Folder, FolderStatus, SettingsFile } from './folder.ts';
+import { historyOperations } from './history-operations.ts';
 import { limits } from './limits.ts';
 import { notifyOperations } from './notify-operations.ts';
 import { projectOperations } from './project-operations.ts';
@@ -212,6 +213,7 @@ export const operations = {
   ...budgetOperations,
   ...automationOperations,
   ...changeOperations,
+  ...historyOperations,
   ...connectionOperations,
   ...databaseOperations,
   ...projectOperations,

@@ -66,6 +66,8 @@ export function reduceTranscript(transcript: Transcript, change: TranscriptEvent
       // An item from before the loaded part comes up to date with its page.
       if (change.item.n < first) return transcript;
       return { mailbox, items: items.toSpliced(change.item.n - first, 1, change.item) };
+    case 'items.cut':
+      return { mailbox, items: items.filter(({ n }) => n < change.from) };
     case 'delta': {
       const index = change.n - first;
       const item = items[index];

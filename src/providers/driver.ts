@@ -13,6 +13,7 @@ import type {
   Tokens,
   ToolAction,
 } from '../contract/index.ts';
+import type { Archive, Bookmark } from './archive.ts';
 import type { Processes } from './processes.ts';
 
 /** The name under which agent programs know the hub's MCP endpoint. */
@@ -42,6 +43,8 @@ export interface Driver {
   open(spec: AgentSpec, port: AgentPort): Agent;
   /** Keeps a process ready for a new session like `likely`; null lets it go. */
   keepSpare?(likely: Workplace | null): void;
+  /** Without one, sessions fork and rewind by a hand-over summary. */
+  archive?: Archive;
   models(): Promise<Model[]>;
   diagnose(): Promise<Omit<Check, 'subject'>[]>;
   close(): Promise<void>;
@@ -72,6 +75,8 @@ export interface AgentSpec extends Workplace {
   sessionId: string;
   /** The program's own id for the conversation, from an earlier `identified` event. */
   nativeId: string | null;
+  /** That conversation is imported or a copy: what it has used so far is a `baseline`. */
+  adopted?: boolean;
   /** The hub's MCP endpoint, and this session's credential for it. */
   hub: { mcpUrl: string; token: string };
 }
@@ -161,6 +166,8 @@ export type ReportedWindow = Omit<RateWindow, 'providerId' | 'reportedAt'>;
 export type AgentEvent =
   /** Sent once the program could resume under this id. */
   | { type: 'identified'; nativeId: string }
+  /** Where a fork that keeps this turn would end. The turn's last one counts. */
+  | { type: 'bookmark'; bookmark: Bookmark }
   | { type: 'model'; model: string }
   | { type: 'text'; id: string; kind: 'text' | 'thinking'; delta: string; parentId?: string }
   | { type: 'text_ended'; id: string }

@@ -1,3 +1,4 @@
+export type * from './archive.ts';
 export * from './driver.ts';
 export { Processes } from './processes.ts';
 export { createProviders, type DriverLease, type Providers } from './registry.ts';

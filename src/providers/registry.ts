@@ -198,6 +198,7 @@ export function createProviders(
     list,
     assertEnforced,
     lease,
+    using,
     diagnose,
     handlers,
     close: () => Promise.all([...loaded.values()].map(closeDriver)),

@@ -5,6 +5,7 @@ import { createChanges } from '../changes/index.ts';
 import { createConnections, createSecrets } from '../connections/index.ts';
 import type { Board, Handlers } from '../contract/index.ts';
 import { createFolders, localHost } from '../folders/index.ts';
+import { historyHandlers } from '../history/index.ts';
 import { layoutHandlers } from '../layouts/index.ts';
 import { createNotifier } from '../notify/index.ts';
 import { createProjects } from '../projects/index.ts';
@@ -178,6 +179,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       ...providers.handlers,
       ...changes.handlers,
       ...sessions.handlers,
+      ...historyHandlers({ store, folders, machine, providers, changes, sessions: directory, past: sessions.past }),
       ...team.handlers,
       ...workbench.handlers,
       ...panels.handlers,

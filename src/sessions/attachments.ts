@@ -79,6 +79,17 @@ export class Attachments {
     return found;
   }
 
+  /** Gives another session a file of its own with the same content. */
+  duplicate(id: string, sessionId: string): Attachment {
+    const { data, ...original } = this.read(id);
+    const attachment = { ...original, id: newId('file') };
+    this.store.db
+      .insert(attachments)
+      .values({ ...attachment, sessionId, data })
+      .run();
+    return attachment;
+  }
+
   /** Where a session's copies are, once any session has some. */
   directoryOf(sessionId: string): string | undefined {
     return this.copies && join(this.copies, sessionId);

@@ -6,12 +6,15 @@ type AgentSender = Extract<Sender, { type: 'agent' }>;
 /** The tag in which a program, and the hub through it, speaks to the model. */
 const defuse = (text: string) => text.replace(/<(?=\s*\/?\s*system-reminder)/gi, '&lt;');
 
-/** An agent's or a command's words for a model, in a fence that nothing in them can close. */
-export function quote(text: string): string {
+/** In a Markdown fence that nothing in the text can close. */
+export function fenced(text: string, language = ''): string {
   const longest = (text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = '`'.repeat(longest + 1);
-  return `${fence}\n${defuse(text)}\n${fence}`;
+  return `${fence}${language}\n${text}\n${fence}`;
 }
+
+/** An agent's or a command's words for a model. */
+export const quote = (text: string): string => fenced(defuse(text));
 
 /** The same for a title, within a line. */
 export const quoteName = (name: string): string => defuse(JSON.stringify(name));

@@ -4,10 +4,13 @@ import { createDirectory } from './directory.ts';
 import { approvalHandlers } from './handlers/approvals.ts';
 import { messageHandlers } from './handlers/messages.ts';
 import { sessionHandlers } from './handlers/sessions.ts';
+import { createPast } from './past.ts';
 
 export type { Directory } from './directory.ts';
-export { frame, quote, quoteName } from './framing.ts';
+export { fenced, frame, quote, quoteName } from './framing.ts';
 export type { Charge, EndedTurn } from './hooks.ts';
+export { INSTRUCTIONS } from './instructions.ts';
+export type { Past } from './past.ts';
 export type { TokenHolder } from './pool.ts';
 export { UNNAMED } from './records.ts';
 export { widerRights, withinParent } from './rights.ts';
@@ -37,6 +40,7 @@ export function createSessions(dependencies: Dependencies) {
 
   return {
     directory,
+    past: createPast(core),
     handlers: { ...sessionHandlers(core, directory), ...messageHandlers(core), ...approvalHandlers(core) },
     board: () => ({
       sessions: records.list(false, true),

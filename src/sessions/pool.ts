@@ -103,10 +103,10 @@ export class Pool {
     const port = createPort(this.core, sessionId, () => this.live.get(sessionId) === entry);
     // A conversation can be held by only one process at a time.
     const agent = Promise.all([lease.driver, this.park(sessionId)]).then(([driver]) => {
-      const { nativeId } = records.row(sessionId);
+      const { nativeId, adopted } = records.row(sessionId);
       const hub = { mcpUrl: this.core.mcpUrl(), token };
       return driver.open(
-        { sessionId, nativeId, cwd: folder.path, trusted, instructions: INSTRUCTIONS, tools, hub },
+        { sessionId, nativeId, adopted, cwd: folder.path, trusted, instructions: INSTRUCTIONS, tools, hub },
         port,
       );
     });

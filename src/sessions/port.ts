@@ -9,7 +9,7 @@ import type { Turn } from './turn.ts';
 const RECENT_CHARS = 200;
 
 /** The last paragraph of an utterance, without the Markdown marks that one line of plain text cannot show. */
-function gist(markdown: string): string {
+export function gist(markdown: string): string {
   const end = markdown.trimEnd().slice(-4000);
   const prose = end.replace(/```[\s\S]*?(```|$)/g, '');
   const paragraph =
@@ -67,6 +67,9 @@ function record(core: Core, sessionId: string, turn: Turn | undefined, event: Ag
   switch (event.type) {
     case 'identified':
       if (session.nativeId !== event.nativeId) records.update(sessionId, { nativeId: event.nativeId });
+      break;
+    case 'bookmark':
+      if (turn) core.turnLog.bookmark(turn.id, event.bookmark);
       break;
     case 'model':
       if (session.reportedModel !== event.model) records.update(sessionId, { reportedModel: event.model });

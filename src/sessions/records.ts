@@ -131,7 +131,7 @@ export class SessionRecords {
   }
 
   private view(row: SessionRow): Session {
-    const { nativeId: _native, counters: _counters, toldMode: _told, ...shown } = row;
+    const { nativeId: _native, adopted: _adopted, counters: _counters, toldMode: _told, ...shown } = row;
     const activity = this.activityOf(row.id);
     const state = stateOf(row, activity);
     const { turn } = activity;

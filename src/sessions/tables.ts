@@ -17,7 +17,7 @@ import type {
   TurnEnd,
 } from '../contract/index.ts';
 import { folders } from '../folders/index.ts';
-import { providers, type UsageCounter } from '../providers/index.ts';
+import { type Bookmark, providers, type UsageCounter } from '../providers/index.ts';
 import { json } from '../store/index.ts';
 import type { Tally } from './usage/spend.ts';
 
@@ -53,6 +53,8 @@ export const sessions = sqliteTable(
     subagentSpend: json<Tally>().notNull().default({ costUsd: 0, tokens: 0, unpricedTokens: 0 }),
     ...agentSetup(),
     nativeId: text(),
+    /** The conversation is imported or a copy, and `counters` does not yet say what it had used before. */
+    adopted: flag().default(false),
     reportedModel: text(),
     /** The mode of the latest turn, so that the agent can be told of a change. */
     toldMode: text().$type<Mode>().notNull().default('act'),
@@ -88,6 +90,7 @@ export const turns = sqliteTable(
     failure: json<Failure>(),
     /** Its first transcript item. */
     firstItem: integer().notNull(),
+    bookmark: json<Bookmark>(),
     costUsd: real().notNull().default(0),
     tokens: integer().notNull().default(0),
     unpricedTokens: integer().notNull().default(0),

@@ -1,6 +1,6 @@
 import { desc, eq } from 'drizzle-orm';
 import type { Failure, MessageResult, TurnEnd } from '../contract/index.ts';
-import type { TurnOutcome } from '../providers/index.ts';
+import type { Bookmark, TurnOutcome } from '../providers/index.ts';
 import { newId } from '../store/index.ts';
 import type { Core } from './core.ts';
 import { holdOn } from './hooks.ts';
@@ -44,6 +44,10 @@ export class TurnLog {
     const { id: messageId, sessionId, from, text, attachments } = message;
     this.core.mailbox.remove(message, turnId);
     this.core.transcripts.add(sessionId, turnId, { type: 'message', messageId, from, text, attachments, steered });
+  }
+
+  bookmark(turnId: string, bookmark: Bookmark): void {
+    this.core.store.db.update(turns).set({ bookmark }).where(eq(turns.id, turnId)).run();
   }
 
   finish(turnId: string, outcome: TurnOutcome): void {

@@ -40,7 +40,7 @@ function details(session: Session): Result {
   return [session, readable];
 }
 
-async function wholeTranscript(call: Call, id: string): Promise<Item[]> {
+export async function wholeTranscript(call: Call, id: string): Promise<Item[]> {
   const pages: Item[][] = [];
   for (let before: number | undefined; before !== 1; ) {
     const { items } = await call('session.transcript', { id, before, limit: 1000 });
@@ -50,7 +50,7 @@ async function wholeTranscript(call: Call, id: string): Promise<Item[]> {
   return pages.flat();
 }
 
-export function addSessionCommands(program: Command): void {
+export function addSessionCommands(program: Command): Command {
   const session = program.command('session').description('create, message and manage sessions');
   const onOne = (name: string, description: string) => session.command(name).description(description).argument('<id>');
 
@@ -170,4 +170,5 @@ export function addSessionCommands(program: Command): void {
     .description('order the board by hand; with no ids, by activity again')
     .argument('[ids...]')
     .action(onHub(async (call, _, sessionIds: string[]) => [await call('board.arrange', { sessionIds }), '']));
+  return session;
 }

@@ -8,7 +8,7 @@ import { failed } from './failures.ts';
 import { configDirectory, ownServers, SkippedInstructions } from './folder.ts';
 import type { Launcher } from './launcher.ts';
 import { Meter } from './meter.ts';
-import { Narrator } from './narrator.ts';
+import { isSaved, Narrator } from './narrator.ts';
 import { toolServer } from './options.ts';
 import { type Program, settingsOf } from './program.ts';
 import { composeMessage } from './prompt.ts';
@@ -42,6 +42,8 @@ export class ClaudeAgent implements Agent {
   private unreadNotes: string[] = [];
   private init: (SDKSystemMessage & { memory_paths?: { auto?: string } }) | undefined;
   private nativeId: string | undefined;
+  /** The latest message that the program has saved. Null: the conversation has been cleared. */
+  private saved: string | null | undefined;
   private measuredModel: string | undefined;
   private cachesOpened: Promise<void> | undefined;
   private lost = false;
@@ -202,7 +204,11 @@ export class ClaudeAgent implements Agent {
     if (message.type === 'user' && message.parent_tool_use_id) void meter.refresh();
     if (message.type === 'rate_limit_event')
       this.port.emit({ type: 'rate_windows', windows: windowsOf(message.rate_limit_info) });
-    if (message.type === 'conversation_reset') meter.restart();
+    if (message.type === 'conversation_reset') {
+      meter.restart();
+      this.saved = null;
+    }
+    if (isSaved(message)) this.saved = message.uuid;
     if (message.type === 'conversation_reset' || (message.type === 'system' && message.subtype === 'compact_boundary'))
       this.instructions?.forget();
     if (message.type === 'system' && 'permissionMode' in message && message.permissionMode)
@@ -217,6 +223,8 @@ export class ClaudeAgent implements Agent {
       meter.report(message.modelUsage);
       // `/clear` starts a new conversation.
       this.identify(message.session_id);
+      if (this.saved !== undefined)
+        this.port.emit({ type: 'bookmark', bookmark: { nativeId: message.session_id, at: this.saved } });
       // A program that has ended meanwhile cannot answer, and its successor is asked.
       this.measureWindow(query).catch(() => {});
     }

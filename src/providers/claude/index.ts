@@ -3,6 +3,7 @@ import { type AccountInfo, query } from '@anthropic-ai/claude-agent-sdk/core';
 import { type Check, type Model, messageOf } from '../../contract/index.ts';
 import type { Driver, DriverOptions } from '../driver.ts';
 import { ClaudeAgent } from './agent.ts';
+import { createArchive } from './archive.ts';
 import { LOGIN_FIX } from './failures.ts';
 import { Launcher } from './launcher.ts';
 import { Program, settingsOf } from './program.ts';
@@ -84,6 +85,7 @@ export function createDriver(driver: DriverOptions): Driver {
   return {
     open: (spec, port) => new ClaudeAgent(launcher, spec, port),
     keepSpare: (likely) => launcher.keepSpare(likely),
+    archive: createArchive(driver),
     models: () => listModels(driver),
     async diagnose() {
       const [program, sandbox] = await Promise.all([checkProgram(driver), launcher.sandbox.check()]);

@@ -6,6 +6,11 @@ import { type ToolInput, textOf } from './tools.ts';
 /** The model of messages that the program made up itself: errors, and the output of its own commands. */
 const SYNTHETIC = '<synthetic>';
 
+/** Whether the program keeps this message in the conversation's own transcript, under its `uuid`. */
+export const isSaved = (message: SDKMessage): boolean =>
+  (message.type === 'user' || (message.type === 'assistant' && message.message.model !== SYNTHETIC)) &&
+  !message.parent_tool_use_id;
+
 /** Turns the program's messages into what the transcript shows. */
 export class Narrator {
   /** The main agent's latest text. */

@@ -60,7 +60,7 @@ export async function contentOf(path: string): Promise<string | null> {
   return stats.isFile() && stats.size <= MAX_COMPARED_BYTES ? readFile(path, 'utf8').catch(() => '') : '';
 }
 
-function editOf({ name, input }: ToolUse, path: string, before: string | null): FileEdit {
+export function editOf({ name, input }: ToolUse, path: string, before: string | null): FileEdit {
   if (name === 'Write') return { ...describeEdit(path, before, text(input.content)), whole: true };
   if (name === 'NotebookEdit') {
     const edit = describeEdit(path, cellOf(before, input), input.edit_mode === 'delete' ? '' : text(input.new_source));

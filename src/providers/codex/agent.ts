@@ -106,7 +106,7 @@ export class CodexAgent implements Agent {
     const thread = await openThread(this.host, server, this.spec, this.port, this.processes);
     const talk = new Conversation(thread, this.port);
     this.live = { thread, talk };
-    if (thread.rollout) await talk.meter.catchUp([thread.rollout]);
+    await talk.meter.open(thread.rollout, !!this.spec.adopted && !thread.lost);
     server.listen(thread.id, talk);
     return this.live;
   }

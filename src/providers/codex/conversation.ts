@@ -223,7 +223,8 @@ export class Conversation implements ThreadListener {
         break;
       case 'thread/tokenUsage/updated':
         // It comes when a model request and its tool calls are over, and once on resuming.
-        if (!subagent) this.meter.main(threadId, this.model, params.tokenUsage);
+        if (!subagent)
+          this.meter.main(threadId, this.model, params.tokenUsage, params.turnId === this.turns.get(threadId));
         else if (this.turns.has(threadId)) this.meter.subagent(threadId, subagent.model, params.tokenUsage);
         this.calls.endStep(threadId);
         break;
@@ -249,8 +250,9 @@ export class Conversation implements ThreadListener {
     this.changed();
   }
 
-  private endTurn(threadId: string, { status, error }: Turn): void {
+  private endTurn(threadId: string, { id, status, error }: Turn): void {
     this.turns.delete(threadId);
+    if (threadId === this.id) this.port.emit({ type: 'bookmark', bookmark: { nativeId: threadId, at: id } });
     const callId = this.parentOf(threadId);
     if (callId) this.calls.end(callId, status === 'completed', error ? describeError(error) : undefined);
     else if (error) this.cut(outcomeOfError(error, this.server.limitResetsAt));

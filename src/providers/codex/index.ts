@@ -1,5 +1,6 @@
 import type { Driver, DriverOptions } from '../driver.ts';
 import { CodexAgent } from './agent.ts';
+import { createArchive } from './archive.ts';
 import { diagnose } from './diagnose.ts';
 import { Host } from './host.ts';
 
@@ -10,6 +11,7 @@ export function createDriver(options: DriverOptions): Driver {
     open: (spec, port) => new CodexAgent(host, spec, port),
     // Asking the package managers is the slow part of a first turn.
     keepSpare: (likely) => void (likely && host.allowance()),
+    archive: createArchive(host),
     models: () =>
       host.using(async (server) => {
         const [{ data }, { config }] = await Promise.all([

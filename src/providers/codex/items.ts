@@ -4,7 +4,7 @@ import { editOf } from './patch.ts';
 import type { Item, Notification } from './protocol.ts';
 import { adoptUngated } from './ungated.ts';
 
-function endOf(item: Item): { ok: boolean; output?: string } {
+export function endOf(item: Item): { ok: boolean; output?: string } {
   const ok = !('status' in item) || item.status === 'completed';
   if (item.type === 'commandExecution') {
     const output = item.aggregatedOutput ?? undefined;

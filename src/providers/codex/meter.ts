@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Tokens } from '../../contract/index.ts';
-import type { AgentPort } from '../driver.ts';
+import type { AgentPort, UsageCounter } from '../driver.ts';
 import type { TokenCount, TokenUsage } from './protocol.ts';
 import { recordedUsage } from './rollout.ts';
 
@@ -19,23 +19,33 @@ export class Meter {
   private readonly subagents = new Map<string, { key: string; inherited: Tokens }>();
   private readonly rollouts = new Set<string>();
   private readonly highest = new Map<string, number>();
+  /** What an adopted thread had used before, until its first request here. */
+  private past: Map<string, UsageCounter> | undefined;
   private used: number | null = null;
   private beforeCompaction: number | null = null;
 
   constructor(private readonly port: AgentPort) {}
 
-  main(threadId: string, model: string, { total, last, modelContextWindow: max }: TokenUsage): void {
+  async open(rollout: string | null, adopted: boolean): Promise<void> {
+    if (adopted) this.past = new Map();
+    if (rollout) await this.catchUp([rollout], adopted);
+  }
+
+  /** `current`: it is of the running turn, and not the total that Codex repeats on resuming. */
+  main(threadId: string, model: string, { total, last, modelContextWindow: max }: TokenUsage, current: boolean): void {
     this.used = last.totalTokens;
-    this.report(threadId, model, total);
+    if (current && this.past?.has(threadId) === false)
+      this.writeOff({ key: threadId, model, tokens: tokensOf(total, tokensOf(last)) });
+    this.report(threadId, model, total, !current);
     this.port.emit({ type: 'context', used: this.used, max });
   }
 
   /** Counts the requests that Codex has recorded and not reported: those of a review, and one cut off by a crash. */
-  async catchUp(rollouts: Iterable<string> = this.rollouts): Promise<void> {
+  async catchUp(rollouts: Iterable<string> = this.rollouts, earlier = false): Promise<void> {
     for (const rollout of rollouts) {
       this.rollouts.add(rollout);
       const usage = await recordedUsage(rollout);
-      if (usage && !this.subagents.has(usage.threadId)) this.report(usage.threadId, usage.model, usage.total);
+      if (usage && !this.subagents.has(usage.threadId)) this.report(usage.threadId, usage.model, usage.total, earlier);
     }
   }
 
@@ -52,10 +62,18 @@ export class Meter {
   }
 
   /** Either source may lag behind the other, and the hub takes a total that fell for a new one. */
-  private report(key: string, model: string, total: TokenCount): void {
+  private report(key: string, model: string, total: TokenCount, earlier: boolean): void {
     const sum = total.inputTokens + total.outputTokens;
     if (sum <= (this.highest.get(key) ?? 0)) return;
     this.highest.set(key, sum);
-    this.port.emit({ type: 'usage', counters: [{ key, model, tokens: tokensOf(total) }] });
+    const counter = { key, model, tokens: tokensOf(total) };
+    if (!earlier) this.past = undefined;
+    if (this.past) this.writeOff(counter);
+    else this.port.emit({ type: 'usage', counters: [counter] });
+  }
+
+  private writeOff(counter: UsageCounter): void {
+    if (this.past)
+      this.port.emit({ type: 'usage', counters: [...this.past.set(counter.key, counter).values()], baseline: true });
   }
 }

@@ -17,6 +17,7 @@ export type Item = { id: string } & (
       phase: 'commentary' | 'final_answer' | null;
       questions: { title: string; options: string[] | null }[] | null;
     }
+  | { type: 'userMessage'; content: { type: string; text?: string }[] }
   | { type: 'reasoning'; summary: string[] }
   | { type: 'plan'; text: string }
   | {
@@ -29,6 +30,9 @@ export type Item = { id: string } & (
   | { type: 'fileChange'; status: string; changes: FileChange[] }
   | {
       type: 'mcpToolCall';
+      server: string;
+      tool: string;
+      arguments: unknown;
       status: string;
       result: { content: { type: string; text?: string }[] } | null;
       error: { message: string } | null;
@@ -84,7 +88,7 @@ export type Notification = Messages<{
   'item/reasoning/summaryPartAdded': { itemId: string; summaryIndex: number };
   'item/commandExecution/outputDelta': Delta;
   'item/commandExecution/terminalInteraction': { itemId: string };
-  'thread/tokenUsage/updated': { tokenUsage: TokenUsage };
+  'thread/tokenUsage/updated': { turnId: string; tokenUsage: TokenUsage };
   'thread/closed': unknown;
   'serverRequest/resolved': { requestId: number | string };
   'mcpServer/startupStatus/updated': { name: string; status: string; error: string | null };
@@ -155,6 +159,24 @@ interface OpenedThread {
   reasoningEffort: string | null;
 }
 
+export type SavedItem = Item & { startedAtMs?: number | null };
+
+/** Times without a unit in their name are in seconds. */
+export interface SavedTurn {
+  id: string;
+  items: SavedItem[];
+  startedAt: number | null;
+}
+
+export interface SavedThread {
+  id: string;
+  name: string | null;
+  preview: string;
+  cwd: string;
+  updatedAt: number;
+  turns: SavedTurn[];
+}
+
 /** The results that are read. */
 export interface Results {
   initialize: { userAgent: string; codexHome: string };
@@ -172,6 +194,9 @@ export interface Results {
     }[];
   };
   'skills/list': { data: { skills: Skill[] }[] };
+  'thread/list': { data: SavedThread[]; nextCursor: string | null };
+  'thread/read': { thread: SavedThread };
+  'thread/fork': OpenedThread;
   'thread/start': OpenedThread;
   'thread/resume': OpenedThread;
   'thread/unsubscribe': { status: string };

@@ -16,6 +16,19 @@ interface OpenCall {
 
 const TITLE_CHARS = 300;
 
+/** What the transcript keeps of a call's start. */
+export function factsOf(call: Omit<Event<'tool_started'>, 'type' | 'id'>) {
+  const { name, title } = labelOf(call);
+  return {
+    name,
+    kind: call.kind,
+    ...(name === SUBAGENT_TOOL && { subagent: true as const }),
+    title: oneLine(title, TITLE_CHARS),
+    input: capText(call.input),
+    edits: capEdits(call.edits ?? []),
+  };
+}
+
 /** Writes one running turn into the transcript. */
 export class Recorder {
   private readonly texts = new Map<string, TextItem>();
@@ -78,16 +91,8 @@ export class Recorder {
     return item;
   }
 
-  startCall({ id, kind, parentId, ...event }: Event<'tool_started'>): void {
-    const { name, title } = labelOf(event);
-    const facts = {
-      name,
-      kind,
-      ...(name === SUBAGENT_TOOL && { subagent: true as const }),
-      title: oneLine(title, TITLE_CHARS),
-      input: capText(event.input),
-      edits: capEdits(event.edits ?? []),
-    };
+  startCall({ id, parentId, ...event }: Event<'tool_started'>): void {
+    const facts = factsOf(event);
     const open = this.calls.get(id);
     if (open) {
       this.transcripts.change(this.sessionId, Object.assign(open.item, facts));

@@ -58,6 +58,15 @@ export class Transcripts {
     this.upsert.run({ sessionId, n, turnId, parent, at, body });
   }
 
+  /** Removes the items from `from` on. */
+  cut(sessionId: string, from: number): void {
+    this.store.db
+      .delete(items)
+      .where(and(eq(items.sessionId, sessionId), gte(items.n, from)))
+      .run();
+    this.store.emit(sessionTopic(sessionId), { type: 'items.cut', from });
+  }
+
   /** Up to `limit` items before item `before`; fewer if they are large, but at least one. */
   page(sessionId: string, limit: number, before = Number.MAX_SAFE_INTEGER): Item[] {
     const sizes = this.store.db

@@ -31,7 +31,7 @@ export class Ledger {
 
   /** Sets where a session's counters stand, without charging anything. */
   rebase(sessionId: string, counters: UsageCounter[]): void {
-    this.store.db.update(sessions).set({ counters }).where(eq(sessions.id, sessionId)).run();
+    this.store.db.update(sessions).set({ counters, adopted: false }).where(eq(sessions.id, sessionId)).run();
   }
 
   report(sessionId: string, turnId: string | undefined, reported: UsageCounter[]): void {

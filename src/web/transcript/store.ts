@@ -27,8 +27,10 @@ const isUnderWay = (item: Item) =>
 
 /** The loaded items that lead up to a fresh snapshot without a gap, and cannot have changed since. */
 function stillValid(loaded: Item[], [first]: Item[]): Item[] {
-  const older = loaded.filter(({ n }) => first && n < first.n);
-  return older.at(-1)?.n === (first?.n ?? 0) - 1 ? older.slice(older.findLastIndex(isUnderWay) + 1) : [];
+  // After a rewind, another turn's item may have the same number.
+  const joint = loaded.findIndex(({ n, turnId }) => n === first?.n && turnId === first.turnId);
+  const older = loaded.slice(0, Math.max(0, joint));
+  return older.slice(older.findLastIndex(isUnderWay) + 1);
 }
 
 function createTranscript(id: string): SharedTranscript {
