@@ -1,12 +1,14 @@
 import { eq } from 'drizzle-orm';
 import type { Secrets } from '../connections/index.ts';
 import { type Channel, type Handlers, messageOf, type Notice, Refusal } from '../contract/index.ts';
-import { type Clock, newId, reportFault, type Store } from '../store/index.ts';
+import { type Clock, newId, reportFault, type Store, systemClock, within } from '../store/index.ts';
 import { deliver, type Outcome } from './deliver.ts';
 import { digestOf } from './digest.ts';
 import { type Address, type ChannelRow, channels, pushIdentity } from './tables.ts';
 
 const RETRY_MS = [10_000, 60_000, 600_000];
+/** How long a shutdown waits for the messages that are on their way. */
+const CLOSE_MS = 3000;
 const TEST: Notice = { kind: 'approval', title: 'Crewdeck', body: 'Notifications reach you here.', path: '/' };
 
 const view = ({ address, deviceId: _, ...channel }: ChannelRow): Channel => ({
@@ -18,6 +20,7 @@ const view = ({ address, deviceId: _, ...channel }: ChannelRow): Channel => ({
 export function createChannels(store: Store, clock: Clock, secrets: Secrets, hubUrl: () => string) {
   const { db } = store;
   let closed = false;
+  const underWay = new Set<Promise<unknown>>();
   const all = () => db.select().from(channels).all();
   const find = (id: string) => db.select().from(channels).where(eq(channels.id, id)).get();
   const seal = (address: Address) => secrets.seal(address);
@@ -138,14 +141,19 @@ export function createChannels(store: Store, clock: Clock, secrets: Secrets, hub
     broadcast(notices: Notice[]): void {
       for (const channel of all()) {
         const [first, ...rest] = notices.filter(({ kind }) => channel.kinds.includes(kind));
-        if (first) send(channel, [first, ...rest], RETRY_MS).catch(reportFault);
+        if (!first) continue;
+        const sent: Promise<unknown> = send(channel, [first, ...rest], RETRY_MS)
+          .catch(reportFault)
+          .finally(() => underWay.delete(sent));
+        underWay.add(sent);
       }
     },
     forgetDevice(deviceId: string): void {
       if (db.delete(channels).where(eq(channels.deviceId, deviceId)).run().changes > 0) changed();
     },
-    close(): void {
+    async close(): Promise<void> {
       closed = true;
+      await within(systemClock, CLOSE_MS, Promise.all(underWay));
     },
   };
 }

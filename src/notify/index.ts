@@ -117,10 +117,12 @@ export function createNotifier({ store, clock, secrets, sessions, hubUrl }: Depe
       else gazes.set(connection, path);
       schedule();
     },
-    close(): void {
-      pending = [];
+    /** Sends what is still gathering, at once. */
+    close(): Promise<void> {
       cancelTimer?.();
-      channels.close();
+      flush();
+      pending = [];
+      return channels.close();
     },
   };
 }

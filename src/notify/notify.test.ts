@@ -63,6 +63,14 @@ test('notices are batched, leave out what has been answered or not asked for, an
   ]);
 });
 
+test('what is still gathering at a shutdown is sent', async () => {
+  const deck = await openNotified();
+  await deck.call('channel.addWebhook', { url: `http://${deck.host}` });
+  await deck.turn(await deck.agent('broken'), [{ fail: 'The key was refused.' }]);
+  const [post] = await Promise.all([deck.next(), deck.close()]);
+  expect(post.json()).toMatchObject({ title: 'broken failed', body: 'The key was refused.' });
+});
+
 test('a budget, a reached goal and a paused orchestrator are notified, each leading to its view', async () => {
   const deck = await openNotified();
   await deck.call('channel.addWebhook', { url: `http://${deck.host}`, kinds: ['budget', 'goal', 'paused'] });

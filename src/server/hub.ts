@@ -229,7 +229,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       await panels.close();
       (await live)?.close();
       for (const server of servers.all) server.closeAllConnections();
-      notifier.close();
+      await notifier.close();
       await providers.close();
       // What is being recorded gets to finish; a hook that hangs does not.
       await within(systemClock, FINISH_MS, changes.close());
