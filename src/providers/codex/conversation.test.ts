@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { heldReply } from '../../../tests/fake-model/index.ts';
 import { openCodex } from '../../../tests/support/codex.ts';
 import { writeFiles } from '../../../tests/support/world.ts';
 
@@ -25,6 +26,16 @@ test('thinking, text and command output stream, and a message steers the turn', 
     { type: 'thinking', text: 'Let me see.' },
     { type: 'text', text: 'Half done.', streaming: false },
   ]);
+
+  // One that a stop overtakes is in the conversation all the same, and neither is there twice.
+  const stopped = play(heldReply('Never finished'));
+  await shown(({ text }) => text === 'Never finished');
+  await deck.send(id, 'Mind the docs', { steer: true });
+  await shown(({ text }) => text === 'Mind the docs');
+  await deck.call('session.stop', { id });
+  await stopped;
+  await play();
+  expect(model.requests.at(-1).raw.match(/Mind the (tests|docs)/g)).toEqual(['Mind the tests', 'Mind the docs']);
 });
 
 test.each([null, 'gpt-5.5'])('%s asks questions in act, keeps a to-do list and fills the meter', async (model) => {

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { systemClock } from '../../store/index.ts';
 import type { AgentPort, ReportedWindow, TurnOutcome } from '../driver.ts';
 import { Calls } from './calls.ts';
@@ -44,6 +45,8 @@ export class Conversation implements ThreadListener {
   openQuestions = 0;
   /** Answers that came after the turn that asked. */
   readonly lateAnswers: string[] = [];
+  /** Steering messages that Codex has taken and has not yet put before the model, by their client id. */
+  readonly unread = new Map<string, UserInput[]>();
   private readonly subagents = new Map<string, { callId: string; model: string; sandbox: Sandbox | undefined }>();
   private readonly unloaded = new Set<string>();
   private readonly items = new Items(this);
@@ -144,10 +147,26 @@ export class Conversation implements ThreadListener {
     await this.until(() => this.turns.get(this.id) !== '');
     const expectedTurnId = this.turns.get(this.id);
     if (!expectedTurnId || this.outcome) return false;
-    return this.server.call('turn/steer', { threadId: this.id, expectedTurnId, input }).then(
+    const clientUserMessageId = randomUUID();
+    this.unread.set(clientUserMessageId, input);
+    return this.server.call('turn/steer', { threadId: this.id, expectedTurnId, input, clientUserMessageId }).then(
       () => true,
-      () => false,
+      () => !this.unread.delete(clientUserMessageId),
     );
+  }
+
+  /** A turn that is cut short drops the steering messages that it has not come to. They go into the thread instead. */
+  async keepUnread(): Promise<void> {
+    const items = [...this.unread.values()].map((input) => ({
+      type: 'message',
+      role: 'user',
+      content: input.map((part) => ({
+        type: 'input_text',
+        text: part.type === 'text' ? part.text : `Attached: ${part.path}`,
+      })),
+    }));
+    this.unread.clear();
+    if (items.length > 0) await this.server.tell('thread/inject_items', { threadId: this.id, items });
   }
 
   /** Questions that the model does not wait for. It expects the answers as a message. */

@@ -75,6 +75,9 @@ export class Items {
         if (ended && item.questions?.length) talk.askAside(item.questions);
         else if (ended) this.endText(threadId, item.id, 'text', item.text);
         return;
+      case 'userMessage':
+        talk.unread.delete(item.clientId ?? '');
+        return;
       case 'reasoning':
         if (ended) this.endText(threadId, item.id, 'thinking', item.summary.join('\n\n'));
         return;

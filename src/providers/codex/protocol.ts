@@ -17,7 +17,7 @@ export type Item = { id: string } & (
       phase: 'commentary' | 'final_answer' | null;
       questions: { title: string; options: string[] | null }[] | null;
     }
-  | { type: 'userMessage'; content: { type: string; text?: string }[] }
+  | { type: 'userMessage'; clientId: string | null; content: { type: string; text?: string }[] }
   | { type: 'reasoning'; summary: string[] }
   | { type: 'plan'; text: string }
   | {

@@ -11,6 +11,7 @@ export async function settle(talk: Conversation): Promise<TurnOutcome> {
   const cutShort = () => talk.outcome?.type !== 'completed';
   const waiting = () => talk.openQuestions > 0 || calls.all.some(({ stage }) => stage === 'gating');
   await talk.until(() => turns.size === 0 && (cutShort() || !waiting()));
+  await talk.keepUnread();
 
   const unfinished = () =>
     calls.all.some(({ request, stage, clearedLate }) =>
