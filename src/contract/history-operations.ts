@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { id, mutation, name, query } from './define.ts';
 import { exportFormats, type PastConversations, type RewindResult } from './history.ts';
-import type { Session } from './session.ts';
+import { approvalSettings, modes, type Session } from './session.ts';
 
 export const historyOperations = {
   'history.list': query<PastConversations>('List the conversations that Claude Code and Codex have saved')({
@@ -31,6 +31,9 @@ export const historyOperations = {
     id,
     provider: id,
     model: name.nullish(),
+    /** These two stay as they are, unless given. */
+    mode: z.enum(modes).optional(),
+    approval: z.enum(approvalSettings).optional(),
     summary: z.string().trim().min(1, 'must not be empty').max(200_000).optional(),
   }),
   'session.terminal': mutation<{ command: string; variables: string[] }>(

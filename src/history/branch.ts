@@ -56,7 +56,8 @@ async function footingFor(
     });
   // An imported turn has no end item, and dates from before the agent was given Crewdeck's instructions.
   const instructed = kept.some(({ type }) => type === 'turn_end');
-  if (nativeId) return { nativeId, briefing: instructed ? FILES_MOVED_ON : `${INSTRUCTIONS}\n${FILES_MOVED_ON}`, notice: what };
+  if (nativeId)
+    return { nativeId, briefing: instructed ? FILES_MOVED_ON : `${INSTRUCTIONS}\n${FILES_MOVED_ON}`, notice: what };
   return {
     nativeId: null,
     briefing: handOverNote(summarise(kept)),
@@ -64,7 +65,7 @@ async function footingFor(
   };
 }
 
-type Changes = Pick<Session, 'title'> & Partial<Pick<Session, 'providerId' | 'model' | 'effort'>>;
+type Changes = Pick<Session, 'title'> & Partial<Pick<Session, 'providerId' | 'model' | 'effort' | 'mode' | 'approval'>>;
 
 function copy(context: Context, session: Session, items: Item[], changes: Changes, footing: Footing): Session {
   const { store, sessions, past } = context;
@@ -89,13 +90,16 @@ export async function fork(context: Context, { id, before, title }: ParsedInput<
 export const summaryOf = ({ sessions, past }: Context, id: string): string =>
   summarise(past.itemsOf(id), sessions.get(id).todos);
 
-export function handOver(context: Context, { id, provider, model, summary }: ParsedInput<'session.handOver'>): Session {
+export function handOver(
+  context: Context,
+  { id, provider, summary, ...setup }: ParsedInput<'session.handOver'>,
+): Session {
   const session = context.sessions.get(id);
   const providerId = context.providers.get(provider).id;
   assertAtRest(context, id);
   const briefing = handOverNote(summary ?? summaryOf(context, id));
   if (!briefing) throw new Refusal('conflict', 'id: this session has nothing to hand over yet.', 'id');
-  const changes = { title: titled(session, providerId), providerId, model, effort: null };
+  const changes = { title: titled(session, providerId), providerId, model: null, effort: null, ...setup };
   const notice = `Handed over from ${session.providerId} to ${providerId}. The agent gets a summary with your next message.`;
   return copy(context, session, context.past.itemsOf(id), changes, { nativeId: null, briefing, notice });
 }
@@ -111,7 +115,9 @@ export async function rewind(
     throw new Refusal('conflict', `id: others rely on what a ${session.kind} has said. Fork it instead.`, 'id');
   assertAtRest(context, id);
   const items = past.itemsOf(id);
-  const { n, at, text, attachments } = findMessage(items, messageId, 'messageId');
+  const { n, at, turnId, text, attachments } = findMessage(items, messageId, 'messageId');
+  // A ChangeSet has the time of its turn's start, which is a moment before its message's.
+  const time = past.turnsOf(id).find((turn) => turn.id === turnId)?.startedAt ?? at;
   const family = (parent: string): string[] => [
     parent,
     ...sessions.childrenOf(parent).flatMap((child) => family(child.id)),
@@ -119,7 +125,7 @@ export async function rewind(
 
   rewinding.add(id);
   try {
-    const since = { sessionIds: family(id), folderId: session.folderId, time: at, confirmed };
+    const since = { sessionIds: family(id), folderId: session.folderId, time, confirmed };
     const reverted = revert ? await changes.revertSince(since) : null;
     if (reverted && reverted.status !== 'done') return reverted;
     // Its tasks and subagents would report on work that it no longer knows.

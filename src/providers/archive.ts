@@ -27,5 +27,5 @@ export interface Archive {
   /** Saves a copy that ends with the mark `at`, and gives its id. */
   fork(nativeId: string, at: string): Promise<string>;
   /** What resumes it in a terminal. `env` says where the program keeps its files, and holds no secret. */
-  terminal(nativeId: string): { words: string[]; env: Record<string, string | undefined> };
+  terminal(nativeId: string, writes: boolean): { words: string[]; env: Record<string, string | undefined> };
 }

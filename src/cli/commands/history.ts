@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { beginsTurn, exportFormats, type Input, Refusal } from '../../contract/index.ts';
+import { approvalSettings, beginsTurn, exportFormats, type Input, modes, Refusal } from '../../contract/index.ts';
 import { type Globals, onHub, textArgument, wholeNumber } from '../action.ts';
 import { inFolder } from '../agent-flags.ts';
 import { describeRevert } from '../describe-changes.ts';
@@ -95,18 +95,22 @@ export function addHistoryCommands(program: Command, session: Command): void {
   onOne('handover', 'continue in a new session on another provider, and print its id')
     .requiredOption('--provider <provider>', 'who takes over')
     .option('--model <model>', 'see `crewdeck provider models`')
+    .addOption(new Option('--mode <mode>', "by default the session's").choices(modes))
+    .addOption(new Option('--approval <setting>', "by default the session's").choices(approvalSettings))
     .option('--summary <text>', 'your own summary, or - to read it from standard input')
     .action(
       onHub(
         async (
           call,
-          { provider, model, summary }: { provider: string; model?: string; summary?: string },
+          { provider, model, mode, approval, summary }: Omit<Input<'session.handOver'>, 'id'>,
           id: string,
         ) => {
           const next = await call('session.handOver', {
             id,
             provider,
             model,
+            mode,
+            approval,
             summary: summary && (await textArgument(summary)),
           });
           return [next, next.id];

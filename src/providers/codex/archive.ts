@@ -66,6 +66,7 @@ function turnOf({ id, items, startedAt }: SavedTurn, { path, updatedAt }: Saved)
   return { end: id, items: items.flatMap((item) => itemOf(item, item.startedAtMs ?? at, path)) };
 }
 
+/** A thread names Crewdeck's permission profile, and without that Codex loads it only if it is given a sandbox. */
 export const createArchive = (host: Host): Archive => ({
   list: () =>
     host.using(async (server) => {
@@ -91,12 +92,25 @@ export const createArchive = (host: Host): Archive => ({
     // A fork is born loaded, and a loaded thread ignores the configuration that it is resumed with: Crewdeck's hook
     // and sandbox. So it is made on a server of its own, which ends at once.
     const { thread } = await new Host(host.options).using((server) =>
-      server.call('thread/fork', { threadId, lastTurnId, excludeTurns: true, deferGoalContinuation: true }),
+      server.call('thread/fork', {
+        threadId,
+        lastTurnId,
+        sandbox: 'read-only',
+        excludeTurns: true,
+        deferGoalContinuation: true,
+      }),
     );
     return thread.id;
   },
-  terminal: (id) => ({
-    words: [host.options.command ?? 'codex', ...host.options.args, 'resume', id],
+  terminal: (id, writes) => ({
+    words: [
+      host.options.command ?? 'codex',
+      ...host.options.args,
+      'resume',
+      id,
+      '--sandbox',
+      writes ? 'workspace-write' : 'read-only',
+    ],
     env: { CODEX_HOME: host.options.env.CODEX_HOME },
   }),
 });

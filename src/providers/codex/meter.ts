@@ -34,9 +34,7 @@ export class Meter {
   /** `current`: it is of the running turn, and not the total that Codex repeats on resuming. */
   main(threadId: string, model: string, { total, last, modelContextWindow: max }: TokenUsage, current: boolean): void {
     this.used = last.totalTokens;
-    if (current && this.past?.has(threadId) === false)
-      this.writeOff({ key: threadId, model, tokens: tokensOf(total, tokensOf(last)) });
-    this.report(threadId, model, total, !current);
+    this.report(threadId, model, { total, last }, !current);
     this.port.emit({ type: 'context', used: this.used, max });
   }
 
@@ -45,7 +43,7 @@ export class Meter {
     for (const rollout of rollouts) {
       this.rollouts.add(rollout);
       const usage = await recordedUsage(rollout);
-      if (usage && !this.subagents.has(usage.threadId)) this.report(usage.threadId, usage.model, usage.total, earlier);
+      if (usage && !this.subagents.has(usage.threadId)) this.report(usage.threadId, usage.model, usage, earlier);
     }
   }
 
@@ -62,11 +60,19 @@ export class Meter {
   }
 
   /** Either source may lag behind the other, and the hub takes a total that fell for a new one. */
-  private report(key: string, model: string, total: TokenCount, earlier: boolean): void {
+  private report(
+    key: string,
+    model: string,
+    { total, last }: Pick<TokenUsage, 'total' | 'last'>,
+    earlier: boolean,
+  ): void {
     const sum = total.inputTokens + total.outputTokens;
     if (sum <= (this.highest.get(key) ?? 0)) return;
     this.highest.set(key, sum);
     const counter = { key, model, tokens: tokensOf(total) };
+    // A fork says nothing of what it has inherited until its first request.
+    if (!earlier && this.past?.has(key) === false)
+      this.writeOff({ key, model, tokens: tokensOf(total, tokensOf(last)) });
     if (!earlier) this.past = undefined;
     if (this.past) this.writeOff(counter);
     else this.port.emit({ type: 'usage', counters: [counter] });

@@ -46,20 +46,23 @@ export async function foreseeEscalation(
   };
 }
 
+const countOf = (count: Record<string, number>): TokenCount => ({
+  totalTokens: count.total_tokens ?? 0,
+  inputTokens: count.input_tokens ?? 0,
+  cachedInputTokens: count.cached_input_tokens ?? 0,
+  cacheWriteInputTokens: count.cache_write_input_tokens,
+  outputTokens: count.output_tokens ?? 0,
+});
+
 /** A thread's total as of its last model request. The protocol reports one only after that request's tools have run. */
 export async function recordedUsage(
   rollout: string,
-): Promise<{ threadId: string; model: string; total: TokenCount } | undefined> {
-  type Entry = { thread_id: string; model: string; thread_token_usage?: Record<string, number> };
+): Promise<{ threadId: string; model: string; total: TokenCount; last: TokenCount } | undefined> {
+  type Entry = { thread_id: string; model: string } & Partial<
+    Record<'usage' | 'thread_token_usage', Record<string, number>>
+  >;
   const [entry] = await latest<Entry>(rollout, /"type":"token_usage_record"/);
-  const count = entry?.thread_token_usage;
-  if (!entry || !count) return undefined;
-  const total = {
-    totalTokens: count.total_tokens ?? 0,
-    inputTokens: count.input_tokens ?? 0,
-    cachedInputTokens: count.cached_input_tokens ?? 0,
-    cacheWriteInputTokens: count.cache_write_input_tokens,
-    outputTokens: count.output_tokens ?? 0,
-  };
-  return { threadId: entry.thread_id, model: entry.model, total };
+  if (!entry?.thread_token_usage) return undefined;
+  const [total, last] = [countOf(entry.thread_token_usage), countOf(entry.usage ?? {})];
+  return { threadId: entry.thread_id, model: entry.model, total, last };
 }

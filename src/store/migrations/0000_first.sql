@@ -264,6 +264,12 @@ CREATE TABLE `folders` (
 CREATE UNIQUE INDEX `folders_name_unique` ON `folders` (`name`);--> statement-breakpoint
 CREATE UNIQUE INDEX `folders_remote_path` ON `folders` (`connection_id`,`path`);--> statement-breakpoint
 CREATE UNIQUE INDEX `folders_local_path` ON `folders` (`path`) WHERE "folders"."connection_id" is null;--> statement-breakpoint
+CREATE TABLE `briefings` (
+	`session_id` text PRIMARY KEY NOT NULL,
+	`text` text NOT NULL,
+	FOREIGN KEY (`session_id`) REFERENCES `sessions`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
 CREATE TABLE `layouts` (
 	`name` text PRIMARY KEY NOT NULL,
 	`state` text NOT NULL
@@ -518,6 +524,7 @@ CREATE TABLE `sessions` (
 	`approval` text DEFAULT 'review' NOT NULL,
 	`step_budget` integer,
 	`native_id` text,
+	`adopted` integer DEFAULT false NOT NULL,
 	`reported_model` text,
 	`told_mode` text DEFAULT 'act' NOT NULL,
 	`last_turn` text,
@@ -549,6 +556,7 @@ CREATE TABLE `turns` (
 	`status` text NOT NULL,
 	`failure` text,
 	`first_item` integer NOT NULL,
+	`bookmark` text,
 	`cost_usd` real DEFAULT 0 NOT NULL,
 	`tokens` integer DEFAULT 0 NOT NULL,
 	`unpriced_tokens` integer DEFAULT 0 NOT NULL,

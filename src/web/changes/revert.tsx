@@ -53,15 +53,16 @@ export function confirmInferred(
   ));
 }
 
+export function toastReverted(result: Extract<RevertResult, { status: 'done' }>, hunk = false): void {
+  const skipped = result.skipped.map(({ path }) => path);
+  const left = skipped.length > 0 ? ` Left alone as uncertain: ${named(skipped)}.` : '';
+  toast(`Reverted ${hunk ? 'a hunk of ' : ''}${named(result.files)}.${left}`, { undo: () => undo(result.revertId) });
+}
+
 function settle(input: Input<'changes.revert'>, result: RevertResult): void {
   if (result.status === 'conflict') showConflict('This cannot be reverted', result);
-  else if (result.status === 'done') {
-    const skipped = result.skipped.map(({ path }) => path);
-    const left = skipped.length > 0 ? ` Left alone as uncertain: ${named(skipped)}.` : '';
-    toast(`Reverted ${input.hunk ? 'a hunk of ' : ''}${named(result.files)}.${left}`, {
-      undo: () => undo(result.revertId),
-    });
-  } else {
+  else if (result.status === 'done') toastReverted(result, !!input.hunk);
+  else {
     confirmInferred(input.hunk ? 'this hunk' : counted(result.files.length, 'file'), result, async () =>
       settle(input, await call('changes.revert', { ...input, confirmed: true })),
     );

@@ -2,7 +2,8 @@ import { Archive, Ellipsis, FileDiff, Folder, Footprints, Gauge, ListMinus, List
 import { useState } from 'react';
 import type { Session } from '../../contract/index.ts';
 import { isComposing } from '../composer/keys.ts';
-import { act, call, useFolder } from '../data/api.ts';
+import { act, call, useFolder, useOperation } from '../data/api.ts';
+import { HistoryItems } from '../history/index.tsx';
 import { BackToCard } from '../projects/elsewhere.tsx';
 import { setArchived } from '../sessions/actions.tsx';
 import { openView } from '../shell/navigation.ts';
@@ -80,6 +81,7 @@ function StepBudget({ session: { id, stepBudget }, onClose }: { session: Session
 function Actions({ session }: { session: Session }) {
   const { id, onBoard, stepBudget } = session;
   const [budgeting, setBudgeting] = useState(false);
+  const provider = useOperation('provider.list', {}).data?.find((other) => other.id === session.providerId);
   const [limiting, setLimiting] = useState(false);
   return (
     <>
@@ -104,6 +106,7 @@ function Actions({ session }: { session: Session }) {
         )}
         <ConnectionsItem session={session} />
         <TeamItems session={session} />
+        <HistoryItems session={session} kind={provider?.kind} />
         <MenuSeparator />
         <MenuItem icon={Archive} onClick={() => setArchived(session, true)}>
           {session.turn ? 'Stop and archive' : 'Archive'}

@@ -104,6 +104,7 @@ export function ItemList({ sessionId, transcript, root }: Props) {
                   <ItemView
                     {...row}
                     root={root}
+                    sessionId={sessionId}
                     onToggle={toggle}
                     continues={index === rows.length - 1 ? sessionId : undefined}
                   />

@@ -11,6 +11,7 @@ import {
 } from 'lucide-react';
 import type { Session } from '../../contract/index.ts';
 import { act, call } from '../data/api.ts';
+import { ExportItems } from '../history/index.tsx';
 import { openView } from '../shell/navigation.ts';
 import { IconButton } from '../ui/button.tsx';
 import { FormDialog, RenameDialog } from '../ui/form.tsx';
@@ -58,6 +59,8 @@ export function SessionMenu({ session, onAsk }: { session: Session; onAsk(asking
       <MenuItem icon={archived ? ArchiveRestore : Archive} onClick={() => setArchived(session, !archived)}>
         {archived ? 'Restore' : session.turn ? 'Stop and archive' : 'Archive'}
       </MenuItem>
+      <MenuSeparator />
+      <ExportItems id={id} />
       <MenuSeparator />
       <MenuItem icon={Trash2} danger onClick={() => onAsk({ about: 'delete', session })}>
         Delete…

@@ -3,6 +3,7 @@ import { useState } from 'react';
 import type { Session } from '../../contract/index.ts';
 import { useOperation } from '../data/api.ts';
 import { useBoard } from '../data/live.ts';
+import { ImportButton } from '../history/index.tsx';
 import { newAgentOpen } from '../shell/navigation.ts';
 import { Button } from '../ui/button.tsx';
 import { fieldClass } from '../ui/classes.ts';
@@ -69,7 +70,7 @@ export default function SessionsView() {
 
   return (
     <div className="flex h-full flex-col bg-surface">
-      <div className="flex items-center gap-3 border-b px-3 py-2">
+      <div className="flex items-center @lg:gap-3 gap-2 border-b px-3 py-2">
         <input
           type="search"
           aria-label="Filter sessions"
@@ -82,6 +83,7 @@ export default function SessionsView() {
         <span className="ml-auto @lg:block hidden pr-1 text-muted text-xs">
           {sessions && `${sessions.length} ${sessions.length === 1 ? 'session' : 'sessions'}`}
         </span>
+        <ImportButton />
       </div>
       {archived && <Problem text={archive.error?.message} />}
       {sessions?.length === 0 && (

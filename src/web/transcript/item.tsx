@@ -1,6 +1,7 @@
 import { Brain, Info, TriangleAlert } from 'lucide-react';
 import { memo } from 'react';
-import { formatTokens, type Item, oneLine } from '../../contract/index.ts';
+import { beginsTurn, formatTokens, type Item, oneLine } from '../../contract/index.ts';
+import { MessageActions } from '../history/index.tsx';
 import { RelayedMessage, UserText } from '../team/message.tsx';
 import { cx } from '../ui/classes.ts';
 import { CopyButton } from '../ui/copy-button.tsx';
@@ -14,7 +15,11 @@ import type { Row } from './rows.ts';
 import { ToolCallView } from './tool-call.tsx';
 import { TurnEndView } from './turn-end.tsx';
 
-function MessageView({ item, terse }: { item: Extract<Item, { type: 'message' }>; terse?: boolean }) {
+function MessageView({
+  item,
+  terse,
+  sessionId,
+}: { item: Extract<Item, { type: 'message' }> } & Pick<Props, 'terse' | 'sessionId'>) {
   const { from } = item;
   if (from.type !== 'user') {
     return (
@@ -25,10 +30,11 @@ function MessageView({ item, terse }: { item: Extract<Item, { type: 'message' }>
   }
   const note = item.steered && 'Sent during the turn';
   return (
-    <div className={terse ? 'py-1' : 'pt-3 pb-2'}>
+    <div className={cx('group flex items-end justify-end gap-1', terse ? 'py-1' : 'pt-3 pb-2')}>
+      {sessionId && beginsTurn(item) && <MessageActions sessionId={sessionId} message={item} />}
       <div
         title={new Date(item.at).toLocaleString()}
-        className={cx('ml-auto w-fit max-w-[88%] space-y-1.5 rounded-xl bg-hover px-3', terse ? 'py-1' : 'py-2')}
+        className={cx('min-w-0 max-w-[88%] space-y-1.5 rounded-xl bg-hover px-3', terse ? 'py-1' : 'py-2')}
       >
         <p className={note ? 'text-muted text-xs' : 'sr-only'}>{note || 'You'}</p>
         <Attachments list={item.attachments} />
@@ -56,14 +62,16 @@ interface Props extends Omit<Row, 'depth'> {
   root?: string;
   /** The session's id, on the last item only. */
   continues?: string;
+  /** Given where a message offers to fork and rewind. */
+  sessionId?: string;
   terse?: boolean;
 }
 
-export const ItemView = memo(({ item, open, nested, onToggle, root, continues, terse }: Props) => {
+export const ItemView = memo(({ item, open, nested, onToggle, root, continues, sessionId, terse }: Props) => {
   const toggle = { open, onToggle: () => onToggle(item.n, !open) };
   switch (item.type) {
     case 'message':
-      return <MessageView item={item} terse={terse} />;
+      return <MessageView item={item} sessionId={sessionId} terse={terse} />;
     case 'text':
       return (
         <div className={cx('group relative', terse ? 'py-1' : 'py-1.5')}>

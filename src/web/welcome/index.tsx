@@ -2,6 +2,7 @@ import { Check, FolderPlus, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useOperation } from '../data/api.ts';
 import { useFolderDialogs } from '../folders/index.tsx';
+import { ImportButton } from '../history/index.tsx';
 import { CheckAgain, Checks } from '../settings/checks.tsx';
 import { Section } from '../settings/section.tsx';
 import { newAgentOpen } from '../shell/navigation.ts';
@@ -55,6 +56,10 @@ export default function Welcome() {
             To look around first, run <code className="select-all font-mono text-ink text-xs">crewdeck demo</code>:
             scripted agents in a sample folder, with no key needed.
           </p>
+        </div>
+        <div className="flex items-center gap-3">
+          <p className="min-w-0 flex-1 text-muted">Or go on with a conversation from Claude Code or Codex.</p>
+          <ImportButton />
         </div>
         <Section title="On this machine" about="One working provider is enough." action={<CheckAgain />}>
           <Checks />
