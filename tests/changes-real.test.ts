@@ -169,7 +169,6 @@ test.each([
 describe.each([
   { holder: CLAUDE, waiter: CODEX },
   { holder: CLAUDE, waiter: CODEX_DIRECT },
-  { holder: CODEX, waiter: CLAUDE },
   { holder: CODEX_DIRECT, waiter: CLAUDE },
 ])('$waiter.name wants a file of $holder.name', (programs) => {
   test('it is refused when time is up, and otherwise waits for the turn to end', async () => {

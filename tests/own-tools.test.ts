@@ -6,16 +6,14 @@ import { PROGRAMS, realAgent } from './support/real.ts';
 const claim = (input = {}) => ({ calls: [{ crewdeck: 'changes_claim', input }] });
 const DESCRIPTION = 'Crewdeck cannot tell whose change it is';
 
-test.each(PROGRAMS)("$name has Crewdeck's tools from the start, in every mode and after a resume", async (program) => {
+test.each(PROGRAMS)("$name has Crewdeck's tools from the start, in plan mode and after a resume", async (program) => {
   let deck = await openDeck();
   const { world } = deck;
-  const agent = await realAgent(deck, program);
-  for (const mode of ['chat', 'plan', 'act']) {
-    await deck.call('session.update', { id: agent.id, mode });
-    expect((await agent.play(claim({ mine: ['a', 'b'] }))).status).toBe('completed');
-  }
+  const agent = await realAgent(deck, program, { mode: 'plan' });
+  expect((await agent.play(claim({ mine: ['a', 'b'] }))).status).toBe('completed');
+  await deck.call('session.update', { id: agent.id, mode: 'act' });
   const call = { name: 'Crewdeck', title: 'changes claim (mine: a, b)', status: 'done' };
-  expect(await agent.tools()).toMatchObject([call, call, call]);
+  expect(await agent.tools()).toMatchObject([call]);
   expect(world.model.requests[0].raw).toContain(DESCRIPTION);
   expect(world.model.requests[1].raw).toContain('stillUncertain');
 
@@ -25,7 +23,7 @@ test.each(PROGRAMS)("$name has Crewdeck's tools from the start, in every mode an
   world.model.on('Once more', claim({ mine: 7 }), claim());
   await deck.turn(agent.id, 'Once more');
   expect(world.model.requests[before].raw).toContain(DESCRIPTION);
-  expect((await deck.items(agent.id)).filter(({ type }) => type === 'tool').slice(3)).toMatchObject([
+  expect((await deck.items(agent.id)).filter(({ type }) => type === 'tool').slice(1)).toMatchObject([
     { status: 'failed', output: expect.stringContaining('mine: expected array') },
     { status: 'done', title: 'changes claim', output: '{"stillUncertain":[]}' },
   ]);

@@ -10,17 +10,14 @@ export interface Abilities {
   gated: boolean;
   /** Whether a message can join a running turn. */
   steers: boolean;
-  /** What is missing, in sentences for the user. */
-  limits: string[];
 }
 
-const ACP_LIMIT = 'It cannot be steered during a turn, and learns why a call was denied only after its reply.';
-const UNGATED =
-  'This agent decides for itself when to ask, so it runs only in act and instant, and can change anything with your full rights.';
+export const UNGATED =
+  'It decides for itself when to ask, so it runs only in act and instant, and can change anything with your full rights.';
 
 export function abilitiesOf({ kind, preset }: Pick<Provider, 'kind' | 'preset'>): Abilities {
-  const all = { modes, approvals: approvalSettings, gated: true, steers: true, limits: [] };
-  if (kind !== 'acp') return all;
-  if (preset) return { ...all, steers: false, limits: [ACP_LIMIT] };
-  return { modes: ['act'], approvals: ['instant'], gated: false, steers: false, limits: [UNGATED, ACP_LIMIT] };
+  const steers = kind !== 'acp';
+  return kind === 'acp' && !preset
+    ? { modes: ['act'], approvals: ['instant'], gated: false, steers }
+    : { modes, approvals: approvalSettings, gated: true, steers };
 }

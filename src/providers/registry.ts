@@ -14,6 +14,7 @@ import {
   type Provider,
   type ProviderKind,
   Refusal,
+  UNGATED,
 } from '../contract/index.ts';
 import { expandHome } from '../folders/index.ts';
 import { reportFault, type Store, unlessInUse } from '../store/index.ts';
@@ -141,9 +142,9 @@ export function createProviders(
   /** Refuses a set-up whose mode or approval setting cannot be enforced on its provider. */
   function assertEnforced(setup: { providerId: string; mode?: Mode; approval?: ApprovalSetting }): void {
     const { providerId, mode = 'act', approval = 'review' } = setup;
-    const { modes, approvals, limits } = abilitiesOf(row(providerId));
+    const { modes, approvals } = abilitiesOf(row(providerId));
     const refuse = (field: string, value: string) =>
-      new Refusal('invalid', `${field}: ${value} cannot be enforced on ${providerId}. ${limits[0]}`, field);
+      new Refusal('invalid', `${field}: ${value} cannot be enforced on ${providerId}. ${UNGATED}`, field);
     if (!modes.includes(mode)) throw refuse('mode', mode);
     if (!approvals.includes(approval)) throw refuse('approval', approval);
   }

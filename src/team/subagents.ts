@@ -1,4 +1,4 @@
-import { type Handlers, type ParsedInput, Refusal, type Session } from '../contract/index.ts';
+import { abilitiesOf, type Handlers, type ParsedInput, Refusal, type Session } from '../contract/index.ts';
 import { quote, withinParent } from '../sessions/index.ts';
 import type { Context } from './context.ts';
 import { countCreation, spawnsOf } from './creations.ts';
@@ -36,6 +36,10 @@ export function inherited({ providers }: Context, maker: Session, wanted: { prov
       `provider: there is no "${providerId}". Use one of: ${known.join(', ')}.`,
       'provider',
     );
+  }
+  if (providerId !== maker.providerId && !abilitiesOf(providers.get(providerId)).gated) {
+    const message = `provider: ${providerId} may act without asking, so only the user can start it.`;
+    throw new Refusal('forbidden', message, 'provider');
   }
   const same = providerId === maker.providerId && !wanted.model;
   const { model, effort } = same ? maker : { model: wanted.model, effort: null };

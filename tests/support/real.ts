@@ -5,6 +5,9 @@ import type { Deck } from './deck.ts';
 export const CLAUDE = { name: 'Claude', provider: 'claude' };
 export const CODEX = { name: 'Codex in code mode', provider: 'codex' };
 export const CODEX_DIRECT = { name: 'Codex with direct tools', provider: 'codex', model: 'gpt-5.5' };
+export const GEMINI = { name: 'Gemini CLI', provider: 'gemini' };
+export const addGemini = (deck: Pick<Deck, 'call'>) =>
+  deck.call('provider.add', { id: 'gemini', kind: 'acp', preset: 'gemini' });
 export const PROGRAMS = [CLAUDE, CODEX, CODEX_DIRECT];
 
 /** A session of a real agent program, titled with the program's name. */

@@ -60,6 +60,7 @@ export function orchestratorHandlers(context: Dependencies, records: Records, st
             createdAt: now,
           })
           .run();
+        providers.assertEnforced(records.row(id));
         records.touch(id);
         return view(id);
       });
@@ -80,6 +81,7 @@ export function orchestratorHandlers(context: Dependencies, records: Records, st
           watched: watchList(before, watched),
           schedule,
         });
+        providers.assertEnforced(records.row(id));
         if (Object.keys(plain).length > 0) passDown(before, records.row(id));
         if (paused) status.pause(records.row(id), null);
         if (paused === false) status.resume(records.row(id));

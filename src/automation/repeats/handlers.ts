@@ -31,6 +31,7 @@ export function repeatHandlers({ store, clock, folders, providers, sessions }: D
         slot: plain.paused ? null : nextSlot(schedule, now),
         createdAt: now,
       };
+      providers.assertEnforced(values);
       return store.transaction(() => {
         repeats.changed();
         return repeats.view(store.db.insert(table).values(values).returning().get());
@@ -55,6 +56,7 @@ export function repeatHandlers({ store, clock, folders, providers, sessions }: D
           .set({ ...changes, ...dependentSettings(before, changes) })
           .where(eq(table.id, id))
           .run();
+        providers.assertEnforced(repeats.row(id));
         repeats.changed();
         return repeats.view(repeats.row(id));
       });

@@ -1,6 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import { type Command, Option } from 'commander';
 import {
+  type AcpPreset,
+  abilitiesOf,
+  acpPresets,
   messageOf,
   type Provider,
   type ProviderKind,
@@ -57,9 +60,10 @@ async function settingsOf({ command, arg, env = [], dotenv, unset = [], concurre
 
 const describe = (providers: Provider[]) =>
   table(
-    providers.map(({ id, kind, concurrency, command, args, envNames }) => ({
+    providers.map(({ id, kind, preset, concurrency, command, args, envNames }) => ({
       id,
-      kind,
+      kind: preset ? `${kind} (${preset})` : kind,
+      modes: abilitiesOf({ kind, preset }).gated ? 'all' : 'act + instant',
       concurrency,
       command: [command ?? '', ...args].join(' '),
       environment: envNames.join(' '),
@@ -79,11 +83,15 @@ export function addProviderCommands(program: Command): void {
       }),
     );
   withProviderFlags(provider.command('add <id>'))
-    .description('add a provider: another account, gateway or local model')
+    .description('add a provider: an ACP agent, or another account, gateway or local model')
     .addOption(new Option('--kind <kind>', 'the kind of program').choices(providerKinds).makeOptionMandatory())
+    .addOption(
+      new Option('--preset <agent>', 'an ACP agent that Crewdeck knows').choices(acpPresets).implies({ kind: 'acp' }),
+    )
     .action(
-      onHub(async (call, flags: ProviderFlags & { kind: ProviderKind }, id: string) => {
-        const added = await call('provider.add', { id, kind: flags.kind, ...(await settingsOf(flags)) });
+      onHub(async (call, flags: ProviderFlags & { kind: ProviderKind; preset?: AcpPreset }, id: string) => {
+        const { kind, preset } = flags;
+        const added = await call('provider.add', { id, kind, preset, ...(await settingsOf(flags)) });
         return [added, describe([added])];
       }),
     );

@@ -12,6 +12,7 @@ import { newId } from '../../store/index.ts';
 import { type CardRow, isFinished } from '../card-records.ts';
 import type { Context } from '../context.ts';
 import { setDependencies } from '../dependencies.ts';
+import { assertEnforced } from '../enforced.ts';
 import { assertOnBranch, repositoryOf } from '../landing/land.ts';
 import { FRESH_TRIES, followSettings, leaveStep, stepsOf } from '../progress.ts';
 import { cardDependencies, cards as cardTable, verifyRuns } from '../tables.ts';
@@ -42,6 +43,7 @@ function change(
     workflow: name,
     ...(plain.blocked === null && card.blocked !== null && FRESH_TRIES),
   });
+  if (provider || workflow) assertEnforced(context, card.projectId);
   if (dependsOn) setDependencies(context, card, dependsOn);
 }
 

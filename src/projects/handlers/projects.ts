@@ -4,6 +4,7 @@ import { Repository } from '../../changes/index.ts';
 import { type Handlers, type ParsedInput, type Project, Refusal } from '../../contract/index.ts';
 import { newId } from '../../store/index.ts';
 import type { Context } from '../context.ts';
+import { assertEnforced } from '../enforced.ts';
 import { copyDirectory } from '../landing/copy.ts';
 import { followSettings } from '../progress.ts';
 import type { ProjectRow } from '../project-records.ts';
@@ -51,6 +52,7 @@ export async function createProject(
       createdAt: clock.now(),
     };
     const row = store.db.insert(projectTable).values(values).returning().get();
+    assertEnforced(context, row.id);
     projects.touch(row.id);
     return projects.view(row);
   });
@@ -79,6 +81,7 @@ export function projectHandlers(context: Context) {
         }),
       );
       if (paused === false) store.db.update(cardTable).set({ crashes: 0 }).where(own).run();
+      assertEnforced(context, id);
       const after = projects.row(id);
       if (after.approval !== before.approval) {
         for (const { workerId } of cards.rows(and(own, isNotNull(cardTable.workerId))))
@@ -106,7 +109,11 @@ export function projectHandlers(context: Context) {
       return null;
     },
     'workflow.list': () => workflows.list(),
-    'workflow.save': (input) => workflows.save(input),
+    'workflow.save': (input) => {
+      const saved = workflows.save(input);
+      for (const { id } of projects.all()) assertEnforced(context, id);
+      return saved;
+    },
     'workflow.remove': ({ name }) => {
       workflows.remove(name);
       return null;

@@ -31,6 +31,8 @@ interface Turn {
   prompting?: Conversation;
   /** The reasons for denials, and whether the model has been told each. */
   denials: Map<string, boolean>;
+  /** opencode asks twice about a call that leaves the folder; the user is asked once. */
+  allowed: Set<string>;
   /** The first call that the program made unasked. */
   unasked?: string;
 }
@@ -60,7 +62,7 @@ export class AcpAgent implements Agent {
   async run(input: TurnInput): Promise<TurnOutcome> {
     const { known } = this.setup;
     const narrator = new Narrator(this.port, this.spec.cwd, known, (title) => this.noteUnasked(turn, title));
-    const turn: Turn = { narrator, abort: new AbortController(), denials: new Map() };
+    const turn: Turn = { narrator, abort: new AbortController(), denials: new Map(), allowed: new Set() };
     this.turn = turn;
     let outcome: TurnOutcome;
     try {
@@ -196,9 +198,14 @@ export class AcpAgent implements Agent {
   private async permit({ toolCall, options }: RequestPermissionRequest, signal: AbortSignal) {
     const { turn } = this;
     if (!turn?.prompting) return CANCELLED;
-    const request = turn.narrator.asks(toolCall);
-    const verdict = await this.port.gate({ ...request, signal: AbortSignal.any([signal, turn.abort.signal]) });
+    const request = await turn.narrator.asks(toolCall);
+    if (!request) return CANCELLED;
+    const key = JSON.stringify([request.callId, request.action]);
+    const verdict = turn.allowed.has(key)
+      ? ({ type: 'allow' } as const)
+      : await this.port.gate({ ...request, signal: AbortSignal.any([signal, turn.abort.signal]) });
     if (turn.abort.signal.aborted) return CANCELLED;
+    if (verdict.type === 'allow' && this.setup.known?.asksEarly) turn.allowed.add(key);
     if (verdict.type === 'deny') {
       turn.narrator.refused(request.callId, verdict.reason);
       if (!turn.denials.has(verdict.reason)) turn.denials.set(verdict.reason, false);

@@ -1,10 +1,9 @@
-import { existsSync } from 'node:fs';
 import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join, sep } from 'node:path';
 import { newId } from '../../store/index.ts';
 import { stringAt, textOf } from './fields.ts';
-import type { Preset } from './preset.ts';
+import { type CallFacts, findUpwards, type Preset } from './preset.ts';
 
 const SYSTEM_POLICIES: Partial<Record<NodeJS.Platform, string>> = {
   linux: '/etc/gemini-cli/policies',
@@ -12,17 +11,35 @@ const SYSTEM_POLICIES: Partial<Record<NodeJS.Platform, string>> = {
   win32: 'C:\\ProgramData\\gemini-cli\\policies',
 };
 
-/** A subagent's requests never reach an ACP client, and Gemini's own plan mode would go on in its own way. */
+/**
+ * A subagent's calls do not reach an ACP client, and plans go through the hub. Under a rule without `argsPattern`,
+ * commands that Gemini takes for safe, such as `cat`, would run unasked.
+ */
 const POLICY = `[[rule]]
 toolName = ["invoke_agent", "enter_plan_mode", "exit_plan_mode"]
 decision = "deny"
 priority = 999
 
 [[rule]]
+toolName = "run_shell_command"
+argsPattern = "."
+decision = "ask_user"
+priority = 0
+
+[[rule]]
 toolName = "*"
 decision = "ask_user"
 priority = 0
 `;
+
+/** By the name with which a call's id begins. */
+const TOOLS = new Map<string, CallFacts>([
+  ['replace', { fitted: true }],
+  ['google_web_search', { tool: 'WebSearch', effect: 'reads' }],
+  ['write_todos', { tool: 'Todos', effect: 'none' }],
+  ['update_topic', { tool: 'Topic', effect: 'none' }],
+  ['activate_skill', { tool: 'Skill', effect: 'none' }],
+]);
 
 async function policiesIn(directory = ''): Promise<string[]> {
   const names = await readdir(directory).catch(() => []);
@@ -38,15 +55,6 @@ async function denials(home: string): Promise<string[]> {
     .filter((table) => /^\s*\[\[\s*rule\s*\]\]/.test(table) && /^\s*decision\s*=\s*["']deny["']/m.test(table));
 }
 
-/** Whether Gemini would take settings or variables from the folder. It looks for the latter in every parent too. */
-function bringsSettings(cwd: string, home: string): boolean {
-  if (cwd !== home && existsSync(join(cwd, '.gemini'))) return true;
-  for (let directory = cwd; directory !== home && directory !== dirname(directory); directory = dirname(directory)) {
-    if (['.env', '.gemini/.env'].some((name) => existsSync(join(directory, name)))) return true;
-  }
-  return false;
-}
-
 export const gemini: Preset = {
   command: 'gemini',
   install: 'npm install -g @google/gemini-cli',
@@ -56,7 +64,8 @@ export const gemini: Preset = {
     const [system] = await policiesIn(SYSTEM_POLICIES[process.platform]);
     if (system) throw new Error(`Gemini CLI cannot be made to ask before each call while ${system} exists.`);
     // It would take the path for a list.
-    if (dataDir.includes(',')) throw new Error("Gemini CLI cannot read a policy from a data folder with a comma in its path.");
+    if (dataDir.includes(','))
+      throw new Error('Gemini CLI cannot read a policy from a data folder with a comma in its path.');
     const home = env.GEMINI_CLI_HOME ?? env.HOME ?? homedir();
     const policy = join(dataDir, 'run', `${newId('policy')}.toml`);
     await mkdir(dirname(policy), { recursive: true });
@@ -64,16 +73,14 @@ export const gemini: Preset = {
     const files = { [`${policy}.deny.toml`]: (await denials(home)).join('\n'), [policy]: POLICY };
     for (const [path, text] of Object.entries(files)) await writeFile(path, text);
     // Where it does not trust the folder, it starts no MCP server at all and reads no GEMINI.md.
-    const harmless = trusted || !bringsSettings(cwd, home);
+    const harmless = trusted || !findUpwards(cwd, home, ['.gemini', '.env']);
     return {
-      args: [
-        '--acp',
-        '--approval-mode=default',
-        ...Object.keys(files).map((path) => `--admin-policy=${path}`),
-      ],
+      args: ['--acp', '--approval-mode=default', ...Object.keys(files).map((path) => `--admin-policy=${path}`)],
       // Inside its container it would reach neither the policy nor the hub.
       env: { GEMINI_CLI_TRUST_WORKSPACE: String(harmless), GEMINI_SANDBOX: 'false', GEMINI_CLI_NO_RELAUNCH: 'true' },
-      withoutTools: harmless ? undefined : 'Until you trust this folder, its .gemini or .env is off, and with it every MCP server.',
+      withoutTools: harmless
+        ? undefined
+        : 'Until you trust this folder, its .gemini or .env is off, and with it every MCP server.',
       dispose: async () => void (await Promise.all(Object.keys(files).map((path) => rm(path, { force: true })))),
     };
   },
@@ -82,7 +89,7 @@ export const gemini: Preset = {
     const [server, tool] = ['server_name', 'tool_name'].map((key) => stringAt(call._meta, 'gemini-cli', 'mcp', key));
     const details = textOf(call.content);
     if (server) return { tool: `mcp__${server}__${tool}`, input: details };
-    if (call.kind !== 'execute') return {};
+    if (call.kind !== 'execute') return TOOLS.get(call.toolCallId.split('__')[0] ?? '') ?? {};
     if (details.startsWith('[current working directory ')) return { command: call.title ?? '' };
     // The model's own words follow the directory. Where they make it ambiguous, it counts as outside the folder.
     return { command: call.title ?? '', directory: /^\[in ([^\]]*)\][^\]]*$/.exec(details)?.[1] ?? sep };

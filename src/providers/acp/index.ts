@@ -1,7 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { NewSessionResponse } from '@agentclientprotocol/sdk';
-import type { AcpPreset, Check } from '../../contract/index.ts';
+import { type AcpPreset, type Check, UNGATED } from '../../contract/index.ts';
 import type { Driver, DriverOptions } from '../driver.ts';
 import { AcpAgent } from './agent.ts';
 import { explain, needsLogin } from './failures.ts';
@@ -22,8 +22,12 @@ function declared({ greeting: { agentCapabilities: can = {} } }: Program): Findi
     !can.promptCapabilities?.image && 'see images',
   ].filter(Boolean);
   return missing.length > 0
-    ? { topic: 'abilities', status: 'warning', detail: `The agent cannot ${missing.join(', nor ')}` }
-    : { topic: 'abilities', status: 'ok', detail: "Resumes conversations, sees images and uses Crewdeck's tools" };
+    ? { topic: 'abilities', status: 'warning', detail: `The agent cannot ${missing.join(', nor ')}, nor be steered` }
+    : {
+        topic: 'abilities',
+        status: 'ok',
+        detail: "Resumes conversations, sees images and uses Crewdeck's tools; cannot be steered during a turn",
+      };
 }
 
 /** Any agent that speaks the Agent Client Protocol. */
@@ -46,11 +50,15 @@ export function createDriver(options: DriverOptions): Driver {
     const login = await session.then(
       (): Finding => ({ topic: 'login', status: 'ok', detail: 'It opens a conversation' }),
       (error: unknown): Finding => {
-        const fix = needsLogin(error) ? (known?.signIn ?? { text: "Sign in with the agent's own program." }) : undefined;
+        const fix = needsLogin(error)
+          ? (known?.signIn ?? { text: "Sign in with the agent's own program." })
+          : undefined;
         return { topic: 'login', status: 'failed', detail: explain(error), fix };
       },
     );
-    return [{ topic: 'program', status: 'ok', detail: `${title ?? name} ${version}`.trim() }, login, declared(program)];
+    const found: Finding = { topic: 'program', status: 'ok', detail: `${title ?? name} ${version}`.trim() };
+    const detail = known ? 'No sandbox: commands ask even in Instant, and run with your full rights' : UNGATED;
+    return [found, login, declared(program), { topic: 'sandbox', status: 'warning', detail }];
   }
 
   return {

@@ -1,13 +1,19 @@
 import { resolve } from 'node:path';
 import type { ContentChunk, SessionUpdate, ToolCallUpdate } from '@agentclientprotocol/sdk';
+import { systemClock, within } from '../../store/index.ts';
 import type { AgentPort, ToolRequest } from '../driver.ts';
-import { describeCall } from './calls.ts';
+import { describeCall, merge } from './calls.ts';
 import { diffsOf, textOf } from './fields.ts';
 import type { Preset } from './preset.ts';
+
+const INPUT_MS = 10_000;
+/** opencode has no pattern to ask about for this. */
+const BARE_CD = /^cd [\w./-]+$/;
 
 interface Call {
   state: ToolCallUpdate;
   request: ToolRequest;
+  started: boolean;
   asked: boolean;
   ended: boolean;
   output: string;
@@ -19,6 +25,7 @@ export class Narrator {
   lastWords = '';
   private text: { id: string; kind: 'text' | 'thinking'; messageId: ContentChunk['messageId'] } | undefined;
   private texts = 0;
+  private readonly awaitingInput = new Map<string, () => void>();
   private readonly calls = new Map<string, Call>();
 
   constructor(
@@ -42,14 +49,24 @@ export class Narrator {
         this.progress(update);
         break;
       case 'plan':
-        this.port.emit({ type: 'todos', todos: update.entries.map(({ content, status }) => ({ text: content, status })) });
+        this.port.emit({
+          type: 'todos',
+          todos: update.entries.map(({ content, status }) => ({ text: content, status })),
+        });
         break;
     }
   }
 
-  /** Notes that the agent asks about a call, and gives the request for the gate. */
-  asks(update: ToolCallUpdate): ToolRequest {
-    const call = this.note(update, true);
+  /** Notes that the agent asks about a call, and gives the request for the gate. Undefined: it never said what it is. */
+  async asks(update: ToolCallUpdate): Promise<ToolRequest | undefined> {
+    const id = update.toolCallId;
+    if (this.known?.asksEarly && !this.calls.get(id)?.started) {
+      const told = new Promise<true>((resolve) => this.awaitingInput.set(id, () => resolve(true)));
+      if (!(await within(systemClock, INPUT_MS, told))) return undefined;
+    }
+    // A further question about a call, such as whether it may leave the folder, does not change what the call is.
+    const isAside = update.kind === 'other' && (this.calls.get(id)?.state.kind ?? 'other') !== 'other';
+    const call = this.note(isAside ? { toolCallId: id } : update, true);
     call.asked = true;
     return call.request;
   }
@@ -77,14 +94,18 @@ export class Narrator {
     this.port.emit({ type: 'text', id: this.text.id, kind, delta: content.text });
   }
 
-  /** An update holds only what has changed. Once a call has asked, it is shown as what the gate judged. */
+  /** Once a call has asked, it is shown as what the gate judged. */
   private note(update: ToolCallUpdate, asking = false): Call {
     const before = this.calls.get(update.toolCallId);
     if (before?.asked && !asking) return before;
-    const given = Object.entries(update).filter(([, value]) => value !== null && value !== undefined);
-    const state: ToolCallUpdate = { ...before?.state, ...Object.fromEntries(given), toolCallId: update.toolCallId };
-    const { input, ...request } = describeCall(state, this.known?.factsOf(state) ?? {}, this.cwd);
-    const call = Object.assign(before ?? { asked: false, ended: false, output: '' }, { state, request });
+    const state = merge(before?.state, update);
+    const facts = this.known?.factsOf(state) ?? {};
+    const { input, ...request } = describeCall(state, facts, this.cwd);
+    if (facts.todos) this.port.emit({ type: 'todos', todos: facts.todos });
+    const call = Object.assign(before ?? { started: false, asked: false, ended: false, output: '' }, {
+      state,
+      request,
+    });
     this.calls.set(update.toolCallId, call);
     const { callId: id, tool: name, title, action } = request;
     if (!before) this.endText();
@@ -98,17 +119,20 @@ export class Narrator {
     if (this.calls.get(id)?.ended) return;
     const call = this.note(update);
     const { action, title } = call.request;
+    call.started ||= status === 'in_progress';
+    if (call.started) this.awaitingInput.get(id)?.();
     const output = textOf(content);
     const isCommand = call.state.kind === 'execute';
-    // Only a program that may run commands unasked is watched from here: some report one as running before they ask.
-    if (isCommand && !call.asked && !this.known) this.port.emit({ type: 'ungated_command', id });
+    // A preset's program always asks, though it may report a command as running first.
+    if (isCommand && call.started && !call.asked && !this.known) this.port.emit({ type: 'ungated_command', id });
     if (status === 'in_progress' && call.asked && output.startsWith(call.output)) {
       this.port.emit({ type: 'tool_output', id, delta: output.slice(call.output.length) });
       call.output = output;
     }
     if (status !== 'completed' && status !== 'failed') return;
     call.ended = true;
-    const unasked = status === 'completed' && !call.asked && (isCommand || action.kind === 'write');
+    const unasked =
+      status === 'completed' && !call.asked && (isCommand ? !BARE_CD.test(title) : action.kind === 'write');
     if (unasked && action.kind === 'write') {
       const files = diffsOf(call.state.content).map(({ path, oldText }) => ({
         path: resolve(this.cwd, path),

@@ -1,13 +1,16 @@
 import { once } from 'node:events';
+import { homedir } from 'node:os';
 import { text } from 'node:stream/consumers';
+import type { Todo } from '../../contract/index.ts';
 import { newSecret } from '../../store/index.ts';
 import { MCP_SERVER, OWN_TOOL_PREFIX } from '../driver.ts';
-import { stringAt } from './fields.ts';
-import type { Preset } from './preset.ts';
+import { stringAt, valueAt } from './fields.ts';
+import { findUpwards, type Preset } from './preset.ts';
 
 type Permissions = Record<string, string | Record<string, string>>;
 
 const AGENT = 'crewdeck';
+const SETTINGS = ['.opencode', 'opencode.json', 'opencode.jsonc'];
 const DAY_MS = 86_400_000;
 
 /** The same rules in the same order, asking where they allowed. The last rule that matches wins. */
@@ -19,20 +22,32 @@ function asking(rules: Permissions): Permissions {
   return { '*': 'ask', ...Object.fromEntries(entries) };
 }
 
+const todosOf = (list: unknown): Todo[] | undefined =>
+  Array.isArray(list)
+    ? list.map((todo) => ({
+        text: stringAt(todo, 'content') ?? '',
+        status: (['pending', 'in_progress'] as const).find((name) => name === stringAt(todo, 'status')) ?? 'completed',
+      }))
+    : undefined;
+
 export const opencode: Preset = {
   command: 'opencode',
   install: 'npm install -g opencode-ai',
   signIn: { text: 'Sign in to a model provider.', command: 'opencode auth login' },
 
   async launch({ command, env: given, processes }, { cwd, trusted }) {
-    const env = {
-      ...(!trusted && { OPENCODE_DISABLE_PROJECT_CONFIG: 'true' }),
-      // It also serves its API on loopback, where anyone could otherwise answer its requests.
-      OPENCODE_SERVER_PASSWORD: newSecret(),
-    };
+    // It runs a folder's plugins even under OPENCODE_DISABLE_PROJECT_CONFIG.
+    const brought = !trusted && findUpwards(cwd, given.HOME ?? homedir(), SETTINGS);
+    if (brought) throw new Error(`opencode would run what ${brought} names. Trust the folder, then continue.`);
+    // It also serves its API on loopback, where anyone could otherwise answer its requests.
+    const env = { OPENCODE_SERVER_PASSWORD: newSecret() };
     const child = processes.spawn(command, ['debug', 'config'], { cwd, env: { ...given, ...env } });
     child.stdin.end();
-    const [resolved, faults, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
+    const [resolved, faults, [code]] = await Promise.all([
+      text(child.stdout),
+      text(child.stderr),
+      once(child, 'close'),
+    ]);
     if (code !== 0) throw new Error(`opencode could not read its configuration. ${faults}`);
     const { permission = {} }: { permission?: Permissions } = JSON.parse(resolved);
     const own = JSON.parse(given.OPENCODE_CONFIG_CONTENT ?? '{}');
@@ -48,9 +63,14 @@ export const opencode: Preset = {
     return { args: ['acp'], env: { ...env, OPENCODE_CONFIG_CONTENT: JSON.stringify(config) } };
   },
 
-  factsOf({ kind, name, rawInput }) {
+  asksEarly: true,
+
+  /** The title of a call of the kind `other` is its tool's name. */
+  factsOf({ kind, title, rawInput }) {
+    if (kind !== 'other') return { directory: stringAt(rawInput, 'workdir') };
+    if (title === 'todowrite') return { tool: 'Todos', effect: 'none', todos: todosOf(valueAt(rawInput, 'todos')) };
+    if (title === 'skill') return { tool: 'Skill', effect: 'none' };
     const own = `${MCP_SERVER}_`;
-    if (kind === 'other' && name?.startsWith(own)) return { tool: OWN_TOOL_PREFIX + name.slice(own.length) };
-    return { directory: stringAt(rawInput, 'workdir') };
+    return title?.startsWith(own) ? { tool: OWN_TOOL_PREFIX + title.slice(own.length) } : {};
   },
 };

@@ -1,4 +1,7 @@
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import type { ToolCallUpdate } from '@agentclientprotocol/sdk';
+import type { Todo } from '../../contract/index.ts';
 import type { DriverOptions, Workplace } from '../driver.ts';
 
 export type Place = Pick<Workplace, 'cwd' | 'trusted'>;
@@ -20,8 +23,11 @@ export interface CallFacts {
   /** Where the command runs: absolute, or from the folder. */
   directory?: string;
   input?: string;
-  /** It stays inside the conversation. */
-  effect?: 'none';
+  /** Set for a tool that touches no file, whatever its kind says. */
+  effect?: 'none' | 'reads';
+  /** The edit is fitted to the file as it is once allowed, and does not replace it. */
+  fitted?: boolean;
+  todos?: Todo[];
 }
 
 /** The protocol leaves it to an agent when to ask. A preset knows how to make one program ask before every call. */
@@ -31,4 +37,12 @@ export interface Preset {
   signIn: { text: string; command: string };
   launch(options: DriverOptions & { command: string }, place: Place): Promise<Launch>;
   factsOf(call: ToolCallUpdate): CallFacts;
+  /** Its requests lack a call's input, which comes with the update that has it `in_progress`, before or after. */
+  asksEarly?: boolean;
+}
+
+/** The first of `names` in the folder or a parent. What is in the home or above it is the user's own. */
+export function findUpwards(folder: string, home: string, names: string[]): string | undefined {
+  if (folder === home || folder === dirname(folder)) return undefined;
+  return names.map((name) => join(folder, name)).find(existsSync) ?? findUpwards(dirname(folder), home, names);
 }

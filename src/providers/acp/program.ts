@@ -57,7 +57,9 @@ export async function startProgram(setup: Setup, place: Place, listener?: Listen
   });
   // Not `close`: a command that it left running may hold its pipes open.
   const ended = once(child, 'exit')
-    .then(([code, signal]) => `${command} ended (${signal ?? `exit code ${code}`}). ${oneLine(stderr, STDERR_CHARS)}`.trim())
+    .then(([code, signal]) =>
+      `${command} ended (${signal ?? `exit code ${code}`}). ${oneLine(stderr, STDERR_CHARS)}`.trim(),
+    )
     .catch(messageOf)
     .finally(() => launch?.dispose?.());
   await once(child, 'spawn').catch(notStarted);

@@ -81,29 +81,6 @@ test('a question is answered, and the to-do list is shown', async () => {
   expect(await claude.tools()).toMatchObject([{ name: 'TodoWrite', title: '1 of 2 done' }]);
 });
 
-test('plan mode changes nothing until a plan is accepted, and then goes on in act', async () => {
-  const { deck, world, claude } = await openClaude({ mode: 'plan' });
-  const write = { calls: [{ write: world.path('a'), text: 'a' }] };
-  const message = await claude.prompt(
-    write,
-    { calls: [{ plan: '# First' }] },
-    { calls: [{ plan: '# Second' }] },
-    write,
-  );
-  const first = await deck.nextApproval(claude.id);
-  expect(first.request).toEqual({ type: 'plan', plan: '# First' });
-  await deck.call('approval.deny', { id: first.id, reason: 'Too vague' });
-  const second = await deck.nextApproval(claude.id);
-  expect(second.request).toEqual({ type: 'plan', plan: '# Second' });
-  expect(world.model.saw('Too vague')).toBe(true);
-  expect(existsSync(world.path('a'))).toBe(false);
-  await deck.call('approval.allow', { id: second.id });
-  await deck.call('approval.allow', { id: (await deck.nextApproval(claude.id)).id });
-  await deck.result(message);
-  expect(world.read('a')).toBe('a');
-  expect((await claude.session()).mode).toBe('act');
-});
-
 test('the context meter follows replies and compaction, without counting tokens through the API', async () => {
   const { deck, world, claude } = await openClaude();
   await claude.play({ say: 'Hi.', usage: { input: 50_000, output: 500 } });

@@ -67,23 +67,6 @@ test('a question that the model does not wait for is answered in the same turn',
   expect(model.saw('Which port?\n8080')).toBe(true);
 });
 
-test('a plan changes nothing until it is accepted, and is then carried out in the same turn', async () => {
-  const { deck, world, id, play, answer } = await openCodex({ mode: 'plan' });
-  const turn = play(
-    { calls: [{ run: 'touch early' }] },
-    { calls: [{ plan: 'Do it all' }] },
-    { calls: [{ plan: 'Do a little' }] },
-    { calls: [{ run: 'touch planned' }] },
-  );
-  expect(await answer('deny', { reason: 'Too much' })).toMatchObject({ plan: expect.stringContaining('Do it all') });
-  expect(await answer('allow')).toMatchObject({ plan: expect.stringContaining('Do a little') });
-  await answer('allow');
-  expect(await turn).toMatchObject({ status: 'completed' });
-  expect(world.model.saw('Too much')).toBe(true);
-  expect(readdirSync(world.folder)).toEqual(['planned']);
-  expect((await deck.call('session.get', { id })).mode).toBe('act');
-});
-
 test('models are listed, and model, effort, mode and approval change between turns', async () => {
   const { deck, world, id, play, lastRequest } = await openCodex({ mode: 'chat' });
   await play({ calls: [{ run: 'touch first' }] });

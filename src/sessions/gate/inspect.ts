@@ -18,7 +18,17 @@ function unlessLost(error: unknown): undefined {
   if (error instanceof Refusal) throw error;
 }
 
-const GUARDED = new Set(['.git', '.claude', '.claude.json', '.codex', '.gemini', '.opencode', 'opencode.json', 'opencode.jsonc', '.mcp.json']);
+const GUARDED = new Set([
+  '.git',
+  '.claude',
+  '.claude.json',
+  '.codex',
+  '.gemini',
+  '.opencode',
+  'opencode.json',
+  'opencode.jsonc',
+  '.mcp.json',
+]);
 const PRINTERS = new Set(['cat', 'nl', 'sed', 'head', 'tail']);
 const GLOB = /[*?[]/;
 const MAX_DIRECTORIES = 16;

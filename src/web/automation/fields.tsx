@@ -7,13 +7,13 @@ import {
   type Schedule,
   scheduleTypes,
 } from '../../contract/index.ts';
+import { abilitiesIn, enforceable, useAbilities } from '../data/abilities.ts';
 import { useOperation } from '../data/api.ts';
 import { board } from '../data/live.ts';
 import { FolderOptions } from '../folders/options.tsx';
-import { ExplainedChoice } from '../new-agent/explained-choice.tsx';
 import { ModelFields } from '../new-agent/model-fields.tsx';
+import { RightsFields } from '../new-agent/rights-fields.tsx';
 import { Field } from '../ui/form.tsx';
-import { approvalChoices, modeChoices } from '../ui/rights.ts';
 import { formatTime } from './parts.tsx';
 
 const kinds: Record<Schedule['type'], { name: string; label: string; example: string }> = {
@@ -113,8 +113,7 @@ export function useAgent(saved: AgentSetup | undefined): Agent {
     provider: providerId,
     model: saved?.model ?? '',
     effort: saved?.effort ?? '',
-    mode: saved?.mode ?? 'act',
-    approval: saved?.approval ?? 'review',
+    ...enforceable(useAbilities(providerId), saved ?? { mode: 'act', approval: 'review' }),
   };
 }
 
@@ -136,6 +135,12 @@ export function SetupFields({
 }) {
   const folders = useOperation('folder.list', {}).data ?? [];
   const providers = useOperation('provider.list', {}).data ?? [];
+  const abilities = abilitiesIn(providers, value.provider);
+  function choose(provider: string) {
+    // An instant that was no choice does not carry over.
+    const wanted = abilities.gated ? value : ({ mode: 'act', approval: 'review' } as const);
+    onChange({ provider, model: '', effort: '', ...enforceable(abilitiesIn(providers, provider), wanted) });
+  }
   return (
     <>
       <div className="grid grid-cols-4 gap-3 max-sm:grid-cols-2">
@@ -150,11 +155,7 @@ export function SetupFields({
           </select>
         </Field>
         <Field label="Provider">
-          <select
-            disabled={fixed}
-            value={value.provider}
-            onChange={({ target }) => onChange({ provider: target.value, model: '', effort: '' })}
-          >
+          <select disabled={fixed} value={value.provider} onChange={({ target }) => choose(target.value)}>
             {providers.map(({ id }) => (
               <option key={id}>{id}</option>
             ))}
@@ -162,20 +163,7 @@ export function SetupFields({
         </Field>
         <ModelFields provider={value.provider} value={value} onChange={onChange} />
       </div>
-      <div className="flex gap-3 max-sm:flex-col">
-        <ExplainedChoice
-          label="Mode"
-          value={value.mode}
-          options={modeChoices}
-          onChange={(mode) => onChange({ mode })}
-        />
-        <ExplainedChoice
-          label="Approval"
-          value={value.approval}
-          options={approvalChoices}
-          onChange={(approval) => onChange({ approval })}
-        />
-      </div>
+      <RightsFields abilities={abilities} value={value} onChange={onChange} />
     </>
   );
 }

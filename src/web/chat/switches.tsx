@@ -1,11 +1,12 @@
 import { ChevronDown } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { type ContextUse, formatTokens, type Input, type Session } from '../../contract/index.ts';
+import { offered, useAbilities } from '../data/abilities.ts';
 import { act, useOperation } from '../data/api.ts';
 import { Button } from '../ui/button.tsx';
 import { cx } from '../ui/classes.ts';
 import { Menu, MenuChoice, MenuItem, MenuSeparator } from '../ui/menu.tsx';
-import { approvalChoices, modeChoices } from '../ui/rights.ts';
+import { approvalsFor, modeChoices } from '../ui/rights.ts';
 
 /** From this share of the context on, the meter warns that compaction is near. */
 const NEARLY_FULL = 0.8;
@@ -92,6 +93,7 @@ function ContextMeter({ used, max }: ContextUse) {
 
 export function Switches({ session }: { session: Session }) {
   const { providerId, model, reportedModel, effort, mode, approval, context } = session;
+  const abilities = useAbilities(providerId);
   const modelName = [providerId, model ?? reportedModel].filter(Boolean).join('/');
   return (
     <>
@@ -100,14 +102,14 @@ export function Switches({ session }: { session: Session }) {
           <MenuChoice
             label="Mode"
             value={mode}
-            options={modeChoices}
+            options={offered(modeChoices, abilities.modes)}
             onChange={(value) => update(session, { mode: value })}
           />
           <MenuSeparator />
           <MenuChoice
             label="Approval"
             value={approval}
-            options={approvalChoices}
+            options={approvalsFor(abilities)}
             onChange={(value) => update(session, { approval: value })}
           />
         </Switch>

@@ -2,6 +2,7 @@ import { ArrowUp, Paperclip, Zap } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
 import type { Session, Transcript } from '../../contract/index.ts';
+import { useAbilities } from '../data/abilities.ts';
 import { useSession } from '../data/live.ts';
 import { useStore } from '../data/store.ts';
 import { Attachments } from '../transcript/attachment.tsx';
@@ -83,6 +84,7 @@ function SessionComposer({ session, small, children }: Props & { session: Sessio
     }
   }
 
+  const { steers } = useAbilities(session.providerId);
   const unready = isEmpty(content) || uploading.length > 0;
   return (
     <div {...useFileDrop(session.id)}>
@@ -146,7 +148,7 @@ function SessionComposer({ session, small, children }: Props & { session: Sessio
               onClick={() => picker.current?.click()}
             />
             <div className="flex min-w-0 flex-1 items-center gap-0.5">{children}</div>
-            {session.turn && !unready && (
+            {session.turn && steers && !unready && (
               <Button
                 icon={Zap}
                 variant="quiet"

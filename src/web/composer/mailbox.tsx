@@ -1,6 +1,7 @@
 import { Clock, Paperclip, Pause, Pencil, Play, X, Zap } from 'lucide-react';
 import { useEffect, useRef, useState } from 'react';
 import { type Message, messageOf, oneLine, type Session } from '../../contract/index.ts';
+import { useAbilities } from '../data/abilities.ts';
 import { act, call } from '../data/api.ts';
 import { SenderLine } from '../team/message.tsx';
 import { LongText } from '../transcript/long-text.tsx';
@@ -123,6 +124,7 @@ function Waiting({ message, canSteer, refocus }: { message: Message; canSteer: b
 
 /** `refocus` takes the focus when the control that had it goes away. */
 export function Mailbox({ session, messages, refocus }: { session: Session; messages: Message[]; refocus(): void }) {
+  const { steers } = useAbilities(session.providerId);
   if (messages.length === 0) return null;
   return (
     <div className="mb-1.5 rounded-lg border bg-sunken">
@@ -137,7 +139,7 @@ export function Mailbox({ session, messages, refocus }: { session: Session; mess
       )}
       <ul aria-label="Waiting messages" className="max-h-40 divide-y overflow-y-auto">
         {messages.map((message) => (
-          <Waiting key={message.id} message={message} canSteer={!!session.turn} refocus={refocus} />
+          <Waiting key={message.id} message={message} canSteer={steers && !!session.turn} refocus={refocus} />
         ))}
       </ul>
     </div>

@@ -1,6 +1,7 @@
 import { FolderPlus } from 'lucide-react';
 import { useEffect, useEffectEvent, useState } from 'react';
 import type { FolderStatus, Provider } from '../../contract/index.ts';
+import { abilitiesIn, enforceable } from '../data/abilities.ts';
 import { call, useOperation } from '../data/api.ts';
 import { createStore, useStore } from '../data/store.ts';
 import { needsTrust, useFolderDialogs } from '../folders/index.tsx';
@@ -9,10 +10,9 @@ import { newAgentOpen, openView } from '../shell/navigation.ts';
 import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Field, FormDialog, Problem } from '../ui/form.tsx';
-import { approvalChoices, modeChoices } from '../ui/rights.ts';
-import { ExplainedChoice } from './explained-choice.tsx';
 import { firstChoices, remembered } from './first-choices.ts';
 import { ModelFields } from './model-fields.tsx';
+import { RightsFields } from './rights-fields.tsx';
 import { Warnings } from './warnings.tsx';
 
 /** Outlives the dialog, so that a stray Escape loses nothing. */
@@ -24,6 +24,8 @@ function Form({ folders, providers }: { folders: FolderStatus[]; providers: Prov
   const [form, setForm] = useState(() => firstChoices(folders, providers));
   const change = (part: Partial<typeof form>) => setForm((before) => ({ ...before, ...part }));
   const checks = useOperation('doctor.run', {}).data?.filter(({ subject }) => subject === form.provider) ?? [];
+  const abilities = abilitiesIn(providers, form.provider);
+  const rights = enforceable(abilities, form);
   const folder = folders.find(({ id }) => id === form.folder);
   const { add, askTrust, dialog } = useFolderDialogs(({ id }) => change({ folder: id }));
 
@@ -36,6 +38,7 @@ function Form({ folders, providers }: { folders: FolderStatus[]; providers: Prov
   async function start() {
     await call('session.create', {
       ...form,
+      ...rights,
       prompt,
       model: form.model.trim() || null,
       effort: form.effort || null,
@@ -95,15 +98,7 @@ function Form({ folders, providers }: { folders: FolderStatus[]; providers: Prov
         </Field>
         <ModelFields provider={form.provider} value={form} onChange={change} />
       </div>
-      <div className="flex gap-3 max-sm:flex-col">
-        <ExplainedChoice label="Mode" value={form.mode} options={modeChoices} onChange={(mode) => change({ mode })} />
-        <ExplainedChoice
-          label="Approval"
-          value={form.approval}
-          options={approvalChoices}
-          onChange={(approval) => change({ approval })}
-        />
-      </div>
+      <RightsFields abilities={abilities} value={rights} onChange={change} />
       <div className="flex gap-3">
         <Field label="Title">
           <input

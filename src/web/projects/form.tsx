@@ -1,6 +1,7 @@
 import { FolderPlus } from 'lucide-react';
 import { useEffect, useEffectEvent, useState } from 'react';
 import type { FolderStatus, Project, Provider } from '../../contract/index.ts';
+import { abilitiesIn } from '../data/abilities.ts';
 import { call, useOperation } from '../data/api.ts';
 import { needsTrust, useFolderDialogs } from '../folders/index.tsx';
 import { FolderOptions } from '../folders/options.tsx';
@@ -11,6 +12,7 @@ import { openView } from '../shell/navigation.ts';
 import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Field, FormDialog, Problem } from '../ui/form.tsx';
+import { ungatedChoices } from '../ui/rights.ts';
 import { useDraft } from './draft.ts';
 import { AgentFields, Check, proseClass, WorkflowField } from './fields.tsx';
 import { useProjects } from './live.ts';
@@ -65,6 +67,7 @@ function Form({ project, onClose, folders, providers }: Props & { folders: Folde
   const [first] = useState(() => firstChoices(folders, providers));
   const saved = fieldsOf(project ?? { folderId: first.folder, providerId: first.provider });
   const { value, edits, change, settle } = useDraft(project?.id ?? 'new project', saved);
+  const { gated } = abilitiesIn(providers, value.provider);
   const { refetch } = useProjects();
   const checks = useOperation('doctor.run', {}).data?.filter(({ subject }) => subject === value.provider) ?? [];
   const folder = folders.find(({ id }) => id === value.folder);
@@ -80,6 +83,10 @@ function Form({ project, onClose, folders, providers }: Props & { folders: Folde
   useEffect(() => {
     if (unasked) ask();
   }, [unasked]);
+
+  function choose(provider: string, model: Fields['model']) {
+    change({ provider, model, ...(!abilitiesIn(providers, provider).gated && { approval: 'instant' }) });
+  }
 
   async function save() {
     if (project) await call('project.update', { ...settingsOf(edits), project: project.id, model: value.model });
@@ -129,7 +136,7 @@ function Form({ project, onClose, folders, providers }: Props & { folders: Folde
         <textarea placeholder="What every worker should know (optional)" className={proseClass} {...text('context')} />
       </Field>
       <div className="grid grid-cols-2 gap-3 sm:grid-cols-[1fr_1fr_1.5fr_6rem]">
-        <AgentFields value={value} onChange={({ provider, model }) => change({ provider: provider ?? '', model })} />
+        <AgentFields value={value} onChange={({ provider, model }) => choose(provider ?? '', model)} />
         <WorkflowField value={value.workflow} onChange={(workflow) => change({ workflow })} />
         <Field label="Worker limit">
           <input type="number" required min={1} max={100} {...text('workers')} />
@@ -138,7 +145,7 @@ function Form({ project, onClose, folders, providers }: Props & { folders: Folde
       <ExplainedChoice
         label="Approval"
         value={value.approval}
-        options={approvals}
+        options={gated ? approvals : ungatedChoices}
         onChange={(approval) => change({ approval })}
       />
       <Warnings checks={checks} folder={folder} />

@@ -1,15 +1,29 @@
 import { X } from 'lucide-react';
 import { useState } from 'react';
-import { type Provider, type ProviderKind, parseEnvironment } from '../../contract/index.ts';
+import {
+  type AcpPreset,
+  acpPresets,
+  type Provider,
+  type ProviderKind,
+  parseEnvironment,
+  UNGATED,
+} from '../../contract/index.ts';
 import { call } from '../data/api.ts';
 import { IconButton } from '../ui/button.tsx';
 import { Field, FormDialog } from '../ui/form.tsx';
+import { Finding } from './checks.tsx';
 
-export const kinds: Record<ProviderKind, { name: string; command: string; example: string }> = {
+/** A preset is offered as a kind of its own. */
+export const kinds: Record<ProviderKind | AcpPreset, { name: string; command: string; example: string }> = {
   claude: { name: 'Claude Code', command: 'The bundled program', example: 'export ANTHROPIC_BASE_URL=…' },
   codex: { name: 'Codex', command: 'codex, from the PATH', example: 'export CODEX_HOME=…' },
+  gemini: { name: 'Gemini CLI', command: 'gemini, from the PATH', example: 'export GEMINI_API_KEY=…' },
+  opencode: { name: 'opencode', command: 'opencode, from the PATH', example: 'export OPENCODE_CONFIG=…' },
+  acp: { name: 'Other ACP agent', command: 'A program that speaks ACP', example: 'export NAME=value' },
   scripted: { name: 'Scripted', command: 'A script file, if any', example: 'export NAME=value' },
 };
+
+const isPreset = (kind: string): kind is AcpPreset => acpPresets.some((preset) => preset === kind);
 
 const code = { spellCheck: false, autoComplete: 'off', autoCapitalize: 'off' };
 const linesClass = 'field-sizing-content max-h-48 resize-none font-mono';
@@ -18,7 +32,7 @@ const linesClass = 'field-sizing-content max-h-48 resize-none font-mono';
 export function ProviderDialog({ provider, onClose }: { provider?: Provider; onClose(): void }) {
   const [form, setForm] = useState({
     id: provider?.id ?? '',
-    kind: provider?.kind ?? 'claude',
+    kind: provider?.preset ?? provider?.kind ?? 'claude',
     command: provider?.command ?? '',
     args: provider?.args.join('\n') ?? '',
     concurrency: String(provider?.concurrency ?? 5),
@@ -40,7 +54,8 @@ export function ProviderDialog({ provider, onClose }: { provider?: Provider; onC
       concurrency: Number(form.concurrency),
       env: { ...Object.fromEntries(removed.map((name) => [name, null])), ...parseEnvironment(form.env) },
     };
-    await (provider ? call('provider.update', settings) : call('provider.add', { ...settings, kind: form.kind }));
+    const program = isPreset(form.kind) ? ({ kind: 'acp', preset: form.kind } as const) : { kind: form.kind };
+    await (provider ? call('provider.update', settings) : call('provider.add', { ...settings, ...program }));
   }
 
   return (
@@ -54,7 +69,7 @@ export function ProviderDialog({ provider, onClose }: { provider?: Provider; onC
       {!provider && (
         <div className="flex gap-3">
           <Field label="Name">
-            <input required placeholder="claude-work" {...code} {...bind('id')} />
+            <input required placeholder={`${form.kind}-work`} {...code} {...bind('id')} />
           </Field>
           <Field label="Kind">
             <select {...bind('kind')}>
@@ -67,9 +82,14 @@ export function ProviderDialog({ provider, onClose }: { provider?: Provider; onC
           </Field>
         </div>
       )}
+      {form.kind === 'acp' && (
+        <ul aria-label="Warnings">
+          <Finding status="warning" detail={UNGATED} />
+        </ul>
+      )}
       <div className="flex gap-3">
         <Field label="Command">
-          <input placeholder={kinds[form.kind].command} {...code} {...bind('command')} />
+          <input required={form.kind === 'acp'} placeholder={kinds[form.kind].command} {...code} {...bind('command')} />
         </Field>
         <Field label="Turns at once">
           <input required type="number" min={1} {...bind('concurrency')} />

@@ -8,10 +8,16 @@ import { kinds, ProviderDialog } from './provider-dialog.tsx';
 import { Row, Rows, Section } from './section.tsx';
 
 function ProviderRow({ provider }: { provider: Provider }) {
-  const { id, kind, command, concurrency, envNames, builtIn } = provider;
+  const { id, kind, preset, command, concurrency, envNames, builtIn } = provider;
   const [open, setOpen] = useState<'edit' | 'remove'>();
   const close = () => setOpen(undefined);
-  const facts = [kinds[kind].name, builtIn && 'built in', `${concurrency} at once`, command, envNames.join(', ')];
+  const facts = [
+    kinds[preset ?? kind].name,
+    builtIn && 'built in',
+    `${concurrency} at once`,
+    command,
+    envNames.join(', '),
+  ];
   return (
     <Row title={id} detail={facts.filter(Boolean).join(' · ')}>
       {!builtIn && <IconButton icon={Trash2} label={`Remove ${id}`} onClick={() => setOpen('remove')} />}
@@ -38,7 +44,7 @@ export function Providers() {
   return (
     <Section
       title="Providers"
-      about="Add one for another account, gateway or local model."
+      about="Add one for Gemini CLI, opencode or any ACP agent, or for another account, gateway or local model."
       action={
         <Button icon={Plus} onClick={() => setAdding(true)}>
           Add provider
