@@ -25,7 +25,7 @@ interface ServerAddress<Kind> {
 
 /** Never quotes the URL, which may hold a password. */
 const invalid = (problem: string) => new Refusal('invalid', `url: ${problem}.`, 'url');
-const ENCODE = 'In a user name or password, write / ? # % as %2F %3F %23 %25, or give the password separately';
+const ENCODE = 'Inside a part, write / ? # % @ as %2F %3F %23 %25 %40, or give the password separately';
 
 function decode(part: string): string | undefined {
   try {
@@ -47,8 +47,7 @@ export function parseUrl(text: string): { address: Address; url: string; passwor
   }
   const url = URL.canParse(text) ? new URL(text) : undefined;
   // An unescaped / ? or # in a password ends the authority early, and would leave the rest of it in the shown URL.
-  const cutShort = url && !url.username && `${url.pathname}${url.search.split('=')[0]}`.includes('@');
-  if (!url?.hostname || url.hash || url.port === '0' || cutShort || url.pathname.includes('@')) {
+  if (!url?.hostname || url.hash || url.port === '0' || (url.pathname + url.search).includes('@')) {
     throw invalid(`must look like ${scheme}://user@host:port${kind === 'ssh' ? '' : '/database'}. ${ENCODE}`);
   }
   const password = decode(url.password) ?? (url.searchParams.get('password') || undefined);

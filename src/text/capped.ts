@@ -1,21 +1,22 @@
 import { limits } from '../contract/index.ts';
 
-const HALF = limits.toolTextChars / 2;
-
 /** Keeps the start and the end of a text of any length, in bounded memory. */
 export class CappedText {
   private head = '';
   private tail = '';
   private length = 0;
 
-  constructor(text = '') {
+  constructor(
+    text = '',
+    private readonly half = limits.toolTextChars / 2,
+  ) {
     this.append(text);
   }
 
   append(text: string): void {
-    const room = HALF - this.head.length;
+    const room = this.half - this.head.length;
     this.head += text.slice(0, room);
-    this.tail = (this.tail + text.slice(Math.max(room, text.length - HALF))).slice(-HALF);
+    this.tail = (this.tail + text.slice(Math.max(room, text.length - this.half))).slice(-this.half);
     this.length += text.length;
   }
 

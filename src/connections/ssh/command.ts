@@ -5,6 +5,9 @@ import { CappedText } from '../../text/index.ts';
 /** Every login shell, csh and fish too, reads this alike. The script then comes on standard input. */
 const SHELL = `exec sh -c 'command -v bash >/dev/null && exec bash; exec sh'`;
 
+/** Characters. The output goes into a model's context. */
+const KEPT_AT_EACH_END = 10_000;
+
 const quoted = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
 
 export interface Finished {
@@ -39,7 +42,7 @@ exit
 /** Runs a command without a terminal or input, and keeps the start and end of what it prints. */
 export function runCommand(client: Client, command: string, cwd: string | null, signal: AbortSignal) {
   const mark = randomBytes(12).toString('hex');
-  const output = new CappedText();
+  const output = new CappedText('', KEPT_AT_EACH_END);
   /** What may be the start of a note, or all that has come since the first one. */
   let held = '';
   const noted = (name: string) => new RegExp(`\0${mark}${name}=([^\0]*)\0`).exec(held)?.[1];
