@@ -44,21 +44,33 @@ export function assertNotAgent(): void {
     throw new Refusal('forbidden', 'This command acts as the user, and is refused inside an agent.');
 }
 
+function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
 /** After a crash the address stays behind, and its port may have gone to another program. */
 function runningHub(dataDir: string): HubAddress | undefined {
   assertNotAgent();
   const address = readAddress(dataDir);
-  try {
-    return address && process.kill(address.pid, 0) && address;
-  } catch {
-    return undefined;
-  }
+  return address && isAlive(address.pid) ? address : undefined;
 }
 
 export function connect(dataDir: string): Connection {
   const address = runningHub(dataDir);
   if (!address) throw new Refusal('unreachable', `No hub is running on ${dataDir}. Start one with \`crewdeck serve\`.`);
   return connectTo(address);
+}
+
+/** Resolves once a hub that was asked to restart has done so. */
+export async function restarted(dataDir: string, old: HubAddress): Promise<void> {
+  while ((readAddress(dataDir)?.token ?? old.token) === old.token) {
+    if (!isAlive(old.pid)) throw new Refusal('unreachable', 'The hub did not start again. Its own output says why.');
+    await sleep(START_RETRY_MS);
+  }
 }
 
 /** Keeps a hub from closing until the result is called. Undefined: it does not answer. */

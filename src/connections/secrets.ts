@@ -3,6 +3,7 @@ import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Refusal } from '../contract/index.ts';
 
+export const KEY_FILE = 'secret.key';
 const CIPHER = 'aes-256-gcm';
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
@@ -14,7 +15,7 @@ export type Secrets = ReturnType<typeof createSecrets>;
 
 /** Encrypts what the database must not give away. The key is a file beside it, so a copy of the database alone is safe. */
 export function createSecrets(dataDir: string) {
-  const file = join(dataDir, 'secret.key');
+  const file = join(dataDir, KEY_FILE);
   if (!existsSync(file)) {
     writeFileSync(`${file}.new`, randomBytes(32), { mode: 0o600, flush: true });
     renameSync(`${file}.new`, file);

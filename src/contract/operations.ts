@@ -66,6 +66,7 @@ const providerSettings = {
 
 /** Each is called as `POST /api/<name>` with its input as JSON. `folder` takes a folder's id or name. */
 export const operations = {
+  'hub.restart': query<null>('Interrupt the running turns and start the hub again, on the same port')({}),
   'doctor.run': query<Check[]>('Check providers, logins and sandboxes')({}),
   'board.get': query<Board>('Read the agent board')({}),
   'board.arrange': mutation<null>('Order agent cards by hand; an empty list returns to order by activity')({

@@ -1,16 +1,20 @@
 import { chmodSync, mkdirSync, readdirSync, realpathSync } from 'node:fs';
+import { join } from 'node:path';
+import Database from 'better-sqlite3';
 import { messageOf, Refusal } from '../contract/index.ts';
-import { Store } from '../store/index.ts';
+import { ageOf, DATABASE_FILE, Store } from '../store/index.ts';
+import { backUp, backupPlace } from './backup.ts';
 
 /** What a disk or a file manager puts in a directory that is otherwise empty. */
 const CLUTTER = new Set(['lost+found', '.DS_Store', 'Thumbs.db', 'desktop.ini']);
+const OWN = new Set(['hub.lock', DATABASE_FILE, 'restore']);
 
 /** Makes the data folder, private to the user, and returns its real path. */
 export function prepareDataDir(path: string): string {
   try {
     mkdirSync(path, { recursive: true, mode: 0o700 });
     const entries = readdirSync(path).filter((name) => !CLUTTER.has(name));
-    if (entries.length > 0 && !entries.includes('hub.lock') && !entries.includes('crewdeck.db')) {
+    if (entries.length > 0 && !entries.some((name) => OWN.has(name))) {
       throw new Error('it holds other files. Name an empty or new directory');
     }
     chmodSync(path, 0o700);
@@ -20,13 +24,30 @@ export function prepareDataDir(path: string): string {
   }
 }
 
-export function openStore(dataDir: string): Store {
+function ageIn(dataDir: string) {
+  const sqlite = new Database(join(dataDir, DATABASE_FILE));
   try {
+    return ageOf(sqlite);
+  } finally {
+    sqlite.close();
+  }
+}
+
+export async function openStore(dataDir: string): Promise<Store> {
+  try {
+    const age = ageIn(dataDir);
+    if (age === 'newer') {
+      const mend = `Upgrade Crewdeck, or restore the copy from before that version in ${join(dataDir, 'backups')}.`;
+      throw new Refusal('invalid', `A newer Crewdeck has used ${dataDir}. ${mend}`, 'dataDir');
+    }
+    if (age === 'older') await backUp(dataDir, backupPlace(dataDir, 'before-migration-'), { checkpoints: false });
     return new Store(dataDir);
   } catch (error) {
+    if (error instanceof Refusal) throw error;
     // A failed migration quotes its query, and gives the reason as its cause.
     const reason = messageOf((error instanceof Error && error.cause) || error);
-    const mend = 'Free some space if the disk is full; otherwise restore a backup or pass another --data-dir.';
-    throw new Refusal('conflict', `The database in ${dataDir} cannot be opened: ${reason}. ${mend}`, 'dataDir');
+    const mend =
+      'Free some space if the disk is full; otherwise run `crewdeck restore` with a backup, or pass another --data-dir.';
+    throw new Refusal('invalid', `The database in ${dataDir} cannot be opened: ${reason}. ${mend}`, 'dataDir');
   }
 }

@@ -27,6 +27,7 @@ import { createRequestListener } from './http.ts';
 import { type ListenOptions, prepareServers, type Urls } from './listen.ts';
 import type { Live } from './live.ts';
 import { outsideHandlers } from './outside.ts';
+import { applyRestore } from './restore.ts';
 import { createTools } from './tools.ts';
 import { createUpgradeListener } from './upgrade.ts';
 import { createVisits } from './visits.ts';
@@ -41,6 +42,8 @@ export interface HubOptions extends ListenOptions {
   /** A hub that serves one command leaves the messages that were waiting alone. */
   temporary?: boolean;
   demo?: boolean;
+  /** Closes this hub and starts another in its place. */
+  restart?(): void;
 }
 
 export interface Hub extends HubAddress, Urls {
@@ -65,13 +68,14 @@ export async function startHub(options: HubOptions): Promise<Hub> {
   try {
     const processes = Processes.of(dataDir);
     if (hasAddress(dataDir)) await processes.kill();
-    const store = openStore(dataDir);
+    const restore = applyRestore(dataDir);
+    const store = await openStore(dataDir);
     steps.push(() => store.close());
 
     const search = createSearch(store);
     steps.push(search.close);
 
-    let urls: Urls = { url: '', browserUrl: '', publicUrl: undefined };
+    let urls: Urls = { url: '', browserUrl: '', publicUrl: undefined, port: 0 };
     const farUrl = () => urls.publicUrl ?? urls.url;
     const settings = createSettings(store);
     const secrets = createSecrets(dataDir);
@@ -190,11 +194,20 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       ...automation.handlers,
       ...search.handlers,
       'board.get': board,
+      'hub.restart': () => {
+        if (!options.restart) throw new Refusal('conflict', 'This hub serves one command or a demo. Stop it first.');
+        setImmediate(options.restart);
+        return null;
+      },
       'doctor.run': () => runDoctor(providers, machine),
     };
     const dispatch: Dispatch = createDispatch(store, clock, secrets, handlers);
 
     budgets.start();
+    if (restore) {
+      store.transaction(() => budgets.handlers['pause.set']({ paused: true }));
+      restore.finish();
+    }
     sessions.reconcile();
     team.reconcile();
 

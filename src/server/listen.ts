@@ -18,6 +18,8 @@ export interface ListenOptions {
 }
 
 export interface Urls {
+  /** The one that `--port` names. */
+  port: number;
   /** Plain HTTP on loopback, for commands and agent programs, which then need not trust the certificate. */
   url: string;
   /** For a browser on this machine. */
@@ -98,14 +100,14 @@ export async function prepareServers({ port, host = LOOPBACK, tlsCert, tlsKey, p
     const publicUrl = ownName ? urlOf('https', ownName, frontPort) : named?.origin;
     if (local === front) {
       const url = urlOf('http', host, frontPort);
-      return { url, browserUrl: url, publicUrl };
+      return { url, browserUrl: url, publicUrl, port: frontPort };
     }
     const localPort = await bind(local, LOOPBACK, 0).catch((error: unknown) => {
       front.close();
       throw error;
     });
     const url = urlOf('http', LOOPBACK, localPort);
-    return { url, browserUrl: publicUrl ?? url, publicUrl };
+    return { url, browserUrl: publicUrl ?? url, publicUrl, port: frontPort };
   }
 
   return { all: [...new Set([front, local])], names, listen };

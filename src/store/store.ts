@@ -1,11 +1,11 @@
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import Database from 'better-sqlite3';
 import { and, eq, gt, lte, sql } from 'drizzle-orm';
 import { type BetterSQLite3Database, drizzle } from 'drizzle-orm/better-sqlite3';
 import { migrate } from 'drizzle-orm/better-sqlite3/migrator';
 import type { BoardEvent, SessionTopic, Topic, TranscriptEvent } from '../contract/index.ts';
 import { reportFault } from './report.ts';
+import { ageOf, DATABASE_FILE, migrationsFolder } from './schema-version.ts';
 import { events } from './tables.ts';
 
 type Event = BoardEvent | TranscriptEvent;
@@ -43,12 +43,12 @@ export class Store {
   private replayFloor = 0;
 
   constructor(dataDir: string) {
-    this.sqlite = new Database(join(dataDir, 'crewdeck.db'));
+    this.sqlite = new Database(join(dataDir, DATABASE_FILE));
     this.sqlite.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -4000');
     this.db = drizzle(this.sqlite, { casing: 'snake_case' });
     // A migration that rebuilds a table must not set off its cascades.
     this.sqlite.pragma('foreign_keys = OFF');
-    migrate(this.db, { migrationsFolder: fileURLToPath(new URL('./migrations', import.meta.url)) });
+    if (ageOf(this.sqlite) !== 'current') migrate(this.db, { migrationsFolder });
     this.sqlite.pragma('foreign_keys = ON');
     this.atomically = this.sqlite.transaction((work: () => void) => work());
     this.appendEvent = this.db

@@ -73,8 +73,12 @@ export function addHubCommands(program: Command): void {
       if (command.args.length > 0) program.error(`error: unknown command '${command.args[0]}'`);
       const options = command.optsWithGlobals<ServeOptions>();
       await adoptShellEnvironment();
-      const { startHub } = await import('../../server/index.ts');
-      const hub = await startHub({ ...options, dataDir: dataDirOf(options), port: options.port ?? DEFAULT_PORT });
+      const { startRestartable } = await import('../restartable.ts');
+      const hub = await startRestartable({
+        ...options,
+        dataDir: dataDirOf(options),
+        port: options.port ?? DEFAULT_PORT,
+      });
       await keep(hub, options, `Crewdeck is running at ${hub.browserUrl}`);
     });
 
