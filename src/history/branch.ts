@@ -134,6 +134,8 @@ export async function rewind(
     const files = reverted ? 'and their changes reverted' : 'and the files left as they are';
     const notice = `Rewound to here, with the later messages archived as "${title}" ${files}.`;
     const footing = await footingFor(context, session, items.slice(0, n - 1), notice);
+    // Listing its commands may have opened the old conversation again meanwhile.
+    await past.park(id);
     return store.transaction(() => {
       const kept = copy(
         context,

@@ -49,6 +49,21 @@ test('a rewind reverts the later turns as one, or changes nothing, and loses not
   expect([world.read('a.txt'), world.read('b.txt')]).toEqual(['two\n', 'made\n']);
 });
 
+test("a rewind takes in what the session's subagents changed, and keeps files unless asked", async () => {
+  const deck = await openDeck();
+  const id = await deck.agent({ approval: 'instant' });
+  const prompt = JSON.stringify([{ write: 'sub.txt', text: 'sub\n' }]);
+  const first = await deck.send(id, [{ call: 'spawn_subagent', input: { name: 'helper', prompt } }]);
+  await deck.until(() => deck.transcript(id).items.filter(({ type }) => type === 'turn_end').length === 2);
+  const second = await deck.send(id, [{ write: 'own.txt', text: 'own\n' }]);
+  await deck.result(second);
+  expect(await deck.call('session.rewind', { id, messageId: second })).toMatchObject({ status: 'done', revert: null });
+  expect(deck.world.read('own.txt')).toBe('own\n');
+  expect(await deck.call('session.rewind', { id, messageId: first, revert: true })).toMatchObject({
+    revert: { files: ['own.txt', 'sub.txt'] },
+  });
+});
+
 test('a session at work is forked up to its running turn, and the fork outlives it and a restart', async () => {
   const deck = await openDeck();
   const id = await deck.agent({ mode: 'chat' });

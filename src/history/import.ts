@@ -50,10 +50,11 @@ export async function importConversation(
     const message = `folder: this conversation ran in ${saved.path || 'a directory'}, which is gone. Choose a folder for it.`;
     throw new Refusal('invalid', message, 'folder');
   }
-  const folderId = (folder ? folders.get(folder) : folders.register(machine, await machine.resolve(saved.path), undefined)).id;
+  const place = folder ? folders.get(folder) : await machine.resolve(saved.path);
   return store.transaction(() => {
     const [holder] = providers.list().flatMap((other) => past.holders(other.id).get(saved.id) ?? []);
     if (holder) return sessions.get(holder);
+    const folderId = (typeof place === 'string' ? folders.register(machine, place, undefined) : place).id;
     const sessionId = sessions.create({ folderId, providerId, title: titleOf(saved.title) });
     past.write(sessionId, saved.id, saved.turns);
     context.settle(sessionId, {

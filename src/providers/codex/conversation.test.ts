@@ -1,6 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { heldReply } from '../../../tests/fake-model/index.ts';
 import { openCodex } from '../../../tests/support/codex.ts';
 import { writeFiles } from '../../../tests/support/world.ts';
 
@@ -28,8 +27,9 @@ test('thinking, text and command output stream, and a message steers the turn', 
   ]);
 
   // One that a stop overtakes is in the conversation all the same, and neither is there twice.
-  const stopped = play(heldReply('Never finished'));
-  await shown(({ text }) => text === 'Never finished');
+  await deck.call('session.update', { id, approval: 'review' });
+  const stopped = play({ calls: [{ run: 'touch late' }] });
+  await deck.nextApproval(id);
   await deck.send(id, 'Mind the docs', { steer: true });
   await shown(({ text }) => text === 'Mind the docs');
   await deck.call('session.stop', { id });

@@ -46,7 +46,7 @@ function Conversation({
         <div className="min-w-0 flex-1">
           <div className="truncate font-medium">{title}</div>
           <div title={path} className="truncate text-muted text-xs">
-            {providerId} · {formatAge(updatedAt, now)} · {path}
+            {path.split(/[\\/]/).at(-1)} · {providerId} · {formatAge(updatedAt, now)}
           </div>
         </div>
         <Button

@@ -83,7 +83,7 @@ export function MessageActions({ sessionId, message }: { sessionId: string; mess
   );
   const rewind = () => showDialog((close) => <RewindDialog sessionId={sessionId} message={message} onClose={close} />);
   return (
-    <div className="flex shrink-0 pointer-fine:opacity-0 focus-within:opacity-100 group-hover:opacity-100">
+    <div className="flex shrink-0 pointer-fine:opacity-0 focus-within:opacity-100 group-hover/message:opacity-100">
       <IconButton icon={GitFork} label="Fork before this message" onClick={() => fork(sessionId, message)} />
       {rewinds && <IconButton icon={Undo2} label="Rewind to before this message" onClick={rewind} />}
     </div>

@@ -30,7 +30,7 @@ function MessageView({
   }
   const note = item.steered && 'Sent during the turn';
   return (
-    <div className={cx('group flex items-end justify-end gap-1', terse ? 'py-1' : 'pt-3 pb-2')}>
+    <div className={cx('group/message flex items-center justify-end gap-1', terse ? 'py-1' : 'pt-3 pb-2')}>
       {sessionId && beginsTurn(item) && <MessageActions sessionId={sessionId} message={item} />}
       <div
         title={new Date(item.at).toLocaleString()}

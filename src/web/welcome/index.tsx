@@ -51,15 +51,14 @@ export default function Welcome() {
                 Start an agent
               </Button>
             </Step>
+            <Step mark="or" title="Bring your history" detail="Go on from Claude Code or Codex.">
+              <ImportButton />
+            </Step>
           </ol>
           <p className="text-muted">
             To look around first, run <code className="select-all font-mono text-ink text-xs">crewdeck demo</code>:
             scripted agents in a sample folder, with no key needed.
           </p>
-        </div>
-        <div className="flex items-center gap-3">
-          <p className="min-w-0 flex-1 text-muted">Or go on with a conversation from Claude Code or Codex.</p>
-          <ImportButton />
         </div>
         <Section title="On this machine" about="One working provider is enough." action={<CheckAgain />}>
           <Checks />
