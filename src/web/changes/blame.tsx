@@ -1,8 +1,7 @@
-import { type ReactNode, useEffect, useMemo, useState } from 'react';
+import { useEffect, useMemo, useState } from 'react';
 import type { Blame, ChangeSetSummary } from '../../contract/index.ts';
 import { useOperation } from '../data/api.ts';
-import { CodeLine, type Tokens, useHighlight } from '../transcript/code/highlight.tsx';
-import { languageOf } from '../transcript/code/languages.ts';
+import { CodeLine, HighlightedBlock } from '../transcript/code/highlight.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Field, Problem } from '../ui/form.tsx';
 import { showDialog } from './dialog-host.tsx';
@@ -11,10 +10,6 @@ import { BLOCK_ROWS, inBlocks, stepFocus, useRows } from './rows.ts';
 import { openTurn } from './turn-link.ts';
 
 const LINE_PX = 24;
-
-function Block({ lines, path, children }: { lines: string[]; path: string; children(tokens: Tokens[]): ReactNode }) {
-  return children(useHighlight(lines.join('\n'), languageOf(path)));
-}
 
 function Lines({ blame, path, line, onLeave }: { blame: Blame; path: string; line: number; onLeave(): void }) {
   const { scroller, list, shown, canvas, place } = useRows(blame.lines.length, LINE_PX);
@@ -61,7 +56,7 @@ function Lines({ blame, path, line, onLeave }: { blame: Blame; path: string; lin
     >
       <div style={canvas}>
         {inBlocks(shown).map(([start, items]) => (
-          <Block key={start} lines={blame.lines.slice(start, start + BLOCK_ROWS).map(clipped)} path={path}>
+          <HighlightedBlock key={start} lines={blame.lines.slice(start, start + BLOCK_ROWS).map(clipped)} path={path}>
             {(tokens) =>
               items.map((item) => (
                 <div key={item.key} {...place(item)} className="grid grid-cols-[22%_3rem_minmax(0,1fr)]">
@@ -73,7 +68,7 @@ function Lines({ blame, path, line, onLeave }: { blame: Blame; path: string; lin
                 </div>
               ))
             }
-          </Block>
+          </HighlightedBlock>
         ))}
       </div>
     </section>

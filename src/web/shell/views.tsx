@@ -1,8 +1,10 @@
 import {
+  AppWindow,
   Braces,
   ChartColumn,
   FileDiff,
   FileText,
+  FolderTree,
   LayoutList,
   ListOrdered,
   type LucideIcon,
@@ -154,6 +156,24 @@ const table = {
     icon: Wrench,
     Content: onDemand(() => import('../workbench/index.tsx')),
     sidebar: { key: 'w' },
+  },
+  terminal: {
+    path: '/terminals/:id',
+    title: 'Terminal',
+    icon: SquareTerminal,
+    Content: onDemand(() => import('../workbench/terminal/index.tsx')),
+  },
+  files: {
+    path: '/files/:id',
+    title: 'Files',
+    icon: FolderTree,
+    Content: onDemand(() => import('../workbench/files/index.tsx')),
+  },
+  preview: {
+    path: '/previews/:id',
+    title: 'Preview',
+    icon: AppWindow,
+    Content: onDemand(() => import('../workbench/preview/index.tsx')),
   },
   usage: {
     path: '/usage',

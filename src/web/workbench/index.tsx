@@ -1,5 +1,6 @@
 import { barClass } from '../changes/parts.tsx';
 import { Connections } from './connections.tsx';
+import { FoldersSection } from './folders.tsx';
 
 export default function WorkbenchView() {
   return (
@@ -9,7 +10,7 @@ export default function WorkbenchView() {
       </div>
       <div className="min-h-0 flex-1 overflow-y-auto">
         <div className="mx-auto flex max-w-5xl flex-col gap-8 p-4">
-          {/* Each part is a `Section`: folders, then connections. */}
+          <FoldersSection />
           <Connections />
         </div>
       </div>

@@ -8,6 +8,7 @@ import { useProjectsTitle } from '../../projects/title.ts';
 import { useScene } from '../../team/hooks.ts';
 import { StateDot } from '../../ui/state-dot.tsx';
 import { toast } from '../../ui/toast.tsx';
+import { useWorkbenchTitle } from '../../workbench/title.ts';
 import { Boundary } from '../boundary.tsx';
 import { type View, views } from '../views.tsx';
 import { keepScroll } from './scroll.ts';
@@ -44,10 +45,11 @@ export function useHeading(view: View, onGone: () => void) {
   const ofChanges = useChangesTitle(view);
   const ofProjects = useProjectsTitle(view);
   const ofAutomation = useAutomationTitle(view);
+  const ofWorkbench = useWorkbenchTitle(view);
   const ofTask = useScene(({ names }) => (view.name === 'task' ? names.get(view.id) : undefined));
   const { title, icon: Icon } = views[view.name];
   return {
-    title: (live ?? stored.data)?.title ?? ofChanges ?? ofProjects ?? ofAutomation ?? ofTask ?? title,
+    title: (live ?? stored.data)?.title ?? ofChanges ?? ofProjects ?? ofAutomation ?? ofWorkbench ?? ofTask ?? title,
     mark: live ? <StateDot state={live.state} /> : <Icon size={14} aria-hidden />,
     unseen: live?.unseen,
   };

@@ -11,6 +11,7 @@ import CondensedTranscript from '../../transcript/condensed.tsx';
 import { IconButton } from '../../ui/button.tsx';
 import { cx } from '../../ui/classes.ts';
 import { StateDot } from '../../ui/state-dot.tsx';
+import { OfferButtons } from '../../workbench/preview/offers.tsx';
 import { costOf } from '../cost.ts';
 import { useScene } from '../hooks.ts';
 import { hasWorkBelow } from '../scene.ts';
@@ -62,6 +63,7 @@ export function TaskPane({ task, children }: { task: Task; children: ReactNode }
   return (
     <>
       <Head mark={<ProgressMark progress={progressOf(task)} />} title={task.command} code status={status}>
+        <OfferButtons sourceId={task.id} />
         <Stop shown={task.status === 'running'} onClick={() => act('task.stop', { id: task.id })} />
         {children}
       </Head>

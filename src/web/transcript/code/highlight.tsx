@@ -1,6 +1,6 @@
 import './colours.css';
-import { createElement, memo, useEffect, useRef, useState } from 'react';
-import type { Language } from './languages.ts';
+import { createElement, memo, type ReactNode, useEffect, useRef, useState } from 'react';
+import { type Language, languageOf } from './languages.ts';
 
 export type Tokens = { content: string; color?: string }[];
 
@@ -61,6 +61,11 @@ export function useHighlight(code: string, language: Language | undefined): Toke
     };
   }, [start, language]);
   return lines;
+}
+
+/** Some lines of the file at `path`. */
+export function HighlightedBlock(props: { lines: string[]; path: string; children(tokens: Tokens[]): ReactNode }) {
+  return props.children(useHighlight(props.lines.join('\n'), languageOf(props.path)));
 }
 
 /** Always shows exactly `text`, coloured as far as `tokens` spell it. */

@@ -1,0 +1,12 @@
+import { useOperation } from '../data/api.ts';
+import type { View } from '../shell/views.tsx';
+
+/** The title of a tab that shows a terminal, a folder's files or a preview. */
+export function useWorkbenchTitle({ name, id }: View): string | undefined {
+  const own = (entry: { id: string }) => entry.id === id;
+  const terminal = useOperation('terminal.list', {}, { enabled: name === 'terminal' }).data?.find(own);
+  const folder = useOperation('folder.list', {}, { enabled: name === 'files' }).data?.find(own);
+  const preview = useOperation('preview.list', {}, { enabled: name === 'preview' }).data?.find(own);
+  if (name === 'files') return folder?.name;
+  return terminal?.title ?? (preview && new URL(preview.address).host);
+}
