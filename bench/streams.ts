@@ -28,11 +28,16 @@ export async function streams(world: World): Promise<Row[]> {
     const stream = () => Promise.all(ids.map((id) => hub.turn(id, script)));
 
     const delays: number[] = [];
+    const count = (text: string) => {
+      for (const sent of text.split(' ')) if (sent) delays.push(now() - Number(sent));
+    };
     const follow = (client: LiveClient, id: string) =>
       new Promise((resolve) =>
         client.subscribe(sessionTopic(id), (frame) => {
-          if (frame.type !== 'delta') return resolve(undefined);
-          for (const sent of frame.text.split(' ')) if (sent) delays.push(now() - Number(sent));
+          if (frame.type === 'delta') count(frame.text);
+          // A text's first words come with its item.
+          else if (frame.type === 'event' && frame.event.item?.streaming) count(frame.event.item.text);
+          else resolve(undefined);
         }),
       );
     await Promise.all(clients.flatMap((client) => ids.map((id) => follow(client, id))));

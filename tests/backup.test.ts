@@ -66,6 +66,7 @@ test('a damaged database is named and left alone, and a backup replaces it, but 
   await deck.agent({ title: 'kept' });
   const { json, run } = cliOf(world);
   const { path } = await json('backup');
+  expect((await run(['restore', path])).stderr).toContain('Stop it first');
   await deck.close();
 
   const bad = join(world.base, 'bad');

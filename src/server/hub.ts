@@ -3,7 +3,7 @@ import { type Automation, createAutomation } from '../automation/index.ts';
 import { createBudgets } from '../budgets/index.ts';
 import { createChanges } from '../changes/index.ts';
 import { createConnections, createSecrets } from '../connections/index.ts';
-import type { Board, Handlers } from '../contract/index.ts';
+import { type Board, type Handlers, Refusal } from '../contract/index.ts';
 import { createFolders, localHost } from '../folders/index.ts';
 import { historyHandlers } from '../history/index.ts';
 import { layoutHandlers } from '../layouts/index.ts';
