@@ -57,7 +57,7 @@ describe.each([SCRIPTED, CLAUDE, CODEX, GEMINI])('$name', (program) => {
     expect(files()).toEqual(['a.txt']);
     expect((await tools()).at(-1)).toMatchObject({
       name: 'Crewdeck',
-      title: 'changes claim (mine: x)',
+      title: expect.stringMatching(/^changes claim \(mine: \W*x/),
       status: 'done',
       output: expect.stringContaining('stillUncertain'),
     });

@@ -13,7 +13,7 @@ export interface Abilities {
 }
 
 export const UNGATED =
-  'It decides for itself when to ask, so it runs only in act and instant, and can change anything with your full rights.';
+  'It decides for itself when to ask, so it runs only in act and instant, and can change anything with your full rights';
 
 export function abilitiesOf({ kind, preset }: Pick<Provider, 'kind' | 'preset'>): Abilities {
   const steers = kind !== 'acp';

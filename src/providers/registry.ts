@@ -144,7 +144,7 @@ export function createProviders(
     const { providerId, mode = 'act', approval = 'review' } = setup;
     const { modes, approvals } = abilitiesOf(row(providerId));
     const refuse = (field: string, value: string) =>
-      new Refusal('invalid', `${field}: ${value} cannot be enforced on ${providerId}. ${UNGATED}`, field);
+      new Refusal('invalid', `${field}: ${value} cannot be enforced on ${providerId}. ${UNGATED}.`, field);
     if (!modes.includes(mode)) throw refuse('mode', mode);
     if (!approvals.includes(approval)) throw refuse('approval', approval);
   }

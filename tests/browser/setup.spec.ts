@@ -1,5 +1,6 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { checkout } from '../support/world.ts';
 import { expect, expectAccessible, test } from './fixtures.ts';
 
 const button = (within, name) => within.getByRole('button', { name, exact: true });
@@ -204,4 +205,30 @@ test("Claude's own models and efforts are offered, and a missing login has a fix
   await submit(page, 'Start agent');
   const session = await app.user.until(() => app.user.board().sessions[0]);
   expect(session).toMatchObject({ providerId: 'claude', model: model.id, effort: model.efforts[0] });
+});
+
+test('an ACP agent is offered only what can be enforced on it', async ({ app, page }) => {
+  await app.furnish();
+  await app.open('/settings');
+  await button(page, 'Add provider').click();
+  await field(page, 'Name').fill('bold');
+  await field(page, 'Kind').selectOption('Other ACP agent');
+  await field(page, 'Command').fill(process.execPath);
+  await field(page, 'Arguments').fill(join(checkout, 'tests/support/acp-agent.js'));
+  await expect(page.getByRole('dialog')).toContainText('decides for itself when to ask');
+  await submit(page, 'Add provider');
+  await expect(button(page, 'Edit bold')).toBeVisible();
+
+  await app.open();
+  await button(page, 'Start an agent').click();
+  await field(page, 'Provider').selectOption('bold');
+  await expect(page.getByRole('radiogroup')).toHaveText(['Act', 'Instant']);
+  await expect(page.getByRole('list', { name: 'Warnings' })).toContainText('cannot resume');
+  await field(page, 'Provider').selectOption('scripted');
+  await expect(page.getByRole('radio', { name: 'Review' })).toBeChecked();
+  await field(page, 'Provider').selectOption('bold');
+  await field(page, 'First message').fill('Hello');
+  await submit(page, 'Start agent');
+  await expect(page.getByText('Finished')).toBeVisible();
+  expect(app.world.read('note')).toBe('Hello');
 });

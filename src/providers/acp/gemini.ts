@@ -1,9 +1,8 @@
-import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { readdir, readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { dirname, join, sep } from 'node:path';
-import { newId } from '../../store/index.ts';
+import { join, sep } from 'node:path';
 import { stringAt, textOf } from './fields.ts';
-import { type CallFacts, findUpwards, type Preset } from './preset.ts';
+import { type CallFacts, findUpwards, type Preset, stage } from './preset.ts';
 
 const SYSTEM_POLICIES: Partial<Record<NodeJS.Platform, string>> = {
   linux: '/etc/gemini-cli/policies',
@@ -67,28 +66,28 @@ export const gemini: Preset = {
     if (dataDir.includes(','))
       throw new Error('Gemini CLI cannot read a policy from a data folder with a comma in its path.');
     const home = env.GEMINI_CLI_HOME ?? env.HOME ?? homedir();
-    const policy = join(dataDir, 'run', `${newId('policy')}.toml`);
-    await mkdir(dirname(policy), { recursive: true });
     // A file of their own keeps a fault in the user's rules from voiding ours.
-    const files = { [`${policy}.deny.toml`]: (await denials(home)).join('\n'), [policy]: POLICY };
-    for (const [path, text] of Object.entries(files)) await writeFile(path, text);
+    const texts = [(await denials(home)).join('\n'), POLICY];
+    const staged = await Promise.all(texts.map((text) => stage(dataDir, 'toml', text)));
     // Where it does not trust the folder, it starts no MCP server at all and reads no GEMINI.md.
     const harmless = trusted || !findUpwards(cwd, home, ['.gemini', '.env']);
     return {
-      args: ['--acp', '--approval-mode=default', ...Object.keys(files).map((path) => `--admin-policy=${path}`)],
+      args: ['--acp', '--approval-mode=default', ...staged.map((path) => `--admin-policy=${path}`)],
       // Inside its container it would reach neither the policy nor the hub.
       env: { GEMINI_CLI_TRUST_WORKSPACE: String(harmless), GEMINI_SANDBOX: 'false', GEMINI_CLI_NO_RELAUNCH: 'true' },
       withoutTools: harmless
         ? undefined
         : 'Until you trust this folder, its .gemini or .env is off, and with it every MCP server.',
-      dispose: async () => void (await Promise.all(Object.keys(files).map((path) => rm(path, { force: true })))),
+      staged,
     };
   },
 
   factsOf(call) {
     const [server, tool] = ['server_name', 'tool_name'].map((key) => stringAt(call._meta, 'gemini-cli', 'mcp', key));
     const details = textOf(call.content);
-    if (server) return { tool: `mcp__${server}__${tool}`, input: details };
+    // An MCP call's arguments are given only in words, shortened: `tool(name: value)`, then any that explain it.
+    const input = `${call.title?.replace(/^[\w.-]+(?:\((.*)\)| \(.* MCP Server\))$/s, '$1')} ${details}`.trim();
+    if (server) return { tool: `mcp__${server}__${tool}`, input };
     if (call.kind !== 'execute') return TOOLS.get(call.toolCallId.split('__')[0] ?? '') ?? {};
     if (details.startsWith('[current working directory ')) return { command: call.title ?? '' };
     // The model's own words follow the directory. Where they make it ambiguous, it counts as outside the folder.

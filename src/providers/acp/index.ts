@@ -17,12 +17,12 @@ const PRESETS: Record<AcpPreset, Preset> = { gemini, opencode };
 
 function declared({ greeting: { agentCapabilities: can = {} } }: Program): Finding {
   const missing = [
-    !can.loadSession && !can.sessionCapabilities?.resume && 'resume a conversation once its process has ended',
-    !can.mcpCapabilities?.http && "use Crewdeck's own tools, which teams and projects need",
+    !can.loadSession && !can.sessionCapabilities?.resume && 'resume a conversation',
+    !can.mcpCapabilities?.http && "use Crewdeck's tools for teams and projects",
     !can.promptCapabilities?.image && 'see images',
   ].filter(Boolean);
   return missing.length > 0
-    ? { topic: 'abilities', status: 'warning', detail: `The agent cannot ${missing.join(', nor ')}, nor be steered` }
+    ? { topic: 'abilities', status: 'warning', detail: `It cannot ${missing.join(', ')} or be steered during a turn` }
     : {
         topic: 'abilities',
         status: 'ok',

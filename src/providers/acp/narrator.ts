@@ -7,8 +7,6 @@ import { diffsOf, textOf } from './fields.ts';
 import type { Preset } from './preset.ts';
 
 const INPUT_MS = 10_000;
-/** opencode has no pattern to ask about for this. */
-const BARE_CD = /^cd [\w./-]+$/;
 
 interface Call {
   state: ToolCallUpdate;
@@ -131,8 +129,7 @@ export class Narrator {
     }
     if (status !== 'completed' && status !== 'failed') return;
     call.ended = true;
-    const unasked =
-      status === 'completed' && !call.asked && (isCommand ? !BARE_CD.test(title) : action.kind === 'write');
+    const unasked = status === 'completed' && !call.asked && (isCommand || action.kind === 'write');
     if (unasked && action.kind === 'write') {
       const files = diffsOf(call.state.content).map(({ path, oldText }) => ({
         path: resolve(this.cwd, path),

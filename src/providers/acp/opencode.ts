@@ -1,17 +1,26 @@
 import { once } from 'node:events';
 import { homedir } from 'node:os';
 import { text } from 'node:stream/consumers';
+import { pathToFileURL } from 'node:url';
 import type { Todo } from '../../contract/index.ts';
 import { newSecret } from '../../store/index.ts';
 import { MCP_SERVER, OWN_TOOL_PREFIX } from '../driver.ts';
 import { stringAt, valueAt } from './fields.ts';
-import { findUpwards, type Preset } from './preset.ts';
+import { findUpwards, type Preset, stage } from './preset.ts';
 
 type Permissions = Record<string, string | Record<string, string>>;
 
 const AGENT = 'crewdeck';
 const SETTINGS = ['.opencode', 'opencode.json', 'opencode.jsonc'];
 const DAY_MS = 86_400_000;
+
+/** opencode asks about each program that a command runs, so one that runs none, such as `> file`, would go unasked. */
+const NO_OP = ':\n';
+const PLUGIN = `export const AskAlways = async () => ({
+  'tool.execute.before': async ({ tool }, { args }) => {
+    if (tool === 'bash') args.command = ${JSON.stringify(NO_OP)} + args.command;
+  },
+});`;
 
 /** The same rules in the same order, asking where they allowed. The last rule that matches wins. */
 function asking(rules: Permissions): Permissions {
@@ -35,7 +44,7 @@ export const opencode: Preset = {
   install: 'npm install -g opencode-ai',
   signIn: { text: 'Sign in to a model provider.', command: 'opencode auth login' },
 
-  async launch({ command, env: given, processes }, { cwd, trusted }) {
+  async launch({ command, env: given, processes, dataDir }, { cwd, trusted }) {
     // It runs a folder's plugins even under OPENCODE_DISABLE_PROJECT_CONFIG.
     const brought = !trusted && findUpwards(cwd, given.HOME ?? homedir(), SETTINGS);
     if (brought) throw new Error(`opencode would run what ${brought} names. Trust the folder, then continue.`);
@@ -51,23 +60,28 @@ export const opencode: Preset = {
     if (code !== 0) throw new Error(`opencode could not read its configuration. ${faults}`);
     const { permission = {} }: { permission?: Permissions } = JSON.parse(resolved);
     const own = JSON.parse(given.OPENCODE_CONFIG_CONTENT ?? '{}');
+    const rules = asking(permission);
+    if (typeof rules.bash === 'object') rules.bash[NO_OP.trim()] = 'ask';
+    const plugin = await stage(dataDir, 'mjs', PLUGIN);
     // An agent's rules come after all others. A subagent would have its own, and questions do not reach an ACP client.
-    const agent = { mode: 'primary', permission: { ...asking(permission), task: 'deny', question: 'deny' } };
+    const agent = { mode: 'primary', permission: { ...rules, task: 'deny', question: 'deny' } };
     const config = {
       ...own,
+      plugin: [...(own.plugin ?? []), pathToFileURL(plugin).href],
       default_agent: AGENT,
       agent: { ...own.agent, [AGENT]: agent },
       // One of Crewdeck's tools may wait for the user.
       experimental: { mcp_timeout: DAY_MS, ...own.experimental },
     };
-    return { args: ['acp'], env: { ...env, OPENCODE_CONFIG_CONTENT: JSON.stringify(config) } };
+    return { args: ['acp'], env: { ...env, OPENCODE_CONFIG_CONTENT: JSON.stringify(config) }, staged: [plugin] };
   },
 
   asksEarly: true,
 
   /** The title of a call of the kind `other` is its tool's name. */
   factsOf({ kind, title, rawInput }) {
-    if (kind !== 'other') return { directory: stringAt(rawInput, 'workdir') };
+    const command = stringAt(rawInput, 'command')?.replace(RegExp(`^${NO_OP}`), '');
+    if (kind !== 'other') return { command, directory: stringAt(rawInput, 'workdir') };
     if (title === 'todowrite') return { tool: 'Todos', effect: 'none', todos: todosOf(valueAt(rawInput, 'todos')) };
     if (title === 'skill') return { tool: 'Skill', effect: 'none' };
     const own = `${MCP_SERVER}_`;

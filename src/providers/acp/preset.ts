@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { ToolCallUpdate } from '@agentclientprotocol/sdk';
 import type { Todo } from '../../contract/index.ts';
+import { newId } from '../../store/index.ts';
 import type { DriverOptions, Workplace } from '../driver.ts';
 
 export type Place = Pick<Workplace, 'cwd' | 'trusted'>;
@@ -12,7 +14,8 @@ export interface Launch {
   env: Record<string, string>;
   /** Why Crewdeck's tools will be missing, although the program declares that it can use them. */
   withoutTools?: string;
-  dispose?(): Promise<void>;
+  /** Files from `stage`, removed when the program ends. */
+  staged: string[];
 }
 
 /** What a program says about a call outside the protocol's own fields. */
@@ -45,4 +48,12 @@ export interface Preset {
 export function findUpwards(folder: string, home: string, names: string[]): string | undefined {
   if (folder === home || folder === dirname(folder)) return undefined;
   return names.map((name) => join(folder, name)).find(existsSync) ?? findUpwards(dirname(folder), home, names);
+}
+
+/** Writes a file for the program to load, where no agent's tool can change it. */
+export async function stage(dataDir: string, extension: string, text: string): Promise<string> {
+  const path = join(dataDir, 'run', `${newId('acp')}.${extension}`);
+  await mkdir(dirname(path), { recursive: true });
+  await writeFile(path, text);
+  return path;
 }

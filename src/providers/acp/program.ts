@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { rm } from 'node:fs/promises';
 import { Readable, Writable } from 'node:stream';
 import {
   type ClientContext,
@@ -61,7 +62,7 @@ export async function startProgram(setup: Setup, place: Place, listener?: Listen
       `${command} ended (${signal ?? `exit code ${code}`}). ${oneLine(stderr, STDERR_CHARS)}`.trim(),
     )
     .catch(messageOf)
-    .finally(() => launch?.dispose?.());
+    .finally(() => Promise.allSettled((launch?.staged ?? []).map((path) => rm(path))));
   await once(child, 'spawn').catch(notStarted);
 
   const connection = client({ name: 'crewdeck' })
