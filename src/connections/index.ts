@@ -6,7 +6,6 @@ import type { Secrets } from './secrets.ts';
 import { createSsh } from './ssh/index.ts';
 
 export { charsOf, type Driver, PAGE_CHARS, ReadOnlyError } from './databases/driver.ts';
-export type { Target } from './registry.ts';
 export { createSecrets, KEY_FILE, type Sealed, type Secrets } from './secrets.ts';
 export { runCommand } from './ssh/command.ts';
 export { connections } from './tables.ts';

@@ -64,6 +64,7 @@ test('each wider right is named', () => {
     approval: 'instant',
     folder: { id: 'g', path: '/bank' },
     grants: [{ kind: 'all_commands' }],
+    connections: [],
   };
   expect(widerRights(own, other)).toEqual([
     'is in act mode',

@@ -46,7 +46,7 @@ test('a host is added, its key confirmed, and an agent uses it until it is revok
     const turn = app.user.turn(id, [
       { call: 'ssh_exec', input: { connection: 'staging', command: 'echo $((6 * 7))' } },
     ]);
-    await expect(page.getByText('It runs on staging without a sandbox')).toBeVisible();
+    await expect(page.getByText('SSH on staging · It runs without a sandbox')).toBeVisible();
     await page.getByRole('button', { name: /^Allow/ }).click();
     await turn;
     expect(await app.user.items(id)).toContainEqual(

@@ -41,8 +41,8 @@ export function readIfThere(file: string): string {
   }
 }
 
-export const homeOf = (env: Env): string => env.HOME ?? userInfo().homedir;
-export const fromHome = (path: string, env: Env): string => path.replace(/^~(?=\/|$)/, () => homeOf(env));
+const homeOf = (env: Env): string => env.HOME ?? userInfo().homedir;
+const fromHome = (path: string, env: Env): string => path.replace(/^~(?=\/|$)/, () => homeOf(env));
 
 function namesIn(directory: string): string[] {
   try {

@@ -1,5 +1,5 @@
 import type { Duplex } from 'node:stream';
-import ssh2, { type Client, type ServerHostKeyAlgorithm } from 'ssh2';
+import ssh2, { type Client, type ClientErrorExtensions, type ServerHostKeyAlgorithm } from 'ssh2';
 import { messageOf, Refusal } from '../../contract/index.ts';
 import type { Target } from '../registry.ts';
 import { type Hop, routeTo } from './config.ts';
@@ -36,6 +36,14 @@ function objectionTo(key: Buffer, hop: Hop, known: KnownKey[], name: string): Er
   );
 }
 
+function describeFault(error: NodeJS.ErrnoException & ClientErrorExtensions, { host, port, timeoutMs }: Hop): string {
+  if (error.level === 'client-timeout') return `${host}:${port} did not let it in within ${timeoutMs / 1000} s`;
+  if (error.code === 'ECONNREFUSED') return `nothing listens on ${host}:${port}`;
+  if (error.code === 'ENOTFOUND') return `the name ${host} is not known`;
+  // A name with several addresses fails with one error for each, and no message of its own.
+  return `${host}:${port}: ${error.message || error.code}`;
+}
+
 function enter(client: Client, hop: Hop, sock: Duplex | undefined, name: string, credentials: Credentials) {
   const known = knownKeys(hop);
   const auth = signIn(hop, credentials);
@@ -48,7 +56,8 @@ function enter(client: Client, hop: Hop, sock: Duplex | undefined, name: string,
       .on('error', (error) => {
         // After an agent's failure ssh2 goes on to the next way of signing in.
         if (error.level === 'agent') return;
-        reject(objection ?? (error.level === 'client-authentication' ? new Error(auth.problem()) : error));
+        const problem = error.level === 'client-authentication' ? auth.problem() : describeFault(error, hop);
+        reject(objection ?? new Error(problem));
         client.destroy();
       })
       .connect({
@@ -107,8 +116,6 @@ export async function connect(
     close();
     for (const signal of signals) signal.throwIfAborted();
     if (error instanceof UnknownHostKey) throw error;
-    // A name with several addresses fails with one error for each, and no message of its own.
-    const reason = messageOf(error instanceof AggregateError ? error.errors[0] : error).replace(/\.$/, '');
-    throw new Refusal('conflict', `Cannot connect to ${target.name}: ${reason}.`);
+    throw new Refusal('conflict', `Cannot connect to ${target.name}: ${messageOf(error).replace(/\.$/, '')}.`);
   }
 }

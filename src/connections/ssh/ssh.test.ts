@@ -1,6 +1,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { appendFileSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import ssh2 from 'ssh2';
@@ -148,6 +149,19 @@ test('goes through a chain of jump hosts, confirming the key of each, and leaves
   }
   expect(result).toEqual(ok);
   await expect.poll(sshd.links, { timeout: 30_000 }).toBe(0);
+});
+
+test('a port that is closed, or that says nothing, is named', async () => {
+  const { call, check, write } = await open();
+  const silent = createServer((socket) => socket.on('error', () => {}).resume());
+  await once(silent.listen(0, '127.0.0.1'), 'listening');
+  const address = `127.0.0.1:${silent.address().port}`;
+  write({ config: 'ConnectTimeout 0.2' });
+  await call('connection.add', { name: 'box', url: `ssh://${address}` });
+  expect(await check()).toEqual(failed(`${address} did not let it in within 0.2 s`));
+  await once(silent.close(), 'close');
+  write({ config: '' });
+  expect(await check()).toEqual(failed(`nothing listens on ${address}`));
 });
 
 test('reads ~/.ssh/config as OpenSSH does', async () => {

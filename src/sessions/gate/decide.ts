@@ -128,7 +128,7 @@ function decideConnection(call: Extract<Inspection, { kind: 'connection' }>, pol
     return ask(`It may change the database ${name}, and no revert undoes that.`, [rule(null)]);
   const uncovered = uncoveredBy(prefixes as string[], parts);
   if (parts.length > 0 && uncovered.length === 0) return ALLOW;
-  return ask(`It runs on ${name} without a sandbox, and no revert undoes it.`, prefixesFor(uncovered).map(rule));
+  return ask('It runs without a sandbox, and no revert undoes it.', prefixesFor(uncovered).map(rule));
 }
 
 function decideOther({ tool, effect }: Extract<Inspection, { kind: 'other' }>, policy: Policy): Decision {

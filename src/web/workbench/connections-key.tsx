@@ -14,9 +14,10 @@ export function HostKeyDialog(props: { hostKey: HostKey; onTrust(): Promise<unkn
         {fingerprint}
       </code>
       <p className="break-words text-muted text-xs">
-        Compare it with what{' '}
-        <code className="font-mono text-ink">ssh-keygen -lf /etc/ssh/ssh_host_{family}_key.pub</code> prints on that
-        host. A key that you trust is added to your known_hosts file.
+        Trusting it adds it to your known_hosts file. To compare, run this on that host:
+        <code className="mt-1 block select-all font-mono text-ink">
+          ssh-keygen -lf /etc/ssh/ssh_host_{family}_key.pub
+        </code>
       </p>
     </FormDialog>
   );

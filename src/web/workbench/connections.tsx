@@ -70,7 +70,7 @@ export function Connections() {
   return (
     <Section
       title="Connections"
-      about="SSH hosts and databases. An agent sees only those that you grant it, from the menu of its card or chat."
+      about="Grant one to an agent from the menu of its card or chat."
       action={
         <Button icon={Plus} onClick={() => setOpen({ dialog: 'form' })}>
           Add connection
