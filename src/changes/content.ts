@@ -44,7 +44,8 @@ export const rawText = (version: Version): string => version?.data.toString('lat
 
 export async function readWithinLimit(host: Host, path: string): Promise<Version | 'too_large'> {
   const facts = await host.stat(path);
-  return facts?.kind === 'file' && facts.size > limits.changedFileBytes ? 'too_large' : host.read(path);
+  if (!facts) return null;
+  return facts.kind === 'file' && facts.size > limits.changedFileBytes ? 'too_large' : host.read(path, facts);
 }
 
 /** `permissions`, with the run bits that `wanted` has or lacks. */

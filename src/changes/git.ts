@@ -14,6 +14,15 @@ export const IGNORED_ENTRIES = ['ls-files', '--cached', '--ignored', '--exclude-
 
 export class GitError extends Error {}
 
+export class NoGit extends Refusal {
+  constructor(readonly remote: boolean) {
+    super(
+      'conflict',
+      remote ? "git is not installed on the folder's host." : 'git is not installed. See `crewdeck doctor`.',
+    );
+  }
+}
+
 export const zeroSeparated = (output: string): string[] => output.split('\0').slice(0, -1);
 export const zeroTerminated = (lines: string[]): string => lines.map((line) => `${line}\0`).join('');
 
@@ -42,7 +51,7 @@ export class Git {
     return this.host.run('git', [...config, ...args], options).catch(async (error: NodeJS.ErrnoException) => {
       if (error.code !== 'ENOENT') throw error;
       const isThere = await this.host.stat(this.cwd);
-      throw new Refusal('conflict', isThere ? 'git is not installed. See `crewdeck doctor`.' : `${this.cwd} is gone.`);
+      throw isThere ? new NoGit(!!this.host.connectionId) : new Refusal('conflict', `${this.cwd} is gone.`);
     });
   }
 

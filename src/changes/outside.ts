@@ -1,5 +1,6 @@
 import { and, eq, isNull, ne, sql } from 'drizzle-orm';
 import { isInside } from '../folders/index.ts';
+import { systemClock, within } from '../store/index.ts';
 import { markCommitted } from './commit/make.ts';
 import { planCommit, shareOut } from './commit/plan.ts';
 import { Repository, repositoryAround } from './commit/repository.ts';
@@ -9,6 +10,9 @@ import { isPending } from './journal.ts';
 import { groupBy } from './selection.ts';
 import { changeSets, fileChanges } from './tables.ts';
 import { among, type FileRow, idsOf, shownPath } from './views.ts';
+
+/** A host that is slow or down must not hold up a list. What is learnt later is told through events. */
+const REMOTE_LOOK_MS = 500;
 
 /** Whether another session has changes in the repository around `root` that are still only in its working tree. */
 export async function othersHaveWork({ store, host, here }: Site, sessionId: string, root: string): Promise<boolean> {
@@ -76,7 +80,10 @@ export function watchOutsideCommits(context: Context): () => Promise<void> {
       .all();
     // A folder that is gone, or a machine without git, only means that nothing is learnt.
     await Promise.allSettled(
-      [...groupBy(pending, (set) => set.folderId)].map(([folderId, sets]) => look(folderId, idsOf(sets))),
+      [...groupBy(pending, (set) => set.folderId)].map(([folderId, sets]) => {
+        const looking = look(folderId, idsOf(sets));
+        return folders.get(folderId).connectionId ? within(systemClock, REMOTE_LOOK_MS, looking) : looking;
+      }),
     );
   };
 }

@@ -2,6 +2,7 @@ import { realpath } from 'node:fs/promises';
 import { type Command, Option } from 'commander';
 import {
   type ApprovalSetting,
+  addressOf,
   approvalSettings,
   type Call,
   type Mode,
@@ -11,7 +12,7 @@ import {
 } from '../contract/index.ts';
 import { wholeNumber } from './action.ts';
 import { note } from './output.ts';
-import { typedPath } from './paths.ts';
+import { remotePath, typedPath } from './paths.ts';
 
 export interface SessionFlags {
   title?: string;
@@ -43,7 +44,7 @@ export const withSessionFlags = (command: Command): Command =>
 export const withAgentFlags = (command: Command): Command =>
   withSessionFlags(
     command
-      .option('--folder <folder>', "a folder's name, or a path, which is registered if it is new", '.')
+      .option('--folder <folder>', "a folder's name, or a path or HOST:PATH, which is registered if it is new", '.')
       .option('--provider <provider>', 'claude (the default), codex, or one that you added'),
   );
 
@@ -62,14 +63,17 @@ export async function findFolder(call: Call, typed: string, register = false) {
   const folders = await call('folder.list', {});
   const named = folders.find(({ id, name }) => id === typed || name === typed.normalize());
   // Inside a project, a subdirectory often has the project's own name.
-  if (named && path && !`${path}/`.startsWith(`${named.path}/`)) {
+  if (named && path && !`${path}/`.startsWith(`${addressOf(named)}/`)) {
     throw new Refusal(
       'invalid',
-      `folder: "${typed}" is both the folder ${named.path} and the directory ${path}. Give the path that you mean.`,
+      `folder: "${typed}" is both the folder ${addressOf(named)} and the directory ${path}. Give the path that you mean.`,
       'folder',
     );
   }
-  const known = named ?? folders.find((folder) => folder.path === path);
+  if (named) return named;
+  const remote = path ? undefined : remotePath(typed);
+  if (register && remote) return call('folder.add', remote);
+  const known = folders.find((folder) => addressOf(folder) === (path ?? typed.replace(/(?<!:)\/$/, '')));
   if (known) return known;
   if (register && path) return call('folder.add', { path });
   throw new Refusal(

@@ -14,10 +14,17 @@ export interface Folder {
 }
 
 export interface FolderStatus extends Folder {
+  /** The name of its SSH connection. */
+  host: string | null;
+  /** A remote folder is not looked at until it is used. */
   exists: boolean;
   /** Paths, relative to the folder, of its own agent settings. With trust `unasked`, any of these calls for the question. */
   settings: string[];
 }
+
+/** Its path, after its host's name if it is remote: `box:/srv/shop`. */
+export const addressOf = ({ host, path }: Pick<FolderStatus, 'host' | 'path'>): string =>
+  host ? `${host}:${path}` : path;
 
 export interface SettingsFile {
   path: string;

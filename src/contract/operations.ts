@@ -65,6 +65,8 @@ const providerSettings = {
 };
 
 /** Each is called as `POST /api/<name>` with its input as JSON. `folder` takes a folder's id or name. */
+const onHost = id.optional().describe("The SSH connection whose host the path is on; by default the hub's own machine");
+
 export const operations = {
   'hub.restart': query<null>('Interrupt the running turns and start the hub again, on the same port')({}),
   'doctor.run': query<Check[]>('Check providers, logins and sandboxes')({}),
@@ -98,6 +100,7 @@ export const operations = {
   'folder.add': mutation<FolderStatus>('Register a path, or return the folder that has it')({
     path,
     name: name.optional(),
+    connection: onHost,
   }),
   'folder.update': mutation<Folder>("Change a folder's name, trust or automatic commits")({
     folder: id,
@@ -109,6 +112,7 @@ export const operations = {
   'folder.settings': query<SettingsFile[]>("Show a folder's own agent settings")({ folder: id }),
   'folder.browse': query<DirectoryListing>('List the directories in a path, by default the home directory')({
     path: path.optional(),
+    connection: onHost,
   }),
   'folder.files': query<string[]>('Find files in a folder by part of their path')({
     folder: id,

@@ -1,3 +1,4 @@
+import { basename, dirname, join } from 'node:path';
 import type { Check } from '../contract/index.ts';
 
 export interface FileFacts {
@@ -70,7 +71,8 @@ export interface Host {
   privateDir: string;
   sandbox: Sandbox;
   stat(path: string): Promise<FileFacts | undefined>;
-  read(path: string): Promise<Content | null>;
+  /** `facts`, where they have just been asked for, may save a round trip. */
+  read(path: string, facts?: FileFacts): Promise<Content | null>;
   /** In no order. It does follow a symlink to a directory, and rejects if there is none. */
   list(directory: string): Promise<DirectoryEntry[]>;
   /** All at once, making the directories above. */
@@ -101,3 +103,13 @@ export function kindOf(entry: Record<'isFile' | 'isSymbolicLink' | 'isDirectory'
 }
 
 export const isLink = (mode: number): boolean => (mode & TYPE_BITS) === LINK;
+
+/** One name per file, so that what a crash leaves is replaced by the write that is done again. */
+export const draftOf = (path: string): string => join(dirname(path), `.${basename(path).slice(0, 50)}.crewdeck-draft`);
+
+/** The path with the letter case of its last name swapped. */
+export const otherCase = (path: string): string =>
+  join(
+    dirname(path),
+    basename(path).replace(/[a-z]/gi, (letter) => (letter < 'a' ? letter.toLowerCase() : letter.toUpperCase())),
+  );

@@ -3,10 +3,10 @@ import { once } from 'node:events';
 import { watch } from 'node:fs';
 import * as fs from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { basename, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { buffer, text } from 'node:stream/consumers';
 import { createSandbox, MODEL_KEY } from './confine.ts';
-import { type FileFacts, type Host, isLink, kindOf } from './host.ts';
+import { draftOf, type FileFacts, type Host, isLink, kindOf, otherCase } from './host.ts';
 import { resolvePath } from './paths.ts';
 import { runShell } from './shell.ts';
 
@@ -25,13 +25,10 @@ async function stat(path: string): Promise<FileFacts | undefined> {
   return { kind: kindOf(stats), mode: stats.mode, size: stats.size, mtimeMs: stats.mtimeMs, ctimeMs: stats.ctimeMs };
 }
 
-const swapCase = (name: string) =>
-  name.replace(/[a-z]/gi, (letter) => (letter < 'a' ? letter.toLowerCase() : letter.toUpperCase()));
-
 async function ignoresCase(directory: string): Promise<boolean> {
-  const name = (await fs.readdir(directory)).find((entry) => swapCase(entry) !== entry);
+  const name = (await fs.readdir(directory)).find((entry) => otherCase(entry) !== entry);
   const path = name ? join(directory, name) : directory;
-  const swapped = join(dirname(path), swapCase(basename(path)));
+  const swapped = otherCase(path);
   const [own, other] = await Promise.all([lstat(path), lstat(swapped)]);
   return swapped !== path && !!own && own.ino === other?.ino;
 }
@@ -57,8 +54,7 @@ export function localHost(privateDir: string, env: Record<string, string>): Host
       return facts?.kind === 'file' ? { mode: facts.mode, data: await fs.readFile(path) } : null;
     },
     async write(path, { mode, data }) {
-      // One name per file, so that what a crash leaves is replaced by the write that is done again.
-      const draft = join(dirname(path), `.${basename(path).slice(0, 50)}.crewdeck-draft`);
+      const draft = draftOf(path);
       await fs.mkdir(dirname(path), { recursive: true });
       await fs.rm(draft, { force: true });
       try {

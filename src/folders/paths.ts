@@ -59,7 +59,7 @@ export async function existingDirectory(host: Host, typed: string): Promise<stri
   if (!isAbsolute(path)) throw refuse('is not a full path. Start it with / or ~.');
   for (const spelling of new Set([path, path.replace(/\\([ ()&'])/g, '$1')])) {
     const kind = await kindAt(host, spelling).catch((error: unknown) => {
-      throw refuse(`cannot be opened: ${messageOf(error)}`);
+      throw error instanceof Refusal ? error : refuse(`cannot be opened: ${messageOf(error)}`);
     });
     if (kind === 'directory') return host.resolve(spelling);
     if (kind) throw refuse('is a file, not a directory.');

@@ -1,10 +1,12 @@
 import { basename } from 'node:path';
 import { and, eq, or, type SQL, sql } from 'drizzle-orm';
+import type { Connections } from '../connections/index.ts';
 import { type Folder, type FolderStatus, type Handlers, Refusal } from '../contract/index.ts';
 import { newId, type Store, unlessInUse } from '../store/index.ts';
 import { findAgentSettings, readAgentSettings } from './agent-settings.ts';
 import { browse } from './browse.ts';
 import type { Host } from './host.ts';
+import { createHosts } from './hosts.ts';
 import { existingDirectory, isDirectory, isInside } from './paths.ts';
 import { folders } from './tables.ts';
 
@@ -15,7 +17,8 @@ export const isOn = ({ connectionId }: Pick<Host, 'connectionId'>): SQL =>
   sql`${folders.connectionId} is ${connectionId}`;
 
 /** `machine` is the hub's own. */
-export function createFolders(store: Store, machine: Host) {
+export function createFolders(store: Store, machine: Host, connections: Connections) {
+  const { hostOf, reach } = createHosts(machine, connections);
   const { db } = store;
   const changed = () => store.emit('board', { type: 'list.changed', resource: 'folder' });
   const find = (ref: string) =>
@@ -31,9 +34,6 @@ export function createFolders(store: Store, machine: Host) {
     if (!folder) throw new Refusal('not_found', `folder: there is no folder "${ref}".`, 'folder');
     return folder;
   }
-
-  /** Where a folder's files are and its commands run. Folders on one host share the object. */
-  const hostOf = (_folder: Pick<Folder, 'connectionId' | 'home'>): Host => machine;
 
   const at = (host: Host, path: string): Folder | undefined =>
     db
@@ -76,15 +76,22 @@ export function createFolders(store: Store, machine: Host) {
 
   const withStatus = async (folder: Folder): Promise<FolderStatus> => ({
     ...folder,
-    exists: await isDirectory(hostOf(folder), folder.path),
-    settings: await findAgentSettings(folder.path),
+    // A host that is down must not hold up the list, and no agent program ever sees a remote folder's settings.
+    ...(folder.connectionId
+      ? { host: connections.get(folder.connectionId).name, exists: true, settings: [] }
+      : {
+          host: null,
+          exists: await isDirectory(machine, folder.path),
+          settings: await findAgentSettings(folder.path),
+        }),
   });
 
   const handlers = {
     'folder.list': () => Promise.all(db.select().from(folders).orderBy(folders.name).all().map(withStatus)),
-    'folder.add': async ({ path, name }) => {
-      const real = await existingDirectory(machine, path);
-      return withStatus(store.transaction(() => register(machine, real, name)));
+    'folder.add': async ({ path, name, connection }) => {
+      const host = await reach(connection);
+      const real = await existingDirectory(host, path);
+      return withStatus(store.transaction(() => register(host, real, name)));
     },
     'folder.update': ({ folder, ...changes }) => {
       const updated = { ...get(folder), ...changes };
@@ -103,8 +110,8 @@ export function createFolders(store: Store, machine: Host) {
       store.emit('board', { type: 'list.changed', resource: 'rule' });
       return null;
     },
-    'folder.settings': ({ folder }) => readAgentSettings(get(folder).path),
-    'folder.browse': ({ path }) => browse(machine, path ?? '~'),
+    'folder.settings': ({ folder }) => (get(folder).connectionId ? [] : readAgentSettings(get(folder).path)),
+    'folder.browse': async ({ path, connection }) => browse(await reach(connection), path ?? '~'),
     'folder.files': async ({ folder, query }) =>
       (await import('./find-files.ts')).findFiles(hostOf(get(folder)), get(folder), query),
   } satisfies Partial<Handlers>;

@@ -10,7 +10,10 @@ const GRACE_MS = 500;
  * Runs its arguments, and ends its process group when standard input closes. The hub holds the other end, so that
  * happens also when the hub is killed.
  */
-const LIFELINE = `exec 3<&0 </dev/null; (trap '' TERM; read <&3; kill -TERM 0; sleep ${GRACE_MS / 1000}; kill -KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-`;
+export const LIFELINE = `exec 3<&0 </dev/null; (trap '' TERM; read _ <&3; kill -TERM 0; sleep ${GRACE_MS / 1000}; kill -KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-`;
+
+/** A word of a POSIX shell. */
+export const quoted = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;
 
 export async function runShell(
   command: string,

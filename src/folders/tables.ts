@@ -1,5 +1,6 @@
 import { sql } from 'drizzle-orm';
 import { integer, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core';
+import { connections } from '../connections/index.ts';
 import type { Folder } from '../contract/index.ts';
 
 export const folders = sqliteTable(
@@ -8,7 +9,7 @@ export const folders = sqliteTable(
     id: text().primaryKey(),
     name: text().notNull().unique(),
     path: text().notNull(),
-    connectionId: text(),
+    connectionId: text().references(() => connections.id),
     home: text(),
     trust: text().$type<Folder['trust']>().notNull().default('unasked'),
     autoCommit: integer({ mode: 'boolean' }).notNull().default(false),

@@ -60,6 +60,8 @@ export interface ToolSpec {
 export interface ToolResult {
   text: string;
   isError: boolean;
+  /** The gate said no. */
+  denied?: boolean;
 }
 
 export interface Workplace {
@@ -69,6 +71,11 @@ export interface Workplace {
   /** Added to the program's system prompt. */
   instructions: string;
   tools: ToolSpec[];
+  /**
+   * The folder is on an SSH host, which `tools` reach. `cwd` is an empty stand-in, and the program's own file and shell
+   * tools must be off.
+   */
+  remote?: boolean;
 }
 
 export interface AgentSpec extends Workplace {

@@ -7,3 +7,4 @@ export { providers } from './tables.ts';
 
 /** The MCP library is slow to load. */
 export const loadToolServer = () => import('./tool-server.ts');
+export { describeEdit } from './edits.ts';

@@ -83,7 +83,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
     const machine = localHost(dataDir, { ...env, ...processes.env });
     const connections = createConnections(store, secrets, env, { dataDir, env: processes.env });
     steps.push(connections.close);
-    const folders = createFolders(store, machine);
+    const folders = createFolders(store, machine, connections);
     const changes = createChanges({
       store,
       clock,

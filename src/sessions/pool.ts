@@ -1,9 +1,11 @@
 import { timingSafeEqual } from 'node:crypto';
 import type { Agent, AgentPort, DriverLease, ToolSpec } from '../providers/index.ts';
-import { newSecret, reportFault } from '../store/index.ts';
+import { newSecret, reportFault, systemClock, within } from '../store/index.ts';
 import type { Core } from './core.ts';
 import { INSTRUCTIONS } from './instructions.ts';
 import { createPort } from './port.ts';
+
+const SETTLE_MS = 5000;
 
 /** The live session that a token belongs to. */
 export interface TokenHolder {
@@ -19,6 +21,8 @@ interface Live extends TokenHolder {
   token: string;
   users: number;
   cancelIdle?: () => void;
+  /** In a remote folder: resolves once none of its calls is at work on the host. */
+  settled?(): Promise<unknown>;
 }
 
 /** The sessions that have a process. Beyond a provider's budget the least recently used idle one is parked. */
@@ -44,7 +48,12 @@ export class Pool {
   async use<T>(sessionId: string, work: (agent: Agent) => Promise<T>): Promise<T> {
     const entry = this.acquire(sessionId);
     try {
-      return await work(await entry.agent);
+      const agent = await entry.agent.catch((error: unknown) => {
+        // The next use tries again.
+        if (this.live.get(sessionId) === entry) void this.park(sessionId);
+        throw error;
+      });
+      return await work(agent);
     } finally {
       entry.users--;
       if (this.live.get(sessionId) === entry) {
@@ -63,8 +72,11 @@ export class Pool {
       this.live.delete(sessionId);
       entry.cancelIdle?.();
       const closed: Promise<void> = entry.agent
-        .then((agent) => agent.close())
-        .catch(reportFault)
+        .then(
+          (agent) => Promise.all([agent.close(), entry.settled && within(systemClock, SETTLE_MS, entry.settled())]),
+          () => {},
+        )
+        .then(() => {}, reportFault)
         .finally(() => {
           entry.lease.release();
           if (this.closing.get(sessionId) === closed) this.closing.delete(sessionId);
@@ -102,12 +114,27 @@ export class Pool {
     const tools = this.core.tools.list(kind);
     const port = createPort(this.core, sessionId, () => this.live.get(sessionId) === entry);
     // A conversation can be held by only one process at a time.
-    const agent = Promise.all([lease.driver, this.park(sessionId)]).then(([driver]) => {
+    const agent = Promise.all([lease.driver, this.park(sessionId)]).then(async ([driver]) => {
+      const remote = folder.connectionId
+        ? await (await import('./remote/index.ts')).openRemote(this.core, sessionId, folder, port)
+        : undefined;
+      if (remote)
+        Object.assign(entry, { port: remote.port, tools: [...remote.tools, ...tools], settled: remote.settled });
       const { nativeId, adopted } = records.row(sessionId);
       const hub = { mcpUrl: this.core.mcpUrl(), token };
       return driver.open(
-        { sessionId, nativeId, adopted, cwd: folder.path, trusted, instructions: INSTRUCTIONS, tools, hub },
-        port,
+        {
+          sessionId,
+          nativeId,
+          adopted,
+          cwd: folder.path,
+          trusted,
+          instructions: INSTRUCTIONS,
+          ...remote?.workplace,
+          tools: entry.tools,
+          hub,
+        },
+        entry.port,
       );
     });
     const entry: Live = { providerId, lease, agent, port, tools, trusted, token, users: 1 };

@@ -203,7 +203,7 @@ export class Runner {
       turn.signal.throwIfAborted();
       if (turn.signal.aborted) return { type: 'stopped' };
       const { mode, toldMode, folderId, nativeId } = records.row(sessionId);
-      if (!nativeId && !pool.has(sessionId) && folders.get(folderId).trust === 'unasked')
+      if (!nativeId && !pool.has(sessionId) && !turn.connectionId && folders.get(folderId).trust === 'unasked')
         await this.mentionUntrusted(turn);
       const notes = changes.notesFor(sessionId);
       const input = await this.inputOf(message, [

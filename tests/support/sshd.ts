@@ -15,8 +15,9 @@ export function makeKey(file: string, type = 'ed25519', passphrase = '') {
 /**
  * OpenSSH's server on a loopback port, for the current user, with a `home` of its own: $HOME and SFTP start there, but a
  * command starts in the user's real home. It runs as under inetd, one process per link. `config` lines go first, so they win.
+ * `launcher` goes before sshd's command line.
  */
-export async function startSshd({ config = [] as string[], path = '/usr/bin:/bin' } = {}) {
+export async function startSshd({ config = [] as string[], path = '/usr/bin:/bin', launcher = [] as string[] } = {}) {
   const base = realpathSync(mkdtempSync(join(tmpdir(), 'crewdeck-sshd-')));
   const [home, identityFile, authorizedKeys] = ['home', 'id', 'authorized_keys'].map((name) => join(base, name));
   mkdirSync(home);
@@ -42,7 +43,16 @@ export async function startSshd({ config = [] as string[], path = '/usr/bin:/bin
 
   const links = new Set<Socket>();
   const server = createServer({ noDelay: true }, (socket) => {
-    const sshd = spawn('/usr/sbin/sshd', ['-i', '-f', join(base, 'config'), '-E', join(base, 'log')], {
+    const [program, ...args] = [
+      ...launcher,
+      '/usr/sbin/sshd',
+      '-i',
+      '-f',
+      join(base, 'config'),
+      '-E',
+      join(base, 'log'),
+    ];
+    const sshd = spawn(program, args, {
       env: {},
       stdio: ['pipe', 'pipe', 'ignore'],
     });

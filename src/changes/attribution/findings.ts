@@ -1,18 +1,24 @@
 import { and, eq } from 'drizzle-orm';
-import { messageOf } from '../../contract/index.ts';
+import { type ChangeProblem, messageOf } from '../../contract/index.ts';
 import { newId } from '../../store/index.ts';
 import type { Transition } from '../content.ts';
 import type { Site } from '../context.ts';
+import { NoGit } from '../git.ts';
 import { changeSets, fileChanges } from '../tables.ts';
 import { shownPath } from '../views.ts';
 import type { Findings } from './timeline.ts';
 import { TurnChanges } from './turn.ts';
 
-export const checkpointFailure = (error: unknown) =>
-  ({
-    type: 'error',
-    text: `The folder could not be checkpointed, so what commands changed is not recorded: ${messageOf(error)}`,
-  }) as const;
+/** The hub's machine must have git. A remote host need not. */
+export const lacksGit = (error: unknown): boolean => error instanceof NoGit && error.remote;
+
+export const checkpointFailure = (error: unknown): ChangeProblem =>
+  lacksGit(error)
+    ? { type: 'left_out', text: 'Shell changes were not tracked, as the host has no git.' }
+    : {
+        type: 'error',
+        text: `The folder could not be checkpointed, so what commands changed is not recorded: ${messageOf(error)}`,
+      };
 
 /** Records a change that was found after the fact. */
 export function recordChange({ journal, locks, seen }: Site, change: Transition, suspects: TurnChanges[]): void {

@@ -1,4 +1,5 @@
 import { eq } from 'drizzle-orm';
+import { messageOf } from '../../contract/index.ts';
 import { readWithinLimit, same } from '../content.ts';
 import type { Context } from '../context.ts';
 import { changeSets, openWrites } from '../tables.ts';
@@ -22,6 +23,7 @@ export async function closeOpenChangeSets(context: Context): Promise<void> {
   for (const set of store.db.select().from(changeSets).where(eq(changeSets.open, true)).all()) {
     const { host, here } = context.siteOf(folders.get(set.folderId));
     const own = eq(openWrites.changeSetId, set.id);
+    const unread: string[] = [];
     const writes = await Promise.all(
       store.db
         .select()
@@ -30,7 +32,10 @@ export async function closeOpenChangeSets(context: Context): Promise<void> {
         .all()
         .map(async ({ path, beforeHash, beforeMode }) => {
           const before = blobs.get(beforeHash, beforeMode);
-          const after = await readWithinLimit(host, path).catch(() => before);
+          const after = await readWithinLimit(host, path).catch((error: unknown) => {
+            unread.push(`${path} may have changed, and is left out: ${messageOf(error)}`);
+            return before;
+          });
           return after === 'too_large' || same(before, after) ? [] : { path, before, after };
         }),
     );
@@ -38,6 +43,7 @@ export async function closeOpenChangeSets(context: Context): Promise<void> {
     store.transaction(() => {
       const declared = writes.flat();
       for (const change of declared) journal.record(set.id, change, { attribution: 'inferred' });
+      for (const text of unread) journal.report(set.id, { type: 'left_out', text });
       if (!Array.isArray(found)) journal.report(set.id, found);
       for (const change of Array.isArray(found) ? found : []) {
         if (declared.some(({ path }) => path === change.path) || journal.endsIn(change, here)) continue;

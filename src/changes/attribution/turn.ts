@@ -5,7 +5,7 @@ import { readWithinLimit, same, TOO_LARGE, type Version } from '../content.ts';
 import type { Site } from '../context.ts';
 import { changeSets, openWrites } from '../tables.ts';
 import { among, NO_FILES, shownPath } from '../views.ts';
-import { checkpointFailure } from './findings.ts';
+import { checkpointFailure, lacksGit } from './findings.ts';
 import { checkSeen, takeLocks, type Waiting } from './guard.ts';
 import type { Window } from './timeline.ts';
 import { recordUngated, type UngatedFile } from './ungated.ts';
@@ -176,6 +176,8 @@ export class TurnChanges {
     const first = !this.checkpointed;
     this.checkpointed = true;
     const snapshot = await timeline.scan(this.root, { opens });
+    // Declared writes are recorded without git.
+    if (!opens && lacksGit(snapshot)) return;
     if (snapshot instanceof Error) this.report(checkpointFailure(snapshot));
     else if (first)
       store.db.update(changeSets).set({ checkpoint: snapshot.tree }).where(eq(changeSets.id, this.id)).run();

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { quoted } from '../../folders/index.ts';
 import { newId } from '../../store/index.ts';
 import type { Repository } from './repository.ts';
 
@@ -12,8 +13,6 @@ const HOOKS = [
   'reference-transaction',
   'pre-auto-gc',
 ];
-
-const quoted = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
 
 /** Gives `commit` the git options under which the repository's hooks run in the sandbox. Git itself, which signs, stays outside. */
 export async function withSandboxedHooks<T>(

@@ -1,9 +1,9 @@
 import { Argument, type Command } from 'commander';
-import type { Call, Input } from '../../contract/index.ts';
+import { addressOf, type Call, type Input } from '../../contract/index.ts';
 import { onHub, type Result } from '../action.ts';
 import { findFolder } from '../agent-flags.ts';
 import { fields, indent, table, visible } from '../output.ts';
-import { typedPath } from '../paths.ts';
+import { remotePath, typedPath } from '../paths.ts';
 
 async function update(call: Call, typed: string, changes: Omit<Input<'folder.update'>, 'folder'>): Promise<Result> {
   const updated = await call('folder.update', { folder: (await findFolder(call, typed)).id, ...changes });
@@ -14,11 +14,11 @@ export function addFolderCommands(program: Command): void {
   const folder = program.command('folder').description('manage the folders that agents work in');
   folder
     .command('add <path>')
-    .description('register a path')
+    .description('register a path, or HOST:PATH on an SSH connection')
     .option('--name <name>', "by default the directory's own")
     .action(
       onHub(async (call, { name }: { name?: string }, path: string) => {
-        const added = await call('folder.add', { path: typedPath(path), name });
+        const added = await call('folder.add', { ...(remotePath(path) ?? { path: typedPath(path) }), name });
         return [added, added.name];
       }),
     );
@@ -28,10 +28,10 @@ export function addFolderCommands(program: Command): void {
     .action(
       onHub(async (call) => {
         const folders = await call('folder.list', {});
-        const rows = folders.map(({ name, path, exists, trust, settings }) => ({
+        const rows = folders.map(({ name, host, path, exists, trust, settings }) => ({
           name,
           'own settings': settings.length === 0 ? 'none' : trust === 'trusted' ? 'on' : 'off',
-          path: exists ? path : `(missing) ${path}`,
+          path: exists ? addressOf({ host, path }) : `(missing) ${path}`,
         }));
         return [folders, table(rows, 'No folders. Register one with `crewdeck folder add`.')];
       }),
@@ -41,10 +41,13 @@ export function addFolderCommands(program: Command): void {
     .description('show a folder and its own agent settings')
     .action(
       onHub(async (call, _, typed: string) => {
-        const { id, name, path, trust } = await findFolder(call, typed);
+        const { id, name, host, path, trust } = await findFolder(call, typed);
         const settings = await call('folder.settings', { folder: id });
         const files = settings.map((file) => visible(`${file.path}\n${indent(file.text)}`));
-        return [{ id, name, path, trust, settings }, [fields({ name, path, trust }), ...files].join('\n\n')];
+        return [
+          { id, name, host, path, trust, settings },
+          [fields({ name, path: addressOf({ host, path }), trust }), ...files].join('\n\n'),
+        ];
       }),
     );
   folder

@@ -140,7 +140,7 @@ export function addProjectCommands(program: Command): void {
     project
       .command('new')
       .requiredOption('--name <name>', "the project's name")
-      .option('--folder <folder>', "a folder's name, or a path, which is registered if it is new", '.'),
+      .option('--folder <folder>', "a folder's name, or a path or HOST:PATH, which is registered if it is new", '.'),
   )
     .description('create a project and print its id')
     .action(

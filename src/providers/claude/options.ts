@@ -16,6 +16,12 @@ const UNSEEN_TOOLS = [
   ...['SendMessage', 'ListAgents', 'ReadNotifications', 'PushNotification', 'EnterWorktree', 'ExitWorktree'],
 ];
 
+/** These touch neither this machine's files nor its shell. */
+const PLACELESS_TOOLS = [
+  ...['Agent', 'Skill', 'ToolSearch', 'TodoWrite', 'AskUserQuestion', 'EnterPlanMode', 'ExitPlanMode'],
+  ...['WebFetch', 'WebSearch', 'ListMcpResourcesTool', 'ReadMcpResourceTool'],
+];
+
 const SWITCHES = {
   CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
   CLAUDE_CODE_DISABLE_CRON: '1',
@@ -33,7 +39,7 @@ export interface Callbacks {
   callTool: AgentPort['callTool'];
 }
 
-export type Kind = Pick<Workplace, 'trusted' | 'instructions' | 'tools'>;
+export type Kind = Pick<Workplace, 'trusted' | 'instructions' | 'tools' | 'remote'>;
 
 /** Crewdeck's own tools, served from this process. Some wait for the user. */
 export function toolServer(tools: ToolSpec[], callTool: Callbacks['callTool']) {
@@ -62,7 +68,7 @@ export function permissionsWith(dataDir: string, rules: Settings['permissions'] 
 /** What every conversation's program starts with. None of it depends on the folder, so that a spare fits any. */
 export async function conversationOptions(
   { driver, sandbox, preamble }: { driver: DriverOptions; sandbox: Sandbox; preamble: string },
-  { trusted, instructions, tools }: Kind,
+  { trusted, instructions, tools, remote }: Kind,
   { hook, canUseTool, onElicitation, callTool }: Callbacks,
 ): Promise<Options> {
   const blocking = [{ hooks: [hook], timeout: HOOK_SECONDS, onFailure: 'block' as const }];
@@ -87,6 +93,7 @@ export async function conversationOptions(
     permissionMode: 'default',
     mcpServers: toolServer(tools, callTool),
     disallowedTools: UNSEEN_TOOLS,
+    ...(remote && { tools: PLACELESS_TOOLS }),
     includePartialMessages: true,
     forwardSubagentText: true,
     // The `thinking` option would also turn thinking on against the user's settings.

@@ -79,7 +79,7 @@ async function folderHooks(options: DriverOptions, cwd: string, projects: object
 /** Overrides for one thread, on top of the user's configuration. They travel over stdin and are not stored. */
 export async function threadConfig(
   server: AppServer,
-  { cwd, trusted, hub }: AgentSpec,
+  { cwd, trusted, hub, remote }: AgentSpec,
   user: UserConfig,
   options: DriverOptions,
 ): Promise<Record<string, unknown>> {
@@ -128,6 +128,8 @@ export async function threadConfig(
     'features.default_mode_request_user_input': true,
     // What is typed into a terminal passes no hook.
     'features.unified_exec_tty': false,
+    // `apply_patch` has no switch. The hook refuses it.
+    ...(remote && { 'features.shell_tool': false, 'features.view_image': false }),
     // A goal starts turns by itself.
     'features.goals': false,
     'features.unbounded_connection_retries': false,

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, type SlashCommand } from '../../contract/index.ts';
 import type { Agent, AgentPort, TurnInput, TurnOutcome } from '../driver.ts';
 import { type Step, stepsFor } from './script.ts';
-import { prepareCall, type ToolStep, type Workshop } from './tools.ts';
+import { prepareCall, remoteCallOf, type ToolStep, type Workshop } from './tools.ts';
 
 export const SCRIPTED_MODEL = 'script';
 const CONTEXT_TOKENS = 200_000;
@@ -127,6 +127,12 @@ export class ScriptedAgent implements Agent {
 
   private async call(step: ToolStep, signal: AbortSignal): Promise<TurnOutcome | undefined> {
     const { port } = this;
+    const remote = this.workshop.remote && remoteCallOf(step);
+    if (remote) {
+      const { text, denied } = await port.callTool(...remote);
+      signal.throwIfAborted();
+      return denied ? this.giveUp(text, signal) : undefined;
+    }
     const { perform, ...request } = await prepareCall(step, this.workshop, port);
     const { tool: name, title, action } = request;
     const id = `call-${++this.ids}`;

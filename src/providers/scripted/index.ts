@@ -7,12 +7,12 @@ import type { Workshop } from './tools.ts';
 export function createDriver({ command, env, processes }: DriverOptions): Driver {
   const memories = new Map<string, Workshop['memory']>();
   return {
-    open({ cwd, sessionId }, port) {
+    open({ cwd, sessionId, remote }, port) {
       const memory = memories.get(sessionId) ?? {};
       memories.set(sessionId, memory);
       port.emit({ type: 'usage', counters: [], baseline: true });
       port.emit({ type: 'model', model: port.settings().model ?? SCRIPTED_MODEL });
-      return new ScriptedAgent(command, { cwd, env, memory, processes: processes.branch() }, port);
+      return new ScriptedAgent(command, { cwd, remote, env, memory, processes: processes.branch() }, port);
     },
     models: async () => [
       {

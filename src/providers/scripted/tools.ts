@@ -9,6 +9,7 @@ import type { Step } from './script.ts';
 
 export interface Workshop {
   cwd: string;
+  remote?: boolean;
   env: Record<string, string>;
   processes: Processes;
   /** What a session's script remembers, for as long as the hub runs. */
@@ -46,6 +47,15 @@ async function fillIn(value: unknown, { from, last }: Workshop['memory'], port: 
   if (!value.startsWith('$chat:')) return value;
   const { agents }: Output<'agent_list'> = JSON.parse((await port.callTool('agent_list', {})).text);
   return agents.find(({ title }) => title === value.slice('$chat:'.length))?.chatId;
+}
+
+/** The tool that does a step's work in a remote folder, and its input. */
+export function remoteCallOf(step: ToolStep): [string, object] | undefined {
+  if ('read' in step) return ['remote_read', { path: step.read }];
+  if ('write' in step) return ['remote_write', { path: step.write, content: step.text }];
+  if ('edit' in step) return ['remote_edit', { path: step.edit, old_string: step.from, new_string: step.to }];
+  if ('run' in step) return ['remote_shell', { command: step.run, description: step.reason }];
+  return 'call' in step && step.call.startsWith('remote_') ? [step.call, step.input ?? {}] : undefined;
 }
 
 export async function prepareCall(

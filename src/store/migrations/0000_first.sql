@@ -258,7 +258,8 @@ CREATE TABLE `folders` (
 	`connection_id` text,
 	`home` text,
 	`trust` text DEFAULT 'unasked' NOT NULL,
-	`auto_commit` integer DEFAULT false NOT NULL
+	`auto_commit` integer DEFAULT false NOT NULL,
+	FOREIGN KEY (`connection_id`) REFERENCES `connections`(`id`) ON UPDATE no action ON DELETE no action
 );
 --> statement-breakpoint
 CREATE UNIQUE INDEX `folders_name_unique` ON `folders` (`name`);--> statement-breakpoint

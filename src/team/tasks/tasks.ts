@@ -64,7 +64,7 @@ export class Tasks {
       .hostOf(folder)
       .shell(facts.command, { cwd: folder.path, launcher, env: family.env, signal: abort.signal, onOutput })
       .catch((error: unknown) => {
-        onOutput(`It could not be started: ${messageOf(error)}`);
+        onOutput(error instanceof Refusal ? `\n${error.message}` : `It could not be started: ${messageOf(error)}`);
         return null;
       })
       .then(async (exitCode) => {

@@ -1,6 +1,6 @@
-import { Archive, Ellipsis, FileDiff, Folder, Footprints, Gauge, ListMinus, ListPlus } from 'lucide-react';
+import { Archive, Ellipsis, FileDiff, Folder, Footprints, Gauge, ListMinus, ListPlus, Server } from 'lucide-react';
 import { useState } from 'react';
-import type { Session } from '../../contract/index.ts';
+import { addressOf, type Session } from '../../contract/index.ts';
 import { isComposing } from '../composer/keys.ts';
 import { act, call, useFolder, useOperation } from '../data/api.ts';
 import { HistoryItems } from '../history/index.tsx';
@@ -135,8 +135,15 @@ export function Header({ session }: { session: Session }) {
         </span>
       )}
       {session.kind === 'worker' && <BackToCard workerId={session.id} />}
-      <span title={folder?.path} className="ml-auto flex max-w-[25%] shrink-0 items-center gap-1.5 px-2 text-muted">
-        <Folder size={13} aria-hidden />
+      <span
+        title={folder && addressOf(folder)}
+        className="ml-auto flex max-w-[25%] shrink-0 items-center gap-1.5 px-2 text-muted"
+      >
+        {folder?.host ? (
+          <Server size={13} role="img" aria-label={`On ${folder.host}`} />
+        ) : (
+          <Folder size={13} aria-hidden />
+        )}
         <span className="truncate">{folder?.name}</span>
       </span>
       <ConnectionChips session={session} className="mr-2" />

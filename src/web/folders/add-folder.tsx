@@ -1,6 +1,6 @@
 import { useState } from 'react';
 import type { FolderStatus } from '../../contract/index.ts';
-import { call, queryClient } from '../data/api.ts';
+import { call, queryClient, useOperation } from '../data/api.ts';
 import { Field, FormDialog } from '../ui/form.tsx';
 import { DirectoryBrowser, unquoted } from './browser.tsx';
 
@@ -15,17 +15,37 @@ interface Props {
 export function AddFolderDialog({ onAdded, onClose }: Props) {
   const [typed, setTyped] = useState(START);
   const [name, setName] = useState('');
+  const [connection, setConnection] = useState<string>();
+  const hosts = useOperation('connection.list', {}).data?.filter(({ kind }) => kind === 'ssh') ?? [];
   const path = unquoted(typed);
 
   async function add() {
-    const folder = await call('folder.add', { path, name: name.trim() || undefined });
+    const folder = await call('folder.add', { path, connection, name: name.trim() || undefined });
     await queryClient.invalidateQueries({ queryKey: ['folder.list'] });
     onAdded(folder);
   }
 
   return (
     <FormDialog title="Add a folder" action="Add folder" disabled={typed === START} onSubmit={add} onClose={onClose}>
-      <DirectoryBrowser path={typed} onChange={setTyped} />
+      {hosts.length > 0 && (
+        <Field label="Host">
+          <select
+            value={connection ?? ''}
+            onChange={(event) => {
+              setConnection(event.target.value || undefined);
+              setTyped(START);
+            }}
+          >
+            <option value="">This machine</option>
+            {hosts.map(({ id, name, url }) => (
+              <option key={id} value={id}>
+                {name} ({url.replace('ssh://', '')})
+              </option>
+            ))}
+          </select>
+        </Field>
+      )}
+      <DirectoryBrowser key={connection} path={typed} connection={connection} onChange={setTyped} />
       <Field label="Name">
         <input
           value={name}

@@ -17,14 +17,21 @@ function splitPath(typed: string) {
   return { directory: path.slice(0, cut) || '~/', start: path === '~' ? '' : path.slice(cut).toLowerCase() };
 }
 
+interface Props {
+  path: string;
+  /** The SSH connection whose host is browsed. */
+  connection?: string;
+  onChange(path: string): void;
+}
+
 /** A path field over a list of the directories that it could go on to. */
-export function DirectoryBrowser({ path, onChange }: { path: string; onChange(path: string): void }) {
+export function DirectoryBrowser({ path, connection, onChange }: Props) {
   const [hidden, setHidden] = useState(false);
   const root = useRef<HTMLDivElement>(null);
   const { directory, start } = splitPath(path);
   const { data, error, isPlaceholderData } = useOperation(
     'folder.browse',
-    { path: directory },
+    { path: directory, connection },
     { placeholderData: keepPreviousData, staleTime: 0 },
   );
   const found = (error ? [] : (data?.directories ?? [])).filter(
@@ -94,6 +101,7 @@ export function DirectoryBrowser({ path, onChange }: { path: string; onChange(pa
           })}
           <li className="break-words px-2 py-1 text-muted empty:hidden">
             {error?.message}
+            {connection && !data && !error && 'Connecting…'}
             {data &&
               !isPlaceholderData &&
               !found.length &&

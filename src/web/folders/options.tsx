@@ -1,9 +1,9 @@
-import type { Folder } from '../../contract/index.ts';
+import { addressOf, type FolderStatus } from '../../contract/index.ts';
 
 /** The choices of a `select` that picks a folder. */
-export const FolderOptions = ({ folders }: { folders: (Folder & { exists?: boolean })[] }) =>
-  folders.map(({ id, name, path, exists = true }) => (
+export const FolderOptions = ({ folders }: { folders: FolderStatus[] }) =>
+  folders.map(({ id, name, host, path, exists }) => (
     <option key={id} value={id}>
-      {name} · {exists ? path : 'missing'}
+      {name} · {exists ? addressOf({ host, path }) : 'missing'}
     </option>
   ));

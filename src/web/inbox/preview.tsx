@@ -6,7 +6,7 @@ import {
   type ConnectionAction,
   describePlace,
   type FileEdit,
-  type Folder,
+  type FolderStatus,
   oneLine,
   type ToolAction,
 } from '../../contract/index.ts';
@@ -94,11 +94,18 @@ function textOf(action: ToolAction | ConnectionAction): string {
   return action.kind === 'other' ? action.input : '';
 }
 
-function placeOf(cwd: string, folder: Folder | undefined): string {
-  return folder && `${cwd}/`.startsWith(`${folder.path}/`) ? folder.name + cwd.slice(folder.path.length) : cwd;
+function placeOf(cwd: string, folder: FolderStatus | undefined): string {
+  const inside = folder && `${cwd}/`.startsWith(`${folder.path}/`);
+  return (inside ? folder.name + cwd.slice(folder.path.length) : cwd) + (folder?.host ? ` on ${folder.host}` : '');
 }
 
-export function ToolPreview({ request, folder }: { request: ApprovalRequest & { type: 'tool' }; folder?: Folder }) {
+export function ToolPreview({
+  request,
+  folder,
+}: {
+  request: ApprovalRequest & { type: 'tool' };
+  folder?: FolderStatus;
+}) {
   const [whole, setWhole] = useState(false);
   const { action, tool, title, reason, why } = request;
   const cwd = action.kind === 'command' ? action.cwd : request.cwd;

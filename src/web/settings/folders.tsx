@@ -1,6 +1,6 @@
 import { Ellipsis, Pencil, Plus, ShieldQuestion, Trash2 } from 'lucide-react';
 import { useState } from 'react';
-import type { FolderStatus } from '../../contract/index.ts';
+import { addressOf, type FolderStatus } from '../../contract/index.ts';
 import { call, useOperation } from '../data/api.ts';
 import { needsTrust, useFolderDialogs } from '../folders/index.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
@@ -16,7 +16,7 @@ function FolderRow({ folder, onReview }: { folder: FolderStatus; onReview(): voi
   const close = () => setOpen(undefined);
   const hasTrust = folder.settings.length > 0 || folder.trust !== 'unasked';
   return (
-    <Row title={folder.name} detail={folder.path}>
+    <Row title={folder.name} detail={addressOf(folder)}>
       {!folder.exists && <span className="text-danger text-xs">Missing</span>}
       {folder.exists && hasTrust && (
         <span className={cx('text-right text-xs', needsTrust(folder) ? 'text-warn' : 'text-muted')}>

@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import type { Folder, Grant, Input } from '../../contract/index.ts';
+import type { FolderStatus, Grant, Input } from '../../contract/index.ts';
 import { call, useOperation } from '../data/api.ts';
 import { useBoard } from '../data/live.ts';
 import { FolderOptions } from '../folders/options.tsx';
@@ -13,7 +13,7 @@ const grantNames: Record<Grant['kind'], string> = {
   connection: 'On an SSH host or database…',
 };
 
-export function RuleDialog({ folders, onClose }: { folders: Folder[]; onClose(): void }) {
+export function RuleDialog({ folders, onClose }: { folders: FolderStatus[]; onClose(): void }) {
   const [place, setPlace] = useState({ folder: folders[0]?.id ?? '', sessionId: '' });
   const [kind, setKind] = useState<Grant['kind']>('command');
   const [text, setText] = useState('');
