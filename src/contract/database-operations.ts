@@ -25,6 +25,7 @@ export const databaseOperations = {
   'database.export': query<{ csv: string; next: string | null }>(
     'Run a statement read-only and give its rows as CSV; repeat the call with `next` for each further part',
   )({ ...statement, next: id.optional() }),
+  'database.status': query<{ inTransaction: boolean }>('Say whether a client has a transaction open')(link),
   'database.cancel': mutation<null>("Cancel a client's running statement")(link),
   'database.close': mutation<null>("Close a client's live connection, which rolls back its transaction")(link),
   'statement.list': query<PastQuery[]>('List the latest statements run on a database, newest first')({

@@ -2,6 +2,7 @@ import {
   AppWindow,
   Braces,
   ChartColumn,
+  Database,
   FileDiff,
   FileText,
   FolderTree,
@@ -174,6 +175,12 @@ const table = {
     title: 'Preview',
     icon: AppWindow,
     Content: onDemand(() => import('../workbench/preview/index.tsx')),
+  },
+  database: {
+    path: '/databases/:id',
+    title: 'Database',
+    icon: Database,
+    Content: onDemand(() => import('../workbench/database/index.tsx')),
   },
   usage: {
     path: '/usage',

@@ -4,6 +4,7 @@ import { type Connection, type ConnectionTest, messageOf } from '../../contract/
 import { call, useOperation } from '../data/api.ts';
 import { useBoard } from '../data/live.ts';
 import { Row, Rows, Section } from '../settings/section.tsx';
+import { openView } from '../shell/navigation.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { FormDialog, Problem } from '../ui/form.tsx';
 import { Ticks } from '../ui/ticks.tsx';
@@ -96,6 +97,11 @@ export function Connections() {
           return (
             <Row key={id} title={<ConnectionTitle connection={connection} />} detail={detail}>
               <div className="flex items-center gap-1 self-start pt-0.5">
+                {connection.kind !== 'ssh' && (
+                  <Button aria-label={`Query ${name}`} onClick={() => openView({ name: 'database', id })}>
+                    Query
+                  </Button>
+                )}
                 <Button variant="quiet" aria-label={`Test ${name}`} onClick={() => test(connection)}>
                   Test
                 </Button>

@@ -351,7 +351,6 @@ test.each(['postgres', 'mysql'])('%s is reached with TLS, and through SSH', asyn
     await db.write('BEGIN; DELETE FROM items');
     sshd.drop();
     await expect(db.write('COMMIT')).rejects.toThrow(/connection has closed/);
-    await db.call('database.close', { connection: 'db', client: 'panel' });
     expect(await db.count()).toBe(2);
   }
   expect(readFileSync(join(db.world.dataDir, 'crewdeck.db-wal')).includes(DATABASE_PASSWORD)).toBe(false);

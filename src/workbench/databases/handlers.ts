@@ -75,6 +75,7 @@ export function databaseHandlers({ clock, connections, history, links }: Context
         : run({ ...input, limit: queryLimits.pageRows }, false, signal));
       return { csv: toCsv(page, !next), next: page.next };
     },
+    'database.status': (address) => ({ inTransaction: clients.get(keyOf(address))?.inTransaction ?? false }),
     'database.cancel': (address) => {
       clients.get(keyOf(address))?.cancel();
       return null;

@@ -161,7 +161,10 @@ export class Link {
         const driver = await this.connected();
         return await this.watch(driver, call, bounds.seconds, () => work(driver, call.signal));
       } catch (error) {
-        throw this.refusalOf(call.signal.aborted ? call.signal.reason : error);
+        const refusal = this.refusalOf(call.signal.aborted ? call.signal.reason : error);
+        // The refusal tells of the loss, but not to a call that was made before it.
+        if (this.driver?.closed && this.calls.size === 1) this.disconnect();
+        throw refusal;
       } finally {
         bounds.signal.removeEventListener('abort', leave);
         this.calls.delete(call);
