@@ -26,6 +26,7 @@ import { addSessionCommands } from './commands/sessions.ts';
 import { addSettingsCommands } from './commands/settings.ts';
 import { addTeamCommands } from './commands/team.ts';
 import { addWorkbenchCommands } from './commands/workbench.ts';
+import { groupCommands, hintFor } from './guidance.ts';
 import { note, printJson } from './output.ts';
 
 const program = new Command('crewdeck')
@@ -61,6 +62,7 @@ addDatabaseCommands(addConnectionCommands(program));
 addProviderCommands(program);
 addSettingsCommands(program);
 addAccessCommands(program);
+groupCommands(program);
 
 // A reader such as `head` has seen enough, or the terminal has been closed.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
@@ -71,9 +73,10 @@ try {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : 2;
   } else {
-    const { code, message, field } = error instanceof Refusal ? error : new Refusal('internal', messageOf(error));
+    const refusal = error instanceof Refusal ? error : new Refusal('internal', messageOf(error));
+    const { code, message, field } = refusal;
     if (program.opts().json) printJson({ error: { code, message, field } });
-    note(`crewdeck: ${message}`);
+    note(['crewdeck:', message, hintFor(program, refusal)].filter(Boolean).join(' '));
     process.exitCode = 1;
   }
 }

@@ -21,8 +21,8 @@ export const note = (text: string): void => void process.stderr.write(`${plain(t
 export const printJson = (value: unknown): void => void process.stdout.write(`${visible(JSON.stringify(value))}\n`);
 
 const GAP = '  ';
-/** Narrower than this, a cut cell says nothing. */
-const LEAST_COLUMNS = 14;
+/** Narrower than this, a cut cell says little, and a time or an id would be cut. */
+const LEAST_COLUMNS = 16;
 
 /** Loaded on first use, as its Unicode tables would slow the hub's start. */
 const widthOf = (text: string): number => require('string-width').default(text);
@@ -41,11 +41,11 @@ function cut(text: string, columns: number): string {
   return `${kept}…`;
 }
 
-/** Takes from the widest column until all fit, but never from one whose cells are typed into other commands. */
-function squeeze(keys: string[], widths: number[], room: number): number[] | undefined {
+/** Takes from the widest column until all fit, but never from the first, whose cells are typed into other commands. */
+function squeeze(widths: number[], room: number): number[] | undefined {
   const fitted = [...widths];
   for (let over = widths.reduce((sum, width) => sum + width + GAP.length, -GAP.length) - room; over > 0; over--) {
-    const spare = fitted.map((width, column) => (/^(id|session)$/.test(keys[column] ?? '') ? 0 : width));
+    const spare = fitted.map((width, column) => (column === 0 ? 0 : width));
     const widest = Math.max(...spare);
     if (widest <= LEAST_COLUMNS) return undefined;
     fitted[spare.indexOf(widest)] = widest - 1;
@@ -76,7 +76,7 @@ export function grid(
   const wanted = keys.map((_, column) =>
     cells.reduce((widest, row) => Math.max(widest, widthOf(row[column] ?? '')), 0),
   );
-  const widths = squeeze(keys, wanted, room);
+  const widths = squeeze(wanted, room);
   if (!widths)
     return body.map((row) => fields(Object.fromEntries(keys.map((key, column) => [key, row[column]])))).join('\n\n');
   const padded = (cell: string, column: number) => {

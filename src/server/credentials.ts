@@ -17,8 +17,8 @@ const USE_MS = 60_000;
 
 /** `noun` names the kind in operations and errors. `prefix` starts its secrets, so that a scanner can know one. */
 const KINDS = {
-  device: { noun: 'device', prefix: 'cdd_' },
-  api: { noun: 'token', prefix: 'cdt_' },
+  device: { noun: 'device', idPrefix: 'dev', prefix: 'cdd_' },
+  api: { noun: 'token', idPrefix: 'tok', prefix: 'cdt_' },
 } as const satisfies Record<CredentialKind, object>;
 
 export type Credentials = ReturnType<typeof createCredentials>;
@@ -84,7 +84,7 @@ export function createCredentials(store: Store, clock: Clock, onRemoved: (id: st
           'name',
         );
       }
-      const [id, token, now] = [newId('a'), KINDS[kind].prefix + newSecret(), clock.now()];
+      const [id, token, now] = [newId(KINDS[kind].idPrefix), KINDS[kind].prefix + newSecret(), clock.now()];
       db.insert(tokens)
         .values({ id, kind, name, hash: sha256(token), createdAt: now, usedAt: kind === 'device' ? now : null })
         .run();

@@ -8,8 +8,13 @@ import { checkout, type World } from './world.ts';
 export const entry = join(checkout, 'dist/crewdeck.js');
 
 /** Runs the built hub as a process of its own. */
-export async function serve({ dataDir, env, home }: World, port = 0, [program, ...first] = [process.execPath, entry]) {
-  const args = [...first, 'serve', '--port', String(port), '--data-dir', dataDir, '--no-open', '--json'];
+export async function serve(
+  { dataDir, env, home }: World,
+  port = 0,
+  [program, ...first] = [process.execPath, entry],
+  flags: string[] = [],
+) {
+  const args = [...first, 'serve', '--port', String(port), '--data-dir', dataDir, '--no-open', '--json', ...flags];
   const child = spawn(program, args, { env, cwd: home, stdio: ['ignore', 'pipe', 'inherit'] });
   const exited = once(child, 'exit');
   const [line] = await Promise.race([

@@ -3,6 +3,7 @@ import type { Check } from '../../contract/index.ts';
 import type { Hub } from '../../server/index.ts';
 import { type Globals, onHub, show, wholeNumber } from '../action.ts';
 import { withAnyHub } from '../connection.ts';
+import { refuseUnknown } from '../guidance.ts';
 import { note } from '../output.ts';
 import { dataDirOf, typedPath } from '../paths.ts';
 import { adoptShellEnvironment } from '../service.ts';
@@ -70,7 +71,8 @@ export function addHubCommands(program: Command): void {
     .description(`start the hub, on port ${DEFAULT_PORT} by default, and open the app`)
     .allowExcessArguments()
     .action(async (_, command: Command) => {
-      if (command.args.length > 0) program.error(`error: unknown command '${command.args[0]}'`);
+      const [word] = command.args;
+      if (word !== undefined) refuseUnknown(program, word);
       const options = command.optsWithGlobals<ServeOptions>();
       await adoptShellEnvironment();
       const { startRestartable } = await import('../restartable.ts');

@@ -37,7 +37,7 @@ export function Devices() {
   return (
     <Section
       title="Devices"
-      about={`Browsers that are signed in. One that is unused for ${DEVICE_IDLE_DAYS} days is signed out.`}
+      about={`Signed in until unused for ${DEVICE_IDLE_DAYS} days.`}
       action={
         <Button icon={QrCode} disabled={!devices} onClick={() => setPairing(true)}>
           Pair a device

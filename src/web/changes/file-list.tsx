@@ -17,7 +17,7 @@ import { cx } from '../ui/classes.ts';
 import { LineCounts } from './chip.tsx';
 import { stepFocus, useRows } from './rows.ts';
 
-const ROW_PX = 28;
+const ROW_PX = matchMedia('(pointer: coarse)').matches ? 36 : 28;
 const ICONS = { add: FilePlus, update: FilePen, delete: FileMinus };
 
 /** Without a file, it heads the files of its turn. */
@@ -87,7 +87,7 @@ export function FileList({ entries, selected, onSelect, onEnd }: Props) {
                   tabIndex={file.id === entry ? 0 : -1}
                   aria-current={file.id === selected}
                   onClick={() => onSelect(file.id)}
-                  className="flex h-7 w-full items-center gap-1.5 px-3 text-left hover:bg-sunken aria-[current=true]:bg-accent-soft"
+                  className="flex h-7 pointer-coarse:h-9 w-full items-center gap-1.5 px-3 text-left hover:bg-sunken aria-[current=true]:bg-accent-soft"
                 >
                   <FileRow file={file} />
                 </button>
@@ -95,7 +95,7 @@ export function FileList({ entries, selected, onSelect, onEnd }: Props) {
                 <ViewLink
                   view={{ name: 'changeSet', id: set.id }}
                   title={set.prompt}
-                  className="block truncate bg-sunken px-3 font-medium text-muted text-xs/7 hover:text-ink"
+                  className="block truncate bg-sunken px-3 font-medium text-muted pointer-coarse:text-xs/9 text-xs/7 hover:text-ink"
                 >
                   {set.prompt || 'A turn'}
                 </ViewLink>

@@ -75,7 +75,7 @@ export const Inbox = memo(function Inbox() {
       // A finger gives no warning that it is near, so on a touch screen the height is fixed.
       className={cx(
         'group/inbox flex max-h-[min(33.3dvh,50%)] shrink-0 flex-col border-line-strong border-t',
-        any && 'pointer-coarse:h-dvh',
+        any && 'pointer-coarse:h-dvh max-sm:pointer-coarse:max-h-[min(42dvh,50%)]',
       )}
     >
       <div className={cx('flex h-8 shrink-0 items-center gap-2 px-4', any ? 'bg-warn-soft' : 'text-muted')}>

@@ -31,7 +31,7 @@ function Accordion({ open, onToggle, children }: { open: boolean; onToggle(): vo
       aria-expanded={open}
       aria-keyshortcuts="E"
       onClick={onToggle}
-      className="inline-flex h-6 shrink-0 items-center gap-0.5 rounded font-medium text-muted text-xs hover:text-ink"
+      className="pointer-coarse:-m-2 box-content inline-flex h-6 pointer-coarse:p-2 shrink-0 items-center gap-0.5 rounded font-medium text-muted text-xs hover:text-ink"
     >
       <ChevronRight size={12} aria-hidden className={cx(open && 'rotate-90')} />
       {children}

@@ -19,7 +19,7 @@ export function Disclosure({
       type="button"
       aria-expanded={open}
       onClick={onToggle}
-      className="-mx-1.5 flex h-7 w-[calc(100%+0.75rem)] items-center gap-2 rounded-md px-1.5 text-left text-muted text-sm hover:bg-hover"
+      className="-mx-1.5 flex h-7 pointer-coarse:h-9 w-[calc(100%+0.75rem)] items-center gap-2 rounded-md px-1.5 text-left text-muted text-sm hover:bg-hover"
     >
       <Icon size={14} aria-hidden />
       {children}

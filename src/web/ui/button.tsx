@@ -17,7 +17,11 @@ type Props = ComponentProps<'button'> & { variant?: keyof typeof variants; icon?
 
 export function Button({ variant = 'plain', icon: Icon, className, children, ...props }: Props) {
   return (
-    <button type="button" className={cx(base, 'h-7 px-2.5 max-sm:h-9', variants[variant], className)} {...props}>
+    <button
+      type="button"
+      className={cx(base, 'h-7 px-2.5 pointer-coarse:h-9 max-sm:h-9', variants[variant], className)}
+      {...props}
+    >
       {Icon && <Icon size={14} aria-hidden />}
       {children}
     </button>
@@ -36,7 +40,7 @@ export function IconButton({
       type="button"
       aria-label={label}
       title={label}
-      className={cx(base, 'size-7 max-sm:size-8', variants[variant], className)}
+      className={cx(base, 'size-7 pointer-coarse:size-8 max-sm:size-8', variants[variant], className)}
       {...props}
     >
       <Icon size={15} aria-hidden />

@@ -107,7 +107,7 @@ export function FormDialog({
         className="flex flex-col gap-3"
       >
         {children}
-        <div className="flex items-center justify-end gap-2 pt-1">
+        <div className="flex items-center justify-end gap-2 pt-1 max-sm:sticky max-sm:-bottom-4 max-sm:-mx-4 max-sm:-my-2 max-sm:bg-raised max-sm:px-4 max-sm:py-2">
           <span className="mr-auto text-muted text-xs max-sm:hidden">{aside}</span>
           <Button onClick={dialog.onClose}>Cancel</Button>
           <Button type="submit" variant={danger ? 'danger' : 'primary'} disabled={disabled}>

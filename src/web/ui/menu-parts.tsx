@@ -4,7 +4,7 @@ import { type ComponentProps, type ReactElement, type ReactNode, useEffect, useR
 import { cx, popupClass } from './classes.ts';
 
 const itemClass =
-  'flex min-h-7 cursor-default select-none items-center gap-2 rounded-md px-2 py-1 outline-none data-highlighted:bg-hover data-disabled:opacity-50 max-sm:min-h-9';
+  'flex min-h-7 cursor-default select-none items-center gap-2 rounded-md px-2 py-1 outline-none data-highlighted:bg-hover data-disabled:opacity-50 pointer-coarse:min-h-9 max-sm:min-h-9';
 
 /** `firstClick` went to the plain button that this one replaces, and is played again. */
 export function Menu({
