@@ -149,6 +149,8 @@ test('an MCP client adds cards, messages sessions and reads reports, and can do 
   await use('wait_for_reply', await use('send_message', { sessionId: claude, text: '/clear' }));
   expect(world.model.requests[0].raw).toContain('outside program \\"my-editor\\", not from the user');
 
+  expect(await cliOf(world).run(['mcp'], { env: { CREWDECK_AGENT: '1' } })).toMatchObject({ code: 1, stdout: '' });
+
   await deck.close();
   expect(await use('list_projects')).toContain('No hub is running');
   await openDeck({ world });

@@ -21,8 +21,6 @@ const KINDS = {
   api: { noun: 'token', idPrefix: 'tok', prefix: 'cdt_' },
 } as const satisfies Record<CredentialKind, object>;
 
-export type Credentials = ReturnType<typeof createCredentials>;
-
 /** The stored tokens and what each has open. Only hashes are stored. `onRemoved` runs in the removing transaction. */
 export function createCredentials(store: Store, clock: Clock, onRemoved: (id: string) => void) {
   const { db } = store;

@@ -54,6 +54,7 @@ test('a phone pairs over TLS, answers, reads a diff, adds a card, and is revoked
     expect(await discomforts(phone)).toEqual([]);
 
     await phone.goto(`${origin}/projects/${project.id}`);
+    expect((await phone.getByRole('radio', { name: 'Graph' }).boundingBox()).height).toBeGreaterThanOrEqual(28);
     await phone.getByRole('button', { name: /^(New )?card$/i }).tap();
     // What a keyboard leaves.
     await phone.setViewportSize({ width: 390, height: 340 });

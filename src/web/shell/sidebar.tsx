@@ -74,7 +74,7 @@ export function Sidebar() {
   return (
     <nav
       aria-label="Views"
-      className="flex shrink-0 max-sm:typing:hidden max-sm:flex-wrap max-sm:border-t max-sm:pb-[env(safe-area-inset-bottom)] sm:w-44 sm:overflow-y-auto sm:*:shrink-0 sm:flex-col sm:gap-0.5 sm:border-r sm:px-2 sm:pb-2"
+      className="flex shrink-0 typing:hidden max-sm:flex-wrap max-sm:border-t max-sm:pb-[env(safe-area-inset-bottom)] sm:w-44 sm:overflow-y-auto sm:*:shrink-0 sm:flex-col sm:gap-0.5 sm:border-r sm:px-2 sm:pb-2"
     >
       <h1 className="flex h-9 items-center gap-2 px-1.5 font-semibold max-sm:sr-only">
         <img src={logo} alt="" className="size-4.5" />
