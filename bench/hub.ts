@@ -14,6 +14,8 @@ export async function openHub(world: World) {
     await call('provider.add', { id: 'scripted', kind: 'scripted' });
   return {
     pid: hub.pid,
+    url: hub.url,
+    token: hub.token,
     address: hub,
     call,
     live,

@@ -10,8 +10,9 @@ import { projects } from './projects.ts';
 import { scale } from './scale.ts';
 import { streams } from './streams.ts';
 import { teams } from './teams.ts';
+import { terminal } from './terminal.ts';
 
-const groups = { footprint, agents, changes, projects, teams, scale, streams };
+const groups = { footprint, agents, changes, projects, teams, scale, streams, terminal };
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { peers: { type: 'boolean' } } });
 const unknown = positionals.find((name) => !(name in groups));
 if (unknown) throw new Error(`There is no benchmark "${unknown}". Choose from ${Object.keys(groups).join(', ')}.`);

@@ -78,6 +78,9 @@ export interface PreviewOffer {
 export interface PreviewRoute {
   /** For a browser on the hub's machine. */
   url: string;
-  /** `silent`: nothing answers there. `unframeable`: the server forbids showing its page inside another. */
-  obstacle: 'silent' | 'unframeable' | null;
+  /**
+   * `silent`: nothing answers there. `sandboxed`: the same, as the task that printed the address has a loopback of its own.
+   * `unframeable`: the server forbids showing its page inside another.
+   */
+  obstacle: 'silent' | 'sandboxed' | 'unframeable' | null;
 }

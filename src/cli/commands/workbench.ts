@@ -135,6 +135,7 @@ function addPreviewCommands(preview: Command): void {
       onHub(async (call, _, id: string) => {
         const route = await call('preview.reach', { id });
         if (route.obstacle === 'silent') note('Nothing answers there yet.');
+        if (route.obstacle === 'sandboxed') note('Its server runs in a sandbox, which has a network of its own.');
         return [route, route.url];
       }),
     );

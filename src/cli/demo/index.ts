@@ -59,6 +59,8 @@ export async function startDemo(options: Partial<HubOptions>) {
     await Promise.all([createSample(shipping, projectFiles), writeFile(workerScript, JSON.stringify(projectScenes))]);
     await startProject(call, shipping, workerScript);
     await addAutomation(call, id, base);
+    const terminal = await call('terminal.open', { folder: id, title: 'dev server' });
+    await call('terminal.type', { id: terminal.id, text: ' node server.js\r' });
     return { hub: { ...started, close }, dataDir, folder };
   } catch (error) {
     await close();

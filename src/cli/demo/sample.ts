@@ -11,6 +11,16 @@ A throw-away sample for the Crewdeck demo. It is deleted when the demo stops.
   "scripts": { "test": "node --test" }
 }
 `,
+  'server.js': `import { createServer } from 'node:http';
+import { products } from './src/catalog.js';
+
+const list = [...products.values()].map(({ name, cents }) => \`<li>\${name}, $\${(cents / 100).toFixed(2)}</li>\`);
+const server = createServer((request, response) => {
+  response.setHeader('content-type', 'text/html');
+  response.end(\`<body style="font: 16px/2 system-ui; margin: 2em"><h1>Shop</h1><ul>\${list.join('')}</ul>\`);
+});
+server.listen(0, '127.0.0.1', () => console.log(\`The shop is at http://localhost:\${server.address().port}/\`));
+`,
   'src/catalog.js': `export const products = new Map([
   ['tea', { name: 'Green tea', cents: 450 }],
   ['pot', { name: 'Iron teapot', cents: 3900 }],

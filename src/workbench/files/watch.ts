@@ -3,6 +3,8 @@ import { type Store, systemClock } from '../../store/index.ts';
 
 const MAX_WATCHED = 256;
 const TELL_MS = 250;
+/** A remote watch keeps asking its host, so after this long it ends, and clients that still look start it again. */
+const REMOTE_MS = 30_000;
 
 /**
  * Tells clients once that something they have read may have changed, and then watches nothing until they read again.
@@ -12,8 +14,11 @@ export function createFileWatch(store: Store) {
   const watched = new Map<string, () => void>();
   let wanted = false;
   let cancelTelling: (() => void) | undefined;
+  let cancelExpiry: (() => void) | undefined;
 
   function stop(): void {
+    cancelExpiry?.();
+    cancelExpiry = undefined;
     for (const unwatch of watched.values()) unwatch();
     watched.clear();
     wanted = false;
@@ -42,6 +47,7 @@ export function createFileWatch(store: Store) {
       wanted = true;
       const key = `${folderId}:${path}`;
       if (watched.has(key)) return;
+      if (host.connectionId) cancelExpiry ??= systemClock.after(REMOTE_MS, changed);
       try {
         watched.set(key, host.watch(path, changed));
       } catch {

@@ -24,7 +24,7 @@ export function createPreviews({ store, folders, hubUrl, dialOf, folderOfSession
     portOf(url) === portOf(new URL(hubUrl())) && !dialOf(folders.get(folderId));
   const offers = createOffers(store, isHub);
   const forwards = new Map<string, ReturnType<typeof forward>>();
-  const tasks = new Map<string, { next: number; watch(text: string): void }>();
+  const tasks = new Map<string, { next: number; sandboxed: boolean; watch(text: string): void }>();
   const find = (id: string) => db.select().from(previews).where(eq(previews.id, id)).get();
 
   function get(id: string): Preview {
@@ -37,6 +37,12 @@ export function createPreviews({ store, folders, hubUrl, dialOf, folderOfSession
     const url = typedAddress(typed);
     if (!isHub(folderId, url)) return url;
     throw new Refusal('invalid', "address: that is Crewdeck's own port, which cannot be previewed.", 'address');
+  }
+
+  function whySilent({ port }: URL): 'sandboxed' | 'silent' {
+    const printers = offers.list().filter(({ address }) => new URL(address).port === port);
+    const enclosed = process.platform === 'linux' && printers.some(({ sourceId }) => tasks.get(sourceId)?.sandboxed);
+    return enclosed ? 'sandboxed' : 'silent';
   }
 
   function stopForwarding(id: string): void {
@@ -52,10 +58,10 @@ export function createPreviews({ store, folders, hubUrl, dialOf, folderOfSession
       for (const id of forwards.keys()) if (!find(id)) stopForwarding(id);
     }
     if (event.type === 'task.changed' && event.task.status === 'running') {
-      const { id, sessionId } = event.task;
+      const { id, sessionId, sandboxed } = event.task;
       const task = tasks.get(id) ?? { next: 0, watch: offers.watch(id, folderOfSession(sessionId)) };
       const { text, next } = taskOutput(id, task.next);
-      tasks.set(id, { ...task, next });
+      tasks.set(id, { ...task, next, sandboxed });
       task.watch(text);
     } else if (event.type === 'task.changed' || event.type === 'task.removed') {
       const id = event.type === 'task.changed' ? event.task.id : event.taskId;
@@ -104,7 +110,7 @@ export function createPreviews({ store, folders, hubUrl, dialOf, folderOfSession
       const connection = await dial().catch((error: unknown) => {
         if (error instanceof Refusal) throw error;
       });
-      return { url: shown.href, obstacle: connection ? await obstacleAt(url, connection) : 'silent' };
+      return { url: shown.href, obstacle: connection ? await obstacleAt(url, connection) : whySilent(url) };
     },
     'preview.remove': ({ id }) => {
       db.delete(previews)

@@ -1,5 +1,5 @@
 import { FolderTree, RotateCw } from 'lucide-react';
-import { useState } from 'react';
+import { useEffect, useRef, useState } from 'react';
 import type { Folder } from '../../../contract/index.ts';
 import { queryClient, useOperation } from '../../data/api.ts';
 import { createPreference, useStore } from '../../data/store.ts';
@@ -28,8 +28,16 @@ function Shown({ folder: { id, name } }: { folder: Folder }) {
     });
   const open = (path: string) =>
     place.set({ selected: path, expanded: [...new Set([...expanded, ...parentsOf(path)])] });
+  const root = useRef<HTMLDivElement>(null);
+  const last = useRef(selected);
+  // A narrow panel hides the side that had the focus.
+  useEffect(() => {
+    const next = root.current?.querySelector<HTMLElement>(selected ? '[data-back]' : '[role=tree]');
+    if (last.current !== selected) next?.focus();
+    last.current = selected;
+  }, [selected]);
   return (
-    <div className="flex h-full">
+    <div ref={root} className="flex h-full">
       <h2 className="sr-only">Files of {name}</h2>
       <div className={cx('flex @2xl:w-72 w-full shrink-0 flex-col @2xl:border-r', selected && '@max-2xl:hidden')}>
         <div className={cx(headClass, '!gap-1 !pl-2')}>

@@ -41,7 +41,13 @@ export function Viewer({
   return (
     <>
       <div className={headClass}>
-        <IconButton icon={ArrowLeft} label="Back to the files" className="-ml-1 @2xl:hidden" onClick={onBack} />
+        <IconButton
+          data-back
+          icon={ArrowLeft}
+          label="Back to the files"
+          className="-ml-1 @2xl:hidden"
+          onClick={onBack}
+        />
         <h3 title={path} className="truncate font-medium">
           {path}
         </h3>

@@ -1,4 +1,4 @@
-import { ExternalLink, MonitorOff, PlugZap, RotateCw, ShieldBan } from 'lucide-react';
+import { Box, ExternalLink, MonitorOff, PlugZap, RotateCw, ShieldBan } from 'lucide-react';
 import { useEffect, useEffectEvent, useState } from 'react';
 import type { Preview, PreviewRoute } from '../../../contract/index.ts';
 import { barClass, NotLoaded } from '../../changes/parts.tsx';
@@ -27,6 +27,18 @@ function Page(props: { address: string; route: PreviewRoute; width: number | und
     return (
       <Empty icon={PlugZap} title="Nothing answers there" action={<Button onClick={props.reload}>Try again</Button>}>
         Start the server for {new URL(props.address).host} in a terminal, or correct the address.
+      </Empty>
+    );
+  }
+  if (obstacle === 'sandboxed') {
+    return (
+      <Empty
+        icon={Box}
+        title="This server runs in a sandbox"
+        action={<Button onClick={props.reload}>Try again</Button>}
+      >
+        A sandboxed task has a network of its own. Ask its agent to start the server outside the sandbox, or start it in
+        a terminal.
       </Empty>
     );
   }
@@ -83,7 +95,7 @@ function Shown({ preview: { id, address } }: { preview: Preview }) {
   return (
     <>
       <h2 className="sr-only">Preview</h2>
-      <form onSubmit={onSubmit} className={cx(barClass, '!px-2')}>
+      <form onSubmit={onSubmit} className={cx(barClass, '!px-2 !py-1')}>
         <div className="flex min-w-0 flex-1 basis-56 items-center gap-1">
           <IconButton icon={RotateCw} label="Reload" onClick={() => reach(true)} />
           <input
