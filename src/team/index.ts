@@ -68,7 +68,8 @@ export function createTeam(dependencies: Dependencies) {
     waitsOnOthers: (sessionId: string): boolean => endings.awaitedBy(sessionId).length > 0,
     /** Services too, whose exit would wake it. */
     runsTasks: (sessionId: string): boolean => tasks.running(sessionId).length > 0,
-    taskOutput: (id: string, from: number) => readLog(context.store, tasks.get(id), from),
+    /** Only what is saved, so that a listener to that saving can call it. */
+    taskOutput: (id: string, from: number) => readLog(context.store, tasks.saved(id), from),
     /** The loop guard forgets the relays to and from this session. */
     resetLoopGuard: (sessionId: string): void => relays.resetCounts([sessionId]),
     /** Its subagents, at all levels. */

@@ -38,6 +38,10 @@ export class Tasks {
   /** With all that it has printed so far. */
   get(id: string, field = 'id'): Task {
     this.runs.get(id)?.log.flush();
+    return this.saved(id, field);
+  }
+
+  saved(id: string, field = 'id'): Task {
     const task = this.find(id);
     if (!task) throw new Refusal('not_found', `${field}: there is no task "${id}".`, field);
     return task;
