@@ -92,7 +92,7 @@ export function Content({ path, content, rendered }: { path: string; content: Fi
       {content.truncated && <Notice>This is only the start of its {size}. See the rest in a terminal.</Notice>}
       {rendered ? (
         <section {...scrolls} className="min-h-0 flex-1 overflow-y-auto">
-          <div className="mx-auto max-w-3xl p-6 text-base">
+          <div className="mx-auto max-w-3xl p-6 text-base [&_:is(p,li)]:!whitespace-normal">
             <Markdown text={content.text} />
           </div>
         </section>

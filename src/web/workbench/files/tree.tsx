@@ -119,7 +119,7 @@ export function Tree({ folder, query, expanded, selected, marks, onToggle, onOpe
           return (
             // biome-ignore lint/a11y/useKeyWithClickEvents lint/a11y/useFocusableInteractive: the tree takes the keys
             <div
-              key={path}
+              key={item.key}
               {...place(item)}
               id={`${id}${item.index}`}
               role="treeitem"
