@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import { abilitiesOf, type Session } from '../../contract/index.ts';
+import { abilitiesOf, type Session, UNGATED } from '../../contract/index.ts';
 import { call, useOperation } from '../data/api.ts';
 import { createStore, useStore } from '../data/store.ts';
 import { ModelField } from '../new-agent/model-fields.tsx';
@@ -65,7 +65,7 @@ export default function HandOverDialog({ session, onClose }: { session: Session;
       </div>
       {widened && (
         <p role="alert" className="text-warn">
-          The new session will be in {rights.mode} and {rights.approval}. {abilities?.limits[0]}
+          The new session will be in {rights.mode} and {rights.approval}. {UNGATED}.
         </p>
       )}
       <Field
