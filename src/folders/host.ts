@@ -91,7 +91,7 @@ export interface Host {
   run(program: string, args: string[], options: RunOptions): Promise<Ran>;
   /** Runs a command line without the model keys, and leaves none of its process group behind. Gives the exit code, or null if it was killed. */
   shell(command: string, options: ShellOptions): Promise<number | null>;
-  /** Calls `onChange` when an entry of the directory changes, until the result is called. */
+  /** Calls `onChange` once an entry of the directory may have changed, unless the result is called first. Then watch anew. */
   watch(directory: string, onChange: () => void): () => void;
 }
 

@@ -268,10 +268,11 @@ export class TurnChanges {
           const after = afters[index] ?? null;
           if (typeof before === 'string' || typeof after === 'string') {
             const reason = after === 'unreadable' ? 'it could not be read' : TOO_LARGE;
-            if (how === 'done')
+            // A write that failed with its link may have been done all the same.
+            if (how === 'done' || after === 'unreadable')
               journal.report(this.id, {
                 type: 'left_out',
-                text: `${shownPath(this.root, path)} changed and is left out: ${reason}.`,
+                text: `${shownPath(this.root, path)} ${how === 'done' ? 'changed' : 'may have changed'} and is left out: ${reason}.`,
               });
           } else if (!same(before, after)) {
             journal.record(this.id, { path, before, after }, { attribution: how === 'done' ? 'declared' : 'inferred' });

@@ -5,12 +5,12 @@ import { draftOf, type FileFacts, type Host, isLink, kindOf, otherCase, type San
 import { resolvePath } from '../paths.ts';
 import { LIFELINE, quoted } from '../shell.ts';
 import type { Links } from './links.ts';
+import { pollDirectory } from './poll.ts';
 import { Scripts } from './scripts.ts';
 import { NO_SUCH_FILE, Sftp, SftpError } from './sftp.ts';
 
 /** Two clocks cannot be compared more closely over a link. */
 const SKEW_SLACK_MS = 2000;
-const WATCH_MS = 2000;
 const STOP_MS = 3000;
 /** Printed just before a program starts, which tells its own failures from a missing program or directory. */
 const STARTING = '+';
@@ -82,7 +82,10 @@ export function sshHost({ links, sftp, scripts, realpath }: SshAccess, connectio
       .catch((error: unknown) => {
         if (!(error instanceof SftpError && error.status === NO_SUCH_FILE)) throw error;
       });
-    if (!stats) return undefined;
+    return stats ? factsOf(stats) : undefined;
+  }
+
+  function factsOf(stats: Stats): FileFacts {
     // SFTP has one time, in seconds. The end of that second stands in for the time of the last change.
     const mtimeMs = stats.mtime * 1000 - skewMs;
     return { kind: kindOf(stats), mode: stats.mode, size: stats.size, mtimeMs, ctimeMs: mtimeMs + 999 };
@@ -161,21 +164,10 @@ export function sshHost({ links, sftp, scripts, realpath }: SshAccess, connectio
         if (code === undefined) throw links.lost('The command was cut short, and may have done part of its work.');
         return code;
       }),
-    // SFTP cannot watch, so this asks.
-    watch(directory, onChange) {
-      let last: string | undefined;
-      async function look(): Promise<void> {
-        const found = await entries(directory).catch(() => undefined);
-        if (!found) return;
-        const stamp = found.map(({ filename, attrs }) => `${filename} ${attrs.mtime} ${attrs.size}`).join('/');
-        if (last !== undefined && last !== stamp) onChange();
-        // A second change within the same second would not show.
-        const young = found.some(({ attrs }) => Math.abs(attrs.mtime * 1000 - skewMs - Date.now()) < WATCH_MS);
-        last = young ? '' : stamp;
-      }
-      void look();
-      const timer = setInterval(look, WATCH_MS).unref();
-      return () => clearInterval(timer);
-    },
+    watch: (directory, onChange) =>
+      pollDirectory(
+        async () => (await entries(directory)).map(({ filename, attrs }) => ({ name: filename, ...factsOf(attrs) })),
+        onChange,
+      ),
   };
 }

@@ -86,6 +86,39 @@ test.each([
   }
 });
 
+test("Claude's subagents use the host too, and its plan changes nothing until it is accepted", async () => {
+  const { deck, world, box } = await openBox({ 'a.txt': 'one\n' });
+  const claude = await claudeOn(deck, { folder: 'app', mode: 'plan' });
+  const write = (path) => ({ crewdeck: 'remote_write', input: { path, content: 'x' } });
+  const later = [
+    { calls: [write('early')] },
+    { say: 'First one, then two.', calls: [{ tool: 'ExitPlanMode', input: {} }] },
+    { calls: [write('planned')] },
+  ];
+  // The subagent's prompt is in its parent's conversation too, so both take their replies from here.
+  world.model.on(
+    'look-around',
+    { calls: [{ crewdeck: 'remote_read', input: { path: 'a.txt' } }] },
+    { say: 'Seen.' },
+    ...later,
+  );
+  const turn = claude.play({
+    calls: [{ tool: 'Agent', input: { description: 'Look', prompt: 'look-around', subagent_type: 'general-purpose' } }],
+  });
+  for (const request of [
+    { type: 'plan', plan: 'First one, then two.' },
+    { tool: 'Write', title: 'planned' },
+  ]) {
+    const approval = await deck.nextApproval(claude.id);
+    expect(approval.request).toMatchObject(request);
+    await deck.call('approval.allow', { id: approval.id });
+  }
+  await turn;
+  const [agent, read] = await claude.tools();
+  expect(read).toMatchObject({ name: 'Read', output: 'one', parent: agent.n });
+  expect([box.exists('early'), box.exists('planned')]).toEqual([false, true]);
+});
+
 test('changes on the host are guarded, recorded, reverted and committed, apart from the same path here', async () => {
   const { box, call, agent, send, turn, until, board, sessionWhere, allowCommands, changesOf } = await openBox({
     'a.txt': 'one\r\ntwo\r\n',
