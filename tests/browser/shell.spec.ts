@@ -283,3 +283,36 @@ test('a reload stays in the view that the address names, whatever is beside it',
   await expect(page.getByRole('tabpanel', { name: 'Orders' })).toContainText('No messages yet');
   await expect(page).toHaveURL(`${app.url}/sessions`);
 });
+
+test('the board works before the dock has loaded, and keeps what was typed and asked for meanwhile', async ({
+  app,
+  page,
+}) => {
+  await app.furnish();
+  await app.agent({ title: 'api' });
+  let release = () => {};
+  const held = new Promise((resolve) => {
+    release = resolve;
+  });
+  await page.route('**/dock-*.js', (route) => held.then(() => route.continue()));
+  await app.open();
+  const field = page.getByPlaceholder('Message 1 agent');
+  await field.fill('Half a thou');
+  const before = await field.boundingBox();
+  await expect(page.getByRole('tab')).toHaveCount(0);
+  release();
+  await expect(page.getByRole('tab')).toHaveText(['Board']);
+  await page.keyboard.type('ght');
+  await expect(field).toHaveValue('Half a thought');
+  expect(await field.boundingBox()).toEqual(before);
+
+  await page.route('**/dock-*.js', async (route) => {
+    await page.getByRole('link', { name: 'Usage' }).click();
+    await route.continue();
+  });
+  await page.reload();
+  await expect(page.getByRole('tab')).toHaveText(['Board', 'Usage']);
+  await expect(page.getByRole('tab', { selected: true })).toHaveText('Usage');
+  await page.getByRole('tab', { name: 'Board' }).click();
+  await expect(page.getByRole('article', { name: 'api' })).toBeVisible();
+});

@@ -4,6 +4,7 @@ import { connected } from '../../data/live.ts';
 import { activeView, arriveAt } from '../history.ts';
 import { type Destination, destination } from '../navigation.ts';
 import { home, pathOf, type View, viewAt, views } from '../views.tsx';
+import { firstPanel, wasSplit } from './first-panel.tsx';
 
 export const viewOf = (panel: { id: string }): View => viewAt(panel.id) ?? home;
 
@@ -60,12 +61,14 @@ function createSaver(dock: DockviewApi) {
 /** Ties the dock to the address, to `openView` and to the layout saved in the hub. Returns the way to untie it. */
 export function runDock(dock: DockviewApi, saved: string | undefined): () => void {
   if (saved) restore(dock, saved);
-  show(dock, { view: activeView.get() });
+  const first = firstPanel.get();
+  for (const place of first ? [{ view: first.view }, ...first.missed] : [{ view: activeView.get() }]) show(dock, place);
   const save = createSaver(dock);
   // Dockview tells of a change once it is complete, so the panels that a move passes through stay out of the history.
   const changes = dock.onDidLayoutChange(() => {
     if (!dock.totalPanels) show(dock, { view: home });
     if (dock.activePanel) arriveAt(viewOf(dock.activePanel));
+    wasSplit.set(dock.groups.length > 1);
     void save();
   });
   const stops = [
