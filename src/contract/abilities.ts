@@ -10,14 +10,16 @@ export interface Abilities {
   gated: boolean;
   /** Whether a message can join a running turn. */
   steers: boolean;
+  /** Whether its own file and shell tools can be turned off, as a remote folder needs. */
+  remote: boolean;
 }
 
 export const UNGATED =
   'It decides for itself when to ask, so it runs only in act and instant, and can change anything with your full rights';
 
 export function abilitiesOf({ kind, preset }: Pick<Provider, 'kind' | 'preset'>): Abilities {
-  const steers = kind !== 'acp';
+  const native = { steers: kind !== 'acp', remote: kind !== 'acp' };
   return kind === 'acp' && !preset
-    ? { modes: ['act'], approvals: ['instant'], gated: false, steers }
-    : { modes, approvals: approvalSettings, gated: true, steers };
+    ? { modes: ['act'], approvals: ['instant'], gated: false, ...native }
+    : { modes, approvals: approvalSettings, gated: true, ...native };
 }

@@ -16,7 +16,7 @@ import {
   Refusal,
   UNGATED,
 } from '../contract/index.ts';
-import { expandHome } from '../folders/index.ts';
+import { expandHome, folders } from '../folders/index.ts';
 import { reportFault, type Store, unlessInUse } from '../store/index.ts';
 import type { Driver, DriverOptions } from './driver.ts';
 import type { Processes } from './processes.ts';
@@ -139,10 +139,14 @@ export function createProviders(
     return view(after);
   }
 
-  /** Refuses a set-up whose mode or approval setting cannot be enforced on its provider. */
-  function assertEnforced(setup: { providerId: string; mode?: Mode; approval?: ApprovalSetting }): void {
-    const { providerId, mode = 'act', approval = 'review' } = setup;
-    const { modes, approvals } = abilitiesOf(row(providerId));
+  /** Refuses a set-up whose folder, mode or approval setting cannot be enforced on its provider. */
+  function assertEnforced(setup: { providerId: string; folderId: string; mode?: Mode; approval?: ApprovalSetting }) {
+    const { providerId, folderId, mode = 'act', approval = 'review' } = setup;
+    const { modes, approvals, remote } = abilitiesOf(row(providerId));
+    if (!remote && db.select().from(folders).where(eq(folders.id, folderId)).get()?.connectionId) {
+      const message = `provider: ${providerId} cannot work in a remote folder, as its own tools would act on this machine.`;
+      throw new Refusal('invalid', message, 'provider');
+    }
     const refuse = (field: string, value: string) =>
       new Refusal('invalid', `${field}: ${value} cannot be enforced on ${providerId}. ${UNGATED}.`, field);
     if (!modes.includes(mode)) throw refuse('mode', mode);

@@ -27,6 +27,10 @@ test("the user's Gemini settings cannot lift review, and their denials hold", as
   });
   await addGemini(deck);
   const agent = await realAgent(deck, GEMINI, { model: 'gemini-2.5-flash' });
+  expect((await agent.play({ error: 'bad_key' })).failure).toMatchObject({
+    cause: 'auth',
+    message: expect.stringContaining('GEMINI_API_KEY'),
+  });
   const turn = agent.play({
     calls: [
       { write: world.path('b.txt'), text: 'b' },
@@ -45,17 +49,13 @@ test("the user's Gemini settings cannot lift review, and their denials hold", as
   expect((await agent.tools()).map(({ status }) => status)).toEqual(['denied', 'denied', 'failed', 'denied']);
   expect(['sub/a.txt', 'b.txt', 'sub/c'].filter((name) => existsSync(world.path(name)))).toEqual(['sub/a.txt']);
   expect(world.model.requests[0].raw).not.toContain('"name":"invoke_agent"');
-  expect(world.model.saw('You are running inside Crewdeck')).toBe(true);
+  expect(world.model.requests[1].raw).toContain('You are running inside Crewdeck');
   expect(world.model.paths[0]).toContain('flash');
   // The denials are told in a third request.
   expect(await deck.call('session.get', { id: agent.id })).toMatchObject({ tokens: 1320, unpricedTokens: 0 });
 
   expect((await deck.call('session.commands', { id: agent.id })).map(({ name }) => name)).toContain('about');
   expect((await deck.turn(agent.id, '/about')).reply).toContain('Gemini CLI');
-  expect((await agent.play({ error: 'bad_key' })).failure).toMatchObject({
-    cause: 'auth',
-    message: expect.stringContaining('GEMINI_API_KEY'),
-  });
 });
 
 test("a folder's Gemini settings and variables apply once it is trusted", async () => {

@@ -29,6 +29,8 @@ interface Turn {
   abort: AbortController;
   /** Set while a prompt is under way. What an agent replays of its history comes before. */
   prompting?: Conversation;
+  /** Its first prompt carries the instructions. */
+  instructs?: boolean;
   /** The reasons for denials, and whether the model has been told each. */
   denials: Map<string, boolean>;
   /** opencode asks twice about a call that leaves the folder; the user is asked once. */
@@ -43,6 +45,7 @@ export class AcpAgent implements Agent {
   private conversation: Promise<Conversation> | undefined;
   private turn: Turn | undefined;
   private model: string | undefined;
+  private instructed = false;
   private planning = false;
   /** Notes that wait for a message that is no slash command. */
   private notes: string[] = [];
@@ -125,7 +128,7 @@ export class AcpAgent implements Agent {
     const conversation = await openConversation(program, this.spec);
     void program.ended.then(() => this.turn || this.port.emit({ type: 'exited' }));
     this.model = conversation.initial;
-    if (conversation.isNew) this.notes.push(this.spec.instructions);
+    this.instructed = !conversation.isNew;
     return conversation;
   }
 
@@ -141,12 +144,12 @@ export class AcpAgent implements Agent {
       port.emit({ type: 'model', model });
     }
     const takesImages = !!program.greeting.agentCapabilities?.promptCapabilities?.image;
-    let prompt: ContentBlock[] | undefined = await compose(input, await this.notesFor(input), takesImages);
+    let prompt: ContentBlock[] | undefined = await compose(input, await this.notesFor(turn, input), takesImages);
     while (prompt && !turn.abort.signal.aborted) {
-      port.emit({ type: 'identified', nativeId: sessionId });
       turn.prompting = conversation;
       turn.narrator.lastWords = '';
       const response = await program.agent.request('session/prompt', { sessionId, prompt });
+      this.identify(turn);
       turn.prompting = undefined;
       turn.narrator.endText();
       this.meter.prompt(response);
@@ -159,13 +162,15 @@ export class AcpAgent implements Agent {
     return { type: 'completed' };
   }
 
-  private async notesFor({ text, relayed, notes }: TurnInput): Promise<string[]> {
+  private async notesFor(turn: Turn, { text, relayed, notes }: TurnInput): Promise<string[]> {
     this.notes.push(...notes);
     const name = relayed ? undefined : /^\/(\S+)/.exec(text)?.[1];
     if (name && (await this.commands()).some((command) => command.name.split(' ')[0] === name)) return [];
     const wasPlanning = this.planning;
     this.planning = this.port.settings().mode === 'plan';
-    return [...this.notes.splice(0), ...(this.planning ? [PLAN_NOTE] : wasPlanning ? [LEFT_PLAN] : [])];
+    turn.instructs = !this.instructed;
+    const instructions = turn.instructs ? [this.spec.instructions] : [];
+    return [...instructions, ...this.notes.splice(0), ...(this.planning ? [PLAN_NOTE] : wasPlanning ? [LEFT_PLAN] : [])];
   }
 
   /** What the protocol cannot say during a prompt follows it within the turn: a plan's verdict, or why a call was denied. */
@@ -191,7 +196,17 @@ export class AcpAgent implements Agent {
       }));
       this.onListed();
     } else if (update.sessionUpdate === 'usage_update') this.meter.context(update);
-    else if (this.turn?.prompting) this.turn.narrator.tell(update);
+    else if (this.turn?.prompting) {
+      this.identify(this.turn);
+      this.turn.narrator.tell(update);
+    }
+  }
+
+  /** A conversation is worth resuming once it holds the instructions. An agent may drop a prompt that failed. */
+  private identify({ instructs, prompting }: Turn): void {
+    if (this.instructed || !instructs || !prompting) return;
+    this.instructed = true;
+    this.port.emit({ type: 'identified', nativeId: prompting.sessionId });
   }
 
   /** Only ever for this once: an "always" would keep the next call from the gate. */

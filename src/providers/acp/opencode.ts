@@ -1,5 +1,7 @@
 import { once } from 'node:events';
-import { homedir } from 'node:os';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { homedir, tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { pathToFileURL } from 'node:url';
 import type { Todo } from '../../contract/index.ts';
@@ -31,6 +33,21 @@ function asking(rules: Permissions): Permissions {
   return { '*': 'ask', ...Object.fromEntries(entries) };
 }
 
+async function readPermissions({ command, env, processes }: Parameters<Preset['launch']>[0], cwd: string) {
+  // It exits while it holds a lock in its state folder, on which the next start would wait.
+  const state = await mkdtemp(join(tmpdir(), 'crewdeck-opencode-'));
+  const child = processes.spawn(command, ['debug', 'config'], { cwd, env: { ...env, XDG_STATE_HOME: state } });
+  child.stdin.end();
+  const [resolved, faults, [code]] = await Promise.all([
+    text(child.stdout),
+    text(child.stderr),
+    once(child, 'close'),
+  ]).finally(() => rm(state, { recursive: true, force: true }));
+  if (code !== 0) throw new Error(`opencode could not read its configuration. ${faults}`);
+  const { permission = {} }: { permission?: Permissions } = JSON.parse(resolved);
+  return permission;
+}
+
 const todosOf = (list: unknown): Todo[] | undefined =>
   Array.isArray(list)
     ? list.map((todo) => ({
@@ -44,21 +61,14 @@ export const opencode: Preset = {
   install: 'npm install -g opencode-ai',
   signIn: { text: 'Sign in to a model provider.', command: 'opencode auth login' },
 
-  async launch({ command, env: given, processes, dataDir }, { cwd, trusted }) {
+  async launch(options, { cwd, trusted }) {
+    const { env: given, dataDir } = options;
     // It runs a folder's plugins even under OPENCODE_DISABLE_PROJECT_CONFIG.
     const brought = !trusted && findUpwards(cwd, given.HOME ?? homedir(), SETTINGS);
     if (brought) throw new Error(`opencode would run what ${brought} names. Trust the folder, then continue.`);
     // It also serves its API on loopback, where anyone could otherwise answer its requests.
     const env = { OPENCODE_SERVER_PASSWORD: newSecret() };
-    const child = processes.spawn(command, ['debug', 'config'], { cwd, env: { ...given, ...env } });
-    child.stdin.end();
-    const [resolved, faults, [code]] = await Promise.all([
-      text(child.stdout),
-      text(child.stderr),
-      once(child, 'close'),
-    ]);
-    if (code !== 0) throw new Error(`opencode could not read its configuration. ${faults}`);
-    const { permission = {} }: { permission?: Permissions } = JSON.parse(resolved);
+    const permission = await readPermissions({ ...options, env: { ...given, ...env } }, cwd);
     const own = JSON.parse(given.OPENCODE_CONFIG_CONTENT ?? '{}');
     const rules = asking(permission);
     if (typeof rules.bash === 'object') rules.bash[NO_OP.trim()] = 'ask';
