@@ -144,7 +144,7 @@ export function createProviders(
     const { providerId, folderId, mode = 'act', approval = 'review' } = setup;
     const { modes, approvals, remote } = abilitiesOf(row(providerId));
     if (!remote && db.select().from(folders).where(eq(folders.id, folderId)).get()?.connectionId) {
-      const message = `provider: ${providerId} cannot work in a remote folder, as its own tools would act on this machine.`;
+      const message = `provider: ${providerId} cannot work in a remote folder, as its own tools would act on this machine. Use Claude Code or Codex.`;
       throw new Refusal('invalid', message, 'provider');
     }
     const refuse = (field: string, value: string) =>

@@ -54,6 +54,13 @@ test("the user's Gemini settings cannot lift review, and their denials hold", as
   // The denials are told in a third request.
   expect(await deck.call('session.get', { id: agent.id })).toMatchObject({ tokens: 1320, unpricedTokens: 0 });
 
+  const files = { 'image/png': 'iVBORw0KGgo=', 'text/plain': btoa('Buy oat milk') };
+  const added = Object.entries(files).map(([mediaType, base64]) =>
+    deck.call('attachment.add', { sessionId: agent.id, name: mediaType.replace('/', '.'), mediaType, base64 }),
+  );
+  await deck.result(await deck.send(agent.id, '', { attachmentIds: (await Promise.all(added)).map(({ id }) => id) }));
+  expect(['iVBORw0KGgo=', 'Buy oat milk'].map(world.model.saw)).toEqual([true, true]);
+
   expect((await deck.call('session.commands', { id: agent.id })).map(({ name }) => name)).toContain('about');
   expect((await deck.turn(agent.id, '/about')).reply).toContain('Gemini CLI');
 });

@@ -170,7 +170,11 @@ export class AcpAgent implements Agent {
     this.planning = this.port.settings().mode === 'plan';
     turn.instructs = !this.instructed;
     const instructions = turn.instructs ? [this.spec.instructions] : [];
-    return [...instructions, ...this.notes.splice(0), ...(this.planning ? [PLAN_NOTE] : wasPlanning ? [LEFT_PLAN] : [])];
+    return [
+      ...instructions,
+      ...this.notes.splice(0),
+      ...(this.planning ? [PLAN_NOTE] : wasPlanning ? [LEFT_PLAN] : []),
+    ];
   }
 
   /** What the protocol cannot say during a prompt follows it within the turn: a plan's verdict, or why a call was denied. */

@@ -1,7 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { NewSessionResponse } from '@agentclientprotocol/sdk';
-import { type AcpPreset, type Check, Refusal, UNGATED } from '../../contract/index.ts';
+import { type AcpPreset, type Check, UNGATED } from '../../contract/index.ts';
 import type { Driver, DriverOptions } from '../driver.ts';
 import { AcpAgent } from './agent.ts';
 import { explain, needsLogin } from './failures.ts';
@@ -14,8 +14,6 @@ import { NotInstalled, type Program, type Setup, startProgram } from './program.
 type Finding = Omit<Check, 'subject'>;
 
 const PRESETS: Record<AcpPreset, Preset> = { gemini, opencode };
-const NOT_REMOTE =
-  'An ACP agent cannot work in a remote folder, as its own file and shell tools cannot be turned off. Use Claude Code or Codex.';
 
 function declared({ greeting: { agentCapabilities: can = {} } }: Program): Finding {
   const missing = [
@@ -64,10 +62,7 @@ export function createDriver(options: DriverOptions): Driver {
   }
 
   return {
-    open(spec, port) {
-      if (spec.remote) throw new Refusal('conflict', NOT_REMOTE);
-      return new AcpAgent(setUp(), spec, port);
-    },
+    open: (spec, port) => new AcpAgent(setUp(), spec, port),
     models: () => probe(async (_, session) => modelChoiceOf(await session).models),
     diagnose: () =>
       probe(examine).catch((error: unknown) => {

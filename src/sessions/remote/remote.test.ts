@@ -284,10 +284,8 @@ test('the commands take HOST:PATH, and what cannot work says why', async () => {
     'does not exist',
   );
   await expect(call('connection.remove', { connection: 'box' })).rejects.toThrow('still uses box');
-  await call('provider.add', { id: 'other', kind: 'acp', command: 'true' });
-  expect((await turn(await agent('B', { provider: 'other' }), 'Hello')).failure.message).toContain(
-    'cannot work in a remote folder',
-  );
+  expect(await cli.json('provider', 'add', 'other', '--preset', 'gemini')).toMatchObject({ kind: 'acp' });
+  await expect(agent('B', { provider: 'other' })).rejects.toThrow('cannot work in a remote folder');
 
   box.sshd.close();
   expect((await turn(await agent('A'), 'Hello')).failure).toMatchObject({
