@@ -6,7 +6,7 @@ import { limits } from './limits.ts';
 const sql = z
   .string()
   .regex(/\S/, 'must not be empty')
-  .regex(/^[^\0]*$/, 'must not hold a NUL character');
+  .refine((text) => !text.includes('\0'), 'must not hold a NUL character');
 const seconds = z.int().min(1).max(queryLimits.maxSeconds).default(queryLimits.seconds);
 const limit = z.int().min(1).max(queryLimits.maxPageRows).default(queryLimits.pageRows);
 /** `client` is any name. Calls with the same one share a live connection, and with it a transaction. */

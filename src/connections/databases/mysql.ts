@@ -71,6 +71,8 @@ export async function openMysql(server: Server): Promise<Driver> {
   const connection = await open();
   const lost = new AbortController();
   connection.on('error', (error) => lost.abort(error));
+  let status = 0;
+  /** As the last write left it: the transaction that guards a read does not count. */
   let inTransaction = false;
 
   function close(): void {
@@ -96,7 +98,7 @@ export async function openMysql(server: Server): Promise<Driver> {
         .on('result', (result: ResultSetHeader | (Buffer | null)[]) => {
           if (Array.isArray(result))
             return sink?.add(kinds.map(([, parse], at) => (result[at] ? parse(result[at]) : null)));
-          inTransaction = (result.serverStatus & IN_TRANSACTION) !== 0;
+          status = result.serverStatus;
           sink?.count(result.affectedRows);
         })
         .on('error', reject)
@@ -184,7 +186,10 @@ export async function openMysql(server: Server): Promise<Driver> {
     async write(sql, limit) {
       const keeper = createKeeper(limit);
       // Neither an error nor a result set says whether a transaction is open.
-      await run(sql, keeper).finally(() => run('DO 0').catch(close));
+      await run(sql, keeper).finally(async () => {
+        await run('DO 0').catch(close);
+        inTransaction = (status & IN_TRANSACTION) !== 0;
+      });
       return keeper.written;
     },
     cancel,

@@ -101,6 +101,8 @@ export async function openPostgres(server: Server): Promise<Driver> {
   const client = await withTls(server, (tls) => login(server, tls));
   const { stream } = client.connection;
   const savepoint = `"${newId('crewdeck')}"`;
+  /** The open transaction is the guard's own. */
+  let onlyGuarded = false;
   const close = () => void stream.destroy();
   /** A failure is reported before the transaction's status is, so this waits a round trip. */
   const settled = () => client.query('').then(() => {}, close);
@@ -125,10 +127,12 @@ export async function openPostgres(server: Server): Promise<Driver> {
 
   async function* read(sql: string): AsyncGenerator<Rows, void> {
     const { enter, leave } = guard();
-    await client.query(enter);
-    const portal = client.query(new Portal(sql, undefined, exactly));
+    onlyGuarded = client.getTransactionStatus() === 'I';
+    const portal = new Portal(sql, undefined, exactly);
     let command = '';
     try {
+      await client.query(enter);
+      client.query(portal);
       for (let count = FIRST_BATCH_ROWS; !command; ) {
         const result = await readFrom(portal, count);
         if (portal.copied) throw new Error('COPY TO STDOUT gives no rows. Use SELECT.');
@@ -147,6 +151,7 @@ export async function openPostgres(server: Server): Promise<Driver> {
       portal.close(() => {});
       // Always a rollback: up to version 15, `RESET transaction_read_only` lifts the flag inside a statement.
       if (!LEAVES_GUARD.includes(command)) await client.query(leave).catch(close);
+      onlyGuarded = false;
     }
     if (SETS_STATE.includes(command)) await client.query(sql).finally(settled);
   }
@@ -189,7 +194,7 @@ export async function openPostgres(server: Server): Promise<Driver> {
       return stream.destroyed;
     },
     get inTransaction() {
-      return client.getTransactionStatus() !== 'I';
+      return !onlyGuarded && client.getTransactionStatus() !== 'I';
     },
     canRead: true,
     schemaSql: SCHEMA_SQL,

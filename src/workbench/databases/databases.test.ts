@@ -177,6 +177,7 @@ describe.each(Object.entries(ENGINES))('%s', (kind, engine) => {
     expect(await db.write('SELECT id FROM items', { limit: 1 })).toMatchObject({ rows: [[1]], truncated: true });
 
     const first = await db.read(engine.many, { limit: 3 });
+    expect(first.inTransaction).toBe(false);
     const second = await db.next(first.next, 5000);
     expect([...first.rows, ...second.rows].flat()).toEqual(Array.from({ length: 5003 }, (_, at) => at + 1));
     await expect(db.next(first.next)).rejects.toThrow('This result is closed');
@@ -321,6 +322,20 @@ test("a MySQL server gets none of the hub's files", async () => {
   expect(await db.count()).toBe(2);
 });
 
+test.each([
+  ['postgres', "CREATE ROLE agent LOGIN PASSWORD 'x'; GRANT pg_read_all_data TO agent", 'COPY items TO'],
+  ['mysql', "CREATE USER agent IDENTIFIED BY 'x'; GRANT SELECT ON * TO agent", 'SELECT * FROM items INTO OUTFILE'],
+])("only a restricted user keeps a read from writing the %s server's files", async (kind, createUser, copyTo) => {
+  const db = await open(kind);
+  const [file, refused] = ['copied', 'refused'].map((name) => join(servers[kind].folder, name));
+  await db.read(`${copyTo} '${file}'`);
+  await db.write(createUser);
+  await db.call('connection.update', { connection: 'db', url: db.url.replace(/app:.*@/, 'agent:x@') });
+  await expect(db.read(`${copyTo} '${refused}'`)).rejects.toThrow(/denied|superuser/);
+  expect([file, refused].map(existsSync)).toEqual([true, false]);
+  expect(await db.count()).toBe(2);
+});
+
 test.each(['postgres', 'mysql'])('%s is reached with TLS, and through SSH', async (kind) => {
   const db = await open(kind);
   const sshd = await startSshd();
@@ -347,6 +362,7 @@ test.each(['postgres', 'mysql'])('%s is reached with TLS, and through SSH', asyn
     await cipherWith(db.url + options, 'box');
     expect(sshd.links()).toBe(1);
     expect((await db.read(ENGINES[kind].many)).rows).toHaveLength(1000);
+    expect((await db.read('SELECT 1')).rows).toEqual([[1]]);
     await expect(db.read(ENGINES[kind].slow, { seconds: 1 })).rejects.toThrow(/time limit of 1 s\.$/);
     await db.write('BEGIN; DELETE FROM items');
     sshd.drop();

@@ -11,7 +11,7 @@ import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
 import { MariaSQL, PostgreSQL, SQLite, sql } from '@codemirror/lang-sql';
 import { bracketMatching, HighlightStyle, syntaxHighlighting } from '@codemirror/language';
 import { Compartment, EditorState } from '@codemirror/state';
-import { EditorView, keymap, placeholder, tooltips } from '@codemirror/view';
+import { EditorView, keymap, placeholder } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
 import { type Ref, useEffect, useEffectEvent, useImperativeHandle, useRef } from 'react';
 import type { DatabaseKind, Table } from '../../../contract/index.ts';
@@ -113,7 +113,6 @@ export function Editor({ ref, kind, tables, draft, onRun }: Props) {
       closeBrackets(),
       bracketMatching(),
       autocompletion({ icons: false }),
-      tooltips({ parent: document.body }),
       syntaxHighlighting(colours),
       theme,
       language.of([]),

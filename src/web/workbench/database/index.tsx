@@ -75,7 +75,7 @@ function DatabasePanel({ id, name, kind }: { id: string; name: string; kind: Dat
           <h2 className="truncate font-semibold">{name}</h2>
           <span className="text-muted text-xs">{connectionKindNames[kind]}</span>
         </div>
-        <div className="flex @max-lg:w-full items-center gap-2">
+        <div className="flex @max-lg:w-full items-center gap-2 whitespace-nowrap">
           <Segmented label="Access" value={access} options={ACCESS} onChange={setAccess} />
           <select
             aria-label="Time limit"
