@@ -1,14 +1,14 @@
 import { promisify } from 'node:util';
 import type { Client, ClientChannel, ExecOptions } from 'ssh2';
 import { messageOf, Refusal, type TerminalSize } from '../../contract/index.ts';
-import { shellWord } from '../../text/index.ts';
+import { quoted } from '../../folders/index.ts';
 import type { Shell } from './shell.ts';
 
 /** The account's login shell on a host. It takes over `link`, whose end hangs the shell up. */
 export async function remoteShell(link: Client, cwd: string, size: TerminalSize): Promise<Shell> {
   const exec = promisify<string, ExecOptions, ClientChannel>(link.exec.bind(link));
   const pty = { term: 'xterm-256color', ...size };
-  const channel = await exec(`cd ${shellWord(cwd)} && exec "$SHELL" -l`, { pty }).catch((error: unknown) => {
+  const channel = await exec(`cd ${quoted(cwd)} && exec "$SHELL" -l`, { pty }).catch((error: unknown) => {
     link.end();
     throw new Refusal('conflict', `The host did not open a terminal: ${messageOf(error)}.`);
   });
