@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { randomInt } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
+import { Processes } from '../src/providers/index.ts';
 import { type FakeReply, heldReply } from './fake-model/index.ts';
 import { processesOf } from './support/processes.ts';
 import { addGemini, CLAUDE, CODEX, GEMINI, realAgent } from './support/real.ts';
@@ -10,11 +11,11 @@ import { filesOf, held, openWorkshop } from './support/workshop.ts';
 const SCRIPTED = { name: 'Scripted', provider: 'scripted' };
 const PATIENCE = 30_000;
 
-/** What a model would answer, as a script. A reply that is held open becomes one that goes on and on. */
+/** What a model would answer, as a script. */
 const scriptOf = (replies: FakeReply[]) =>
   replies.flatMap(({ think, say, calls = [] }) => [
     ...(think ? [{ think }] : []),
-    ...(typeof say === 'string' ? [{ say }] : say ? [{ say: 'Counting '.repeat(2000), everyMs: 50 }] : []),
+    ...(say ? [{ say }] : []),
     ...calls.map((call) => ('crewdeck' in call ? { call: call.crewdeck, input: call.input } : call)),
   ]);
 
@@ -118,8 +119,9 @@ describe.each([SCRIPTED, CLAUDE, CODEX, GEMINI])('$name', (program) => {
       execFileSync('ps', ['-Aww', '-o', 'command='], { encoding: 'utf8' })
         .split('\n')
         .filter((command) => command === sleep).length;
-    const streams = () =>
-      shop.until(() => shop.transcript(id).items.some(({ text, streaming }) => streaming && text.includes('Counting')));
+    const streamed = shop.until(() =>
+      shop.transcript(id).items.some(({ text, streaming }) => streaming && text.includes('Counting')),
+    );
 
     await play({ think: 'Let me see.', say: 'Remember the milk.' });
     expect((await shop.items(id)).slice(1, 3)).toMatchObject([
@@ -136,8 +138,8 @@ describe.each([SCRIPTED, CLAUDE, CODEX, GEMINI])('$name', (program) => {
     const killed = await (hasModel
       ? prompt({ say: heldReply('Counting').say })
       : shop.send(id, [{ say: 'Counting on and on', everyMs: 20 }, { crash: 'Killed' }]));
-    await streams();
-    for (const pid of await processesOf(world)) process.kill(pid, 'SIGKILL');
+    await streamed;
+    await Processes.of(world.dataDir).kill();
     expect((await shop.result(killed)).status).toBe('interrupted');
 
     expect(await play({ say: 'Back.' })).toMatchObject({ status: 'completed', reply: 'Back.' });

@@ -10,7 +10,7 @@ export const PLAN_NOTE =
 export const PLAN_ACCEPTED = 'The user accepted the plan, and this session is now in act mode. Carry the plan out.';
 export const LEFT_PLAN = 'This session has left plan mode.';
 
-export const saying = (text: string): ContentBlock => ({ type: 'text', text });
+const saying = (text: string): ContentBlock => ({ type: 'text', text });
 export const fromHub = (notes: string[]): ContentBlock => saying(`<crewdeck>\n${notes.join('\n\n')}\n</crewdeck>\n\n`);
 
 /** What follows the heading that `PLAN_NOTE` asks for. */
