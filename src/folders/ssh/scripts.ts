@@ -70,10 +70,10 @@ export class Scripts {
     const when = (emitter: Readable, event: string) =>
       new Promise<undefined>((resolve) => emitter.once(event, () => resolve(undefined)));
     const closed = Promise.all([when(channel, 'close'), when(channel.stderr, 'end')]);
-    const exited = Promise.race([
-      new Promise<number | null>((resolve) => channel.once('exit', resolve)),
-      when(channel, 'close'),
-    ]);
+    // `exit` may have come with the answer to the request, before anything listened. `close` repeats its code.
+    const exited = new Promise<number | null | undefined>((resolve) =>
+      channel.once('exit', resolve).once('close', resolve),
+    );
     let said = '';
     const marked = (stream: Readable) =>
       new Promise<void>((resolve) => {
