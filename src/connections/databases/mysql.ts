@@ -154,8 +154,8 @@ export async function openMysql(server: Server): Promise<Driver> {
     } finally {
       if (state === 'running') {
         state = 'abandoned';
-        connection.resume();
         await cancel().catch(close);
+        connection.resume();
         await ended;
       }
     }
