@@ -1,5 +1,6 @@
 import { cpSync, existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import manifest from './package.json' with { type: 'json' };
+import { licences } from './scripts/licences.js';
 import { replySchemas } from './scripts/reply-schemas.js';
 
 /** @type {import('rolldown').BuildOptions} */
@@ -25,5 +26,6 @@ export default {
         writeFileSync('dist/reply-schemas.json', replies);
       },
     },
+    licences().write,
   ],
 };

@@ -1,12 +1,16 @@
 import tailwindcss from '@tailwindcss/vite';
 import react from '@vitejs/plugin-react';
 import { defineConfig } from 'vite';
+import { licences } from './scripts/licences.js';
+
+// These come in through style sheets.
+const notices = licences('tailwindcss', '@fontsource-variable/inter', '@fontsource-variable/jetbrains-mono');
 
 export default defineConfig({
   root: 'src/web',
-  plugins: [react(), tailwindcss()],
+  plugins: [react(), tailwindcss(), notices.write],
   // The highlighter's worker loads each grammar on demand.
-  worker: { format: 'es' },
+  worker: { format: 'es', plugins: () => [notices.collect] },
   build: {
     outDir: '../../dist/web',
     emptyOutDir: true,

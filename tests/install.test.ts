@@ -70,6 +70,9 @@ test('the packed package installs globally and works', { timeout: INSTALL_MS }, 
   const env = { PATH: dirname(otherNode) + delimiter + process.env.PATH, ...(await localBinary(world)) };
   await run('npm', ['install', '--global', '--prefix', prefix, join(source, filename)], world.base, env);
   expect(existsSync(join(prefix, 'lib/node_modules/crewdeck/node_modules/vite'))).toBe(false);
+  const notices = (bundle) => readFileSync(join(prefix, 'lib/node_modules/crewdeck', bundle, 'LICENCES.txt'), 'utf8');
+  expect(notices('dist')).toMatch(/^commander \S+ \(MIT\)\n.*Permission is hereby granted/ms);
+  expect(notices('dist/web')).toMatch(/^@fontsource-variable\/inter .*^@shikijs\/.*^react /ms);
   await expectWorking(world, otherNode, join(prefix, 'bin/crewdeck'));
 });
 
