@@ -90,6 +90,9 @@ test.each(['claude', 'codex'])(
         : `${command.replace(/ (resume \S+) (.*)/, ' exec --skip-git-repo-check $2 $1')} feijoa`;
     await outside(deck.world).run('/bin/sh', ['-c', once], { CLAUDE_CONFIG_DIR: undefined, CODEX_HOME: undefined });
     expect(WORDS.filter((word) => lastSent().includes(word))).toEqual(['apricot', 'elderberry', 'feijoa']);
+    const spent = await tokens(id);
+    expect(await knows(id, 'damson')).toEqual(['apricot', 'damson', 'elderberry', 'feijoa']);
+    expect(await tokens(id)).toBe(spent + REQUEST_TOKENS);
 
     await deck.call('session.update', { id: rewound.keptAs, archived: false });
     expect(await knows(rewound.keptAs, 'guava')).toEqual(['apricot', 'bramble', 'cobnut', 'guava']);

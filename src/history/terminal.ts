@@ -1,8 +1,9 @@
 import { Refusal } from '../contract/index.ts';
+import { quoted } from '../folders/index.ts';
 import { assertAtRest } from './branch.ts';
 import type { Context } from './context.ts';
 
-const posix = (word: string) => (/^[\w/.:@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+const posix = (word: string) => (/^[\w/.:@+-]+$/.test(word) ? word : quoted(word));
 /** PowerShell also takes typographic single quotes for quotes. */
 const powerShell = (word: string) => `'${word.replace(/['\u2018-\u201b]/g, '$&$&')}'`;
 
@@ -32,6 +33,7 @@ export async function terminalCommand(context: Context, id: string) {
   assertAtRest(context, id);
   // Codex lets one process hold a conversation, and a Claude Code that stayed would miss what the terminal adds.
   await past.park(id);
+  past.lend(id);
   const { words, env } = archive.terminal(nativeId, mode === 'act');
   const set = Object.entries(env).filter((pair): pair is [string, string] => !!pair[1]);
   return {

@@ -42,6 +42,8 @@ export function createPast({ store, records, transcripts, turnLog, attachments, 
     },
     /** Ends the session's process, and leaves its tasks and subagents alone. */
     park: (id: string) => pool.park(id),
+    /** What its conversation uses elsewhere, until it is next opened here, is not the session's cost. */
+    lend: (id: string) => records.update(id, { adopted: true }),
 
     /** Fills a new session with what its program has saved. */
     write(sessionId: string, nativeId: string, past: PastTurn[]): void {

@@ -53,7 +53,7 @@ export const sessions = sqliteTable(
     subagentSpend: json<Tally>().notNull().default({ costUsd: 0, tokens: 0, unpricedTokens: 0 }),
     ...agentSetup(),
     nativeId: text(),
-    /** The conversation is imported or a copy, and `counters` does not yet say what it had used before. */
+    /** The conversation is imported, a copy or lent to a terminal, and `counters` does not yet say what it had used before. */
     adopted: flag().default(false),
     reportedModel: text(),
     /** The mode of the latest turn, so that the agent can be told of a change. */
