@@ -11,6 +11,8 @@ import { TOKENIZER, tokenizable, toPhrases } from './words.ts';
 /** Indexing gives way to other work after this long. */
 const SLICE_MS = 8;
 const SLICE_ENTRIES = 200;
+/** A copied or imported item is indexed long after it was said, so this many hits are put in order of time. */
+const SORTED_HITS = 100;
 
 type Key = Pick<typeof searchEntries.$inferSelect, 'owner' | 'part'>;
 
@@ -25,14 +27,19 @@ function openTable({ sqlite }: Store, kind: HitKind) {
   sqlite.exec(
     `create virtual table if not exists ${table} using fts5(text, content = '', contentless_delete = 1, prefix = '3 4', ${TOKENIZER})`,
   );
+  const hits = (order: string, limit: string) =>
+    `select owner, part from (select rowid from ${table}(:match) order by ${order} limit ${limit}) as hits
+      cross join search_entries on search_entries.id = hits.rowid`;
   // Ranking has to read every match, and the latest is what one looks for in a conversation.
-  const order = kind === 'transcript' ? 'rowid desc' : 'rank';
+  const latest = `${hits('rowid desc', `max(:limit, ${SORTED_HITS})`)}
+    cross join items on session_id = owner and n = part
+    cross join sessions on sessions.id = owner
+    order by items.at desc, archived, hits.rowid desc limit :limit`;
   return {
     add: sqlite.prepare<[number, string]>(`insert into ${table} (rowid, text) values (?, ?)`),
     remove: sqlite.prepare<[number]>(`delete from ${table} where rowid = ?`),
-    match: sqlite.prepare<[string, number], Key>(
-      `select owner, part from (select rowid from ${table}(?) order by ${order} limit ?) as hits
-        cross join search_entries on id = hits.rowid`,
+    match: sqlite.prepare<{ match: string; limit: number }, Key>(
+      kind === 'transcript' ? latest : hits('rank', ':limit'),
     ),
   };
 }
@@ -83,7 +90,7 @@ export function createFullText(store: Store, closed: AbortSignal) {
       const anyTerm = groups.flat().join(' OR ');
       if (!match) return [];
       return kinds.flatMap((kind) =>
-        tables[kind].match.all(match, limit).flatMap((key) => {
+        tables[kind].match.all({ match, limit }).flatMap((key) => {
           const source = sources[kind](key);
           if (!source) return [];
           const { title, within, at, text } = source;

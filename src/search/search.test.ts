@@ -105,3 +105,19 @@ test('every kind is found at its place, and the index follows edits, deletions a
   expect(await search('zebra')).toEqual(['On the [zebra].']);
   expect(await search('okapi')).toEqual(['the [okapi]']);
 });
+
+test("after a rewind a reused number has its new words, and the session's own hits come before its archived copy's", async () => {
+  const deck = await openDeck();
+  const id = await deck.agent({ title: 'Jam' });
+  const places = async (query, limit = 10) =>
+    (await deck.call('search.query', { query, limit, kind: 'transcript' })).map((hit) => [hit.id, hit.n]);
+  await deck.turn(id, 'apricot');
+  const messageId = await deck.send(id, 'bramble');
+  await deck.result(messageId);
+  const [kept, cut] = [await places('apricot'), await places('bramble')];
+
+  const { keptAs } = await deck.call('session.rewind', { id, messageId });
+  expect(await places('bramble')).toEqual(cut.map(([, n]) => [keptAs, n]));
+  expect(await places('"rewound to here"')).toEqual([cut.at(-1)]);
+  expect(await places('apricot', 1)).toEqual([kept[0]]);
+});
