@@ -35,10 +35,19 @@ test('a conversation is imported, rewound with its files, forked, exported and h
   await app.user.call('session.update', { id, approval: 'instant' });
   world.model.on(SECOND, { calls: [{ write: world.path('round.ts'), text: 'export {};\n' }] }, { say: 'Moved it.' });
   await app.user.turn(id, SECOND);
-  await log.getByText(SECOND).hover();
-  await log.getByRole('button', { name: 'Rewind to before this message' }).last().click();
-  await dialog.getByRole('checkbox').check();
-  await dialog.getByRole('button', { name: 'Rewind' }).click();
+  async function rewindWithFiles(onDisk: string) {
+    world.write({ 'round.ts': onDisk });
+    await log.getByText(SECOND).hover();
+    await log.getByRole('button', { name: 'Rewind to before this message' }).last().click();
+    await dialog.getByRole('checkbox').check();
+    // No palette opens over a dialog.
+    await page.keyboard.press('Control+k');
+    await dialog.getByRole('button', { name: 'Rewind' }).click();
+  }
+  await rewindWithFiles('export const mine = 1;\n');
+  await expect(dialog).toContainText(/rewind without reverting.*round\.ts/);
+  await page.keyboard.press('Escape');
+  await rewindWithFiles('export {};\n');
   await expect(composer).toHaveValue(SECOND);
   await expect(log).toContainText('Rewound to here');
   await expect(log).not.toContainText('Moved it.');

@@ -17,13 +17,16 @@ const named = (paths: string[]) =>
   paths.slice(0, NAMED_FILES).join(', ') +
   (paths.length > NAMED_FILES ? ` and ${paths.length - NAMED_FILES} more` : '');
 
-export function showConflict(title: string, { conflicts }: Extract<RevertResult, { status: 'conflict' }>): void {
+export function showConflict(
+  title: string,
+  { conflicts }: Extract<RevertResult, { status: 'conflict' }>,
+  advice = 'Revert the later change first, revert the other files one at a time, or edit these by hand.',
+): void {
   showDialog((close) => (
     <Dialog wide title={title} onClose={close}>
       <div className="flex flex-col gap-3">
         <p>
-          Nothing was written. Later edits clash with this in {counted(conflicts.length, 'file')}. Revert the later
-          change first, revert the other files one at a time, or edit these by hand.
+          Nothing was written. Later edits clash with this in {counted(conflicts.length, 'file')}. {advice}
         </p>
         <Conflicts conflicts={conflicts} />
       </div>

@@ -9,10 +9,11 @@ import { FormDialog } from '../ui/form.tsx';
 import type { MessageItem } from './index.tsx';
 
 const SHOWN_CHARS = 240;
+const ADVICE = 'The conversation is as it was. Take those edits back first, or rewind without reverting the files.';
 
 async function rewind(id: string, message: MessageItem, revert: boolean, confirmed?: true): Promise<void> {
   const result = await call('session.rewind', { id, messageId: message.messageId, revert, confirmed });
-  if (result.status === 'conflict') showConflict('This cannot be rewound with its changes', result);
+  if (result.status === 'conflict') showConflict('This cannot be rewound with its changes', result, ADVICE);
   else if (result.status === 'unconfirmed')
     confirmInferred(`${counted(result.files.length, 'file')} and rewind`, result, () =>
       rewind(id, message, true, true),

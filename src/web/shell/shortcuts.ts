@@ -18,11 +18,17 @@ function togglesPalette({ key, ctrlKey, metaKey, altKey, shiftKey, target }: Key
   return held && key.toLowerCase() === 'k' && !altKey && !shiftKey;
 }
 
+/** Another dialog would go on covering whatever the palette opens. */
+function togglePalette(): void {
+  if (overlay.get() === 'palette') overlay.set(undefined);
+  else if (overlay.get() || !document.querySelector('[role=dialog][data-open]')) overlay.set('palette');
+}
+
 /** `g`, then a view's key, goes there. Returns the way to stop listening. */
 export function listenForShortcuts(preloadPalette: () => void): () => void {
   let chordEnds = 0;
   function actionFor(event: KeyboardEvent): (() => unknown) | undefined {
-    if (togglesPalette(event)) return () => overlay.set(overlay.get() === 'palette' ? undefined : 'palette');
+    if (togglesPalette(event)) return togglePalette;
     if (event.ctrlKey || event.metaKey || event.altKey || (event.target as Element).closest(TAKES_KEYS))
       return undefined;
     const { key, timeStamp } = event;
