@@ -1,4 +1,5 @@
 import { realpath } from 'node:fs/promises';
+import { sep } from 'node:path';
 import { type Command, Option } from 'commander';
 import {
   type ApprovalSetting,
@@ -63,7 +64,7 @@ export async function findFolder(call: Call, typed: string, register = false) {
   const folders = await call('folder.list', {});
   const named = folders.find(({ id, name }) => id === typed || name === typed.normalize());
   // Inside a project, a subdirectory often has the project's own name.
-  if (named && path && !`${path}/`.startsWith(`${addressOf(named)}/`)) {
+  if (named && path && !(path + sep).startsWith(addressOf(named) + sep)) {
     throw new Refusal(
       'invalid',
       `folder: "${typed}" is both the folder ${addressOf(named)} and the directory ${path}. Give the path that you mean.`,

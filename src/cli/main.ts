@@ -64,6 +64,9 @@ addSettingsCommands(program);
 addAccessCommands(program);
 groupCommands(program);
 
+// Windows would otherwise start a `git.exe` that lies in a folder before the one on PATH.
+if (process.platform === 'win32') process.env.NoDefaultCurrentDirectoryInExePath = '1';
+
 // A reader such as `head` has seen enough, or the terminal has been closed.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 

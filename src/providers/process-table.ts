@@ -43,6 +43,14 @@ async function fromListing(command: string, args: string[]): Promise<ProcessEntr
 export async function processTable(): Promise<ProcessEntry[]> {
   if (process.platform === 'linux') return fromProc();
   if (process.platform !== 'win32') return fromListing('ps', ['-axEww', '-o', 'pid=,ppid=,command=']);
-  const script = 'Get-CimInstance Win32_Process | ForEach-Object { "$($_.ProcessId) $($_.ParentProcessId)" }';
-  return fromListing('powershell.exe', ['-NoProfile', '-Command', script]);
+  const script =
+    'Get-CimInstance Win32_Process | Sort-Object CreationDate | Format-Table -HideTableHeaders ProcessId,ParentProcessId';
+  const oldestFirst = await fromListing('powershell.exe', ['-NoProfile', '-Command', script]);
+  // An orphan keeps its parent's id there, which a younger process may have got since.
+  const older = new Set<number>();
+  return oldestFirst.map((entry) => {
+    const parent = older.has(entry.parent) ? entry.parent : 0;
+    older.add(entry.pid);
+    return { ...entry, parent };
+  });
 }

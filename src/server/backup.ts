@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { cp, open } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import Database from 'better-sqlite3';
@@ -52,6 +52,8 @@ export async function backUp(dataDir: string, to: string, { checkpoints = true }
       await key.sync().finally(() => key.close());
     }
     if (checkpoints) await copyCheckpoints(join(dataDir, CHECKPOINTS), join(draft, CHECKPOINTS));
+    // Windows renames onto no directory, however empty.
+    if (existsSync(to)) rmdirSync(to);
     renameSync(draft, to);
   } catch (error) {
     rmSync(draft, { recursive: true, force: true });

@@ -22,7 +22,9 @@ export async function withSandboxedHooks<T>(
   const { host } = repository;
   const [hooks = '', gitDir = '', objects = ''] = await repository.ownPaths('hooks', '.', 'objects');
   const facts = await Promise.all(HOOKS.map(async (name) => host.stat(await host.resolve(join(hooks, name)))));
-  const present = HOOKS.filter((_, index) => (facts[index]?.mode ?? 0) & 0o111);
+  // Windows has no run bits, and git runs a hook there without.
+  const needed = process.platform === 'win32' ? 0o777 : 0o111;
+  const present = HOOKS.filter((_, index) => (facts[index]?.mode ?? 0) & needed);
   const wrappers = join(host.privateDir, 'run', newId('hooks'));
   // Also with no hook now, since one may appear before git looks.
   const run = () => commit(['-c', `core.hooksPath=${wrappers}`]);

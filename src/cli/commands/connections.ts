@@ -1,9 +1,8 @@
-import { homedir } from 'node:os';
-import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { type Call, type ConnectionTest, describeAccess, type HostKey, Refusal } from '../../contract/index.ts';
 import { onHub, orNone, type Result, textArgument } from '../action.ts';
 import { note, table } from '../output.ts';
+import { typedPath } from '../paths.ts';
 import { prompt, readSecrets } from '../prompt.ts';
 
 const SECRETS = ['password', 'passphrase'] as const;
@@ -23,17 +22,15 @@ const withSettings = (command: Command) =>
     .option('--password', 'ask for the password, or read it from standard input')
     .option('--passphrase', "the same for the SSH key's passphrase");
 
-const fullPath = (path: string) => resolve(path.replace(/^~(?=\/)/, homedir));
-
 /** The hub has another working directory. */
 const urlFrom = async (typed: string) =>
-  (await textArgument(typed)).trim().replace(/^sqlite:(?:\/\/)?([^/].*)/i, (_, path) => `sqlite:${fullPath(path)}`);
+  (await textArgument(typed)).trim().replace(/^sqlite:(?:\/\/)?([^/].*)/i, (_, path) => `sqlite:${typedPath(path)}`);
 
 async function settingsFrom(options: Settings) {
   const forgotten = SECRETS.filter((name) => options[name] === false).map((name) => [name, null] as const);
   return {
     via: orNone(options.via),
-    identityFile: options.identity ? fullPath(options.identity) : orNone(options.identity),
+    identityFile: options.identity ? typedPath(options.identity) : orNone(options.identity),
     ...Object.fromEntries(forgotten),
     ...(await readSecrets(SECRETS.filter((name) => options[name]))),
   };

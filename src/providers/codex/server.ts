@@ -1,4 +1,5 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import { homedir } from 'node:os';
 import { createInterface } from 'node:readline';
 import { messageOf, oneLine } from '../../contract/index.ts';
 import { reportFault } from '../../store/index.ts';
@@ -61,7 +62,7 @@ export class AppServer {
     const direct = [env.no_proxy ?? env.NO_PROXY, 'localhost,127.0.0.1,::1'].filter(Boolean).join(',');
     this.processes = processes.branch();
     this.child = this.processes.spawn(program, [...args, ...flags, 'app-server'], {
-      cwd: env.HOME,
+      cwd: env.HOME ?? homedir(),
       env: {
         ...env,
         // The hub is on loopback, and its token must not go to a proxy.

@@ -1,6 +1,6 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import fc from 'fast-check';
-import { afterAll, describe, expect, test } from 'vitest';
+import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { createWorld, writeFiles } from '../../../tests/support/world.ts';
 import { localHost } from '../../folders/index.ts';
 import { decide } from './decide.ts';
@@ -104,6 +104,16 @@ describe('paths', () => {
 });
 
 describe('commands', () => {
+  test('on Windows, what cmd or PowerShell may read otherwise asks, and a rule can have its exact text', async () => {
+    const commands = ["echo 'a & del b'", 'cat ..\\secret.txt', 'echo %KEY%', 'git log -5 && grep "a b" a.txt | wc'];
+    const verdicts = () => Promise.all(commands.map((command) => typeOf(run(command))));
+    expect(await verdicts()).toEqual(['allow', 'allow', 'allow', 'allow']);
+    const platform = vi.spyOn(process, 'platform', 'get').mockReturnValue('win32');
+    onTestFinished(() => platform.mockRestore());
+    expect(await verdicts()).toEqual(['ask', 'ask', 'ask', 'allow']);
+    expect(await typeOf(run(commands[0]), prefix(commands[0]))).toBe('allow');
+  });
+
   test.each([
     'ls -la',
     'cat a.txt | wc -l',

@@ -23,6 +23,8 @@ const FIXED = new Set<WordPart['type']>(['Literal', 'SingleQuoted', 'AnsiCQuoted
 /** These expand without running anything. */
 const INERT = new Set<WordPart['type']>([...FIXED, 'Glob', 'SimpleExpansion']);
 const MAX_PARSED_CHARS = 100_000;
+/** What cmd and PowerShell split as Bash does. To cmd, for one, `echo 'a & del b'` is two commands. */
+const PORTABLE = /^(?:[\w ./=+-]|"[\w ./=+-]*"|&&|\|)*$/;
 
 const opaque = (text: string): ShellPart => ({ text, words: [], extras: [text] });
 
@@ -75,6 +77,7 @@ function partsOf(node: Node, source: string): ShellPart[] {
 /** Splits a Bash command line. What is not understood becomes one part that only its exact text can cover. */
 export function parseShell(source: string): ShellPart[] {
   if (source.length > MAX_PARSED_CHARS) return [opaque(source)];
+  if (process.platform === 'win32' && !PORTABLE.test(source)) return [opaque(source)];
   const script = parse(source);
   if (script.errors?.length) return [opaque(source)];
   return script.commands.flatMap((statement) => partsOf(statement.command, source));

@@ -95,7 +95,7 @@ function textOf(action: ToolAction | ConnectionAction): string {
 }
 
 function placeOf(cwd: string, folder: FolderStatus | undefined): string {
-  const inside = folder && `${cwd}/`.startsWith(`${folder.path}/`);
+  const inside = folder && (cwd === folder.path || relativeTo(folder.path, cwd) !== cwd);
   return (inside ? folder.name + cwd.slice(folder.path.length) : cwd) + (folder?.host ? ` on ${folder.host}` : '');
 }
 

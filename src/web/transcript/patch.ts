@@ -25,4 +25,4 @@ export function parsePatch(patch: string): PatchLine[] {
 }
 
 export const relativeTo = (root: string | undefined, path: string): string =>
-  root && path.startsWith(`${root}/`) ? path.slice(root.length + 1) : path;
+  root && path.startsWith(root) && /[\\/]/.test(path.charAt(root.length)) ? path.slice(root.length + 1) : path;
