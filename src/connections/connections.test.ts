@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { openDeck } from '../../tests/support/deck.ts';
@@ -22,6 +23,11 @@ test.each([
   ],
   ['mariadb://root@db', 'mariadb://root@db', { kind: 'mysql', database: undefined }, undefined],
   ['sqlite:///srv/a #1.db', 'sqlite:/srv/a #1.db', { path: '/srv/a #1.db' }, undefined],
+  ['DATABASE_URL="postgresql+psycopg://me:pw@db/x"', 'postgresql://me@db/x', { kind: 'postgres' }, 'pw'],
+  ['jdbc:mysql://db/x?password=pw', 'mysql://db/x', { kind: 'mysql' }, 'pw'],
+  ['ssh me@box', 'ssh://me@box', { user: 'me' }, undefined],
+  ['me@box:2222', 'ssh://me@box:2222', { port: 2222 }, undefined],
+  ['~/a.db', `sqlite:${homedir()}/a.db`, { kind: 'sqlite' }, undefined],
 ])('parses %s', (text, url, address, password) => {
   const parsed = parseUrl(text);
   expect(parsed).toMatchObject({ url, address });

@@ -1,4 +1,5 @@
-import { type ConnectionKind, Refusal } from '../contract/index.ts';
+import { homedir } from 'node:os';
+import { type ConnectionKind, pastedUrl, Refusal } from '../contract/index.ts';
 
 const SCHEMES = new Map<string, ConnectionKind>([
   ['ssh', 'ssh'],
@@ -36,12 +37,13 @@ function decode(part: string): string | undefined {
 }
 
 /** Splits a URL into its address, its password, and the URL that is safe to show. */
-export function parseUrl(text: string): { address: Address; url: string; password?: string } {
+export function parseUrl(typed: string): { address: Address; url: string; password?: string } {
+  const text = pastedUrl(typed);
   const [, scheme = '', rest = ''] = /^(\w+):(.*)$/.exec(text) ?? [];
   const kind = SCHEMES.get(scheme.toLowerCase());
   if (!kind) throw invalid('must start with ssh://, postgres://, mysql:// or sqlite:');
   if (kind === 'sqlite') {
-    const path = rest.replace(/^\/{2,}(?=\/)/, '');
+    const path = rest.replace(/^\/{2,}(?=[/~])/, '').replace(/^~(?=\/)/, homedir);
     if (!/^\/[^/]/.test(path)) throw invalid('must name a file by its full path, as in sqlite:/srv/shop.db');
     return { address: { kind, path }, url: `sqlite:${path}` };
   }

@@ -43,3 +43,14 @@ export type ConnectionTest =
 
 export const describeAccess = ({ kind, write }: Pick<ConnectionGrant, 'kind' | 'write'>): string =>
   kind === 'ssh' ? 'commands' : write ? 'read and write' : 'read-only';
+
+/** A connection's URL from the forms in which it is pasted: a line of a `.env`, a driver's own scheme, an `ssh` command, a path. */
+export const pastedUrl = (text: string): string =>
+  text
+    .trim()
+    .replace(/^(export\s+)?\w+=/, '')
+    .replace(/^(["'])(.*)\1$/, '$2')
+    .replace(/^jdbc:/i, '')
+    .replace(/^(\w+)\+\w+(?=:\/\/)/, '$1')
+    .replace(/^(?:ssh\s+|(?=[\w.-]+@))(?=[\w.@:-]+$)/, 'ssh://')
+    .replace(/^(?=~?\/[^/])/, 'sqlite:');

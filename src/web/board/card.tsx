@@ -11,7 +11,7 @@ import { Badges, Marks, Role } from '../team/list/index.ts';
 import { cx } from '../ui/classes.ts';
 import { onDemand } from '../ui/on-demand.tsx';
 import { StateDot } from '../ui/state-dot.tsx';
-import { ConnectionChips } from '../workbench/connections-chips.tsx';
+import { ConnectionChips } from '../workbench/connections/chips.tsx';
 import { Activity, Step } from './activity.tsx';
 import { Controls, type Move } from './controls.tsx';
 import { toggleExpanded } from './state.ts';

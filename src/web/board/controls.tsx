@@ -18,7 +18,7 @@ import { hasWorkBelow } from '../team/scene.ts';
 import { focusedAgent } from '../team/signals.ts';
 import { IconButton } from '../ui/button.tsx';
 import { Menu, MenuItem, MenuSeparator } from '../ui/menu.tsx';
-import { ConnectionsItem } from '../workbench/connections-chips.tsx';
+import { ConnectionsItem } from '../workbench/connections/chips.tsx';
 import { stow } from './state.ts';
 import { isAtRest } from './status.ts';
 

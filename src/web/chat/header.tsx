@@ -16,7 +16,7 @@ import { Field, FormDialog } from '../ui/form.tsx';
 import { Menu, MenuItem, MenuSeparator } from '../ui/menu.tsx';
 import { StateDot, states } from '../ui/state-dot.tsx';
 import LimitDialog from '../usage/limit-dialog.tsx';
-import { ConnectionChips, ConnectionsItem } from '../workbench/connections-chips.tsx';
+import { ConnectionChips, ConnectionsItem } from '../workbench/connections/chips.tsx';
 
 const selectAll = (input: HTMLInputElement | null) => input?.select();
 const takeFocus = (button: HTMLButtonElement | null) => button?.focus();

@@ -1,5 +1,5 @@
 import { barClass } from '../changes/parts.tsx';
-import { Connections } from './connections.tsx';
+import { Connections } from './connections/index.tsx';
 import { FoldersSection } from './folders.tsx';
 
 export default function WorkbenchView() {

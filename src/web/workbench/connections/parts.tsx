@@ -1,5 +1,5 @@
-import { type Connection, connectionKindNames } from '../../contract/index.ts';
-import { KindIcon } from './connections-chips.tsx';
+import { type Connection, connectionKindNames } from '../../../contract/index.ts';
+import { KindIcon } from './chips.tsx';
 
 export function ConnectionTitle({ connection: { name, kind } }: { connection: Connection }) {
   return (

@@ -1,13 +1,13 @@
 import { Database, Pencil, Plug, Server } from 'lucide-react';
-import { type ConnectionKind, describeAccess, type Session } from '../../contract/index.ts';
-import { showDialog } from '../changes/dialog-host.tsx';
-import { useBoard } from '../data/live.ts';
-import { cx } from '../ui/classes.ts';
-import { MenuItem } from '../ui/menu.tsx';
-import { onDemand } from '../ui/on-demand.tsx';
+import { type ConnectionKind, describeAccess, type Session } from '../../../contract/index.ts';
+import { showDialog } from '../../changes/dialog-host.tsx';
+import { useBoard } from '../../data/live.ts';
+import { cx } from '../../ui/classes.ts';
+import { MenuItem } from '../../ui/menu.tsx';
+import { onDemand } from '../../ui/on-demand.tsx';
 
 const SHOWN = 3;
-const GrantsDialog = onDemand(() => import('./connections-grants.tsx'));
+const GrantsDialog = onDemand(() => import('./grants.tsx'));
 const showGrants = (session: Session) => showDialog((close) => <GrantsDialog session={session} onClose={close} />);
 const chipClass = 'flex min-w-0 items-center gap-1 rounded border px-1.5 leading-4.5 group-hover:border-line-strong';
 

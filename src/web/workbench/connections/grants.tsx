@@ -1,13 +1,13 @@
 import { useState } from 'react';
-import type { Connection, Session } from '../../contract/index.ts';
-import { call, useOperation } from '../data/api.ts';
-import { useBoard } from '../data/live.ts';
-import { Row, Rows } from '../settings/section.tsx';
-import { openView } from '../shell/navigation.ts';
-import { Button } from '../ui/button.tsx';
-import { cx, fieldClass } from '../ui/classes.ts';
-import { FormDialog, Problem } from '../ui/form.tsx';
-import { ConnectionTitle } from './connections-parts.tsx';
+import type { Connection, Session } from '../../../contract/index.ts';
+import { call, useOperation } from '../../data/api.ts';
+import { useBoard } from '../../data/live.ts';
+import { Row, Rows } from '../../settings/section.tsx';
+import { openView } from '../../shell/navigation.ts';
+import { Button } from '../../ui/button.tsx';
+import { cx, fieldClass } from '../../ui/classes.ts';
+import { FormDialog, Problem } from '../../ui/form.tsx';
+import { ConnectionTitle } from './parts.tsx';
 
 type Level = 'none' | 'use' | 'write';
 

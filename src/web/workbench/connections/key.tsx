@@ -1,5 +1,5 @@
-import type { HostKey } from '../../contract/index.ts';
-import { FormDialog } from '../ui/form.tsx';
+import type { HostKey } from '../../../contract/index.ts';
+import { FormDialog } from '../../ui/form.tsx';
 
 export function HostKeyDialog(props: { hostKey: HostKey; onTrust(): Promise<unknown>; onClose(): void }) {
   const { host, type, fingerprint } = props.hostKey;

@@ -1,7 +1,7 @@
 import { useState } from 'react';
-import type { Connection } from '../../contract/index.ts';
-import { call } from '../data/api.ts';
-import { Field, FormDialog } from '../ui/form.tsx';
+import { type Connection, pastedUrl } from '../../../contract/index.ts';
+import { call } from '../../data/api.ts';
+import { Field, FormDialog } from '../../ui/form.tsx';
 
 const code = { spellCheck: false, autoComplete: 'off', autoCapitalize: 'off' };
 
@@ -54,8 +54,8 @@ export function ConnectionForm({ connection, hosts, onSaved, onClose }: Props) {
     value: form[key],
     onChange: (event: { target: { value: string } }) => setForm({ ...form, [key]: event.target.value }),
   });
-  const isHost = /^\s*ssh:/i.test(form.url);
-  const isServer = /^\s*(postgres(ql)?|mysql|mariadb):/i.test(form.url);
+  const isHost = /^ssh:/i.test(pastedUrl(form.url));
+  const isServer = /^(postgres(ql)?|mysql|mariadb):/i.test(pastedUrl(form.url));
 
   async function save() {
     const settings = {

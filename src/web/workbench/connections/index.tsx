@@ -1,16 +1,16 @@
 import { Check, Pencil, Plus, Trash2 } from 'lucide-react';
 import { useState } from 'react';
-import { type Connection, type ConnectionTest, messageOf } from '../../contract/index.ts';
-import { call, useOperation } from '../data/api.ts';
-import { useBoard } from '../data/live.ts';
-import { Row, Rows, Section } from '../settings/section.tsx';
-import { openView } from '../shell/navigation.ts';
-import { Button, IconButton } from '../ui/button.tsx';
-import { FormDialog, Problem } from '../ui/form.tsx';
-import { Ticks } from '../ui/ticks.tsx';
-import { ConnectionForm } from './connections-form.tsx';
-import { HostKeyDialog } from './connections-key.tsx';
-import { ConnectionTitle } from './connections-parts.tsx';
+import { type Connection, type ConnectionTest, messageOf } from '../../../contract/index.ts';
+import { call, useOperation } from '../../data/api.ts';
+import { useBoard } from '../../data/live.ts';
+import { Row, Rows, Section } from '../../settings/section.tsx';
+import { openView } from '../../shell/navigation.ts';
+import { Button, IconButton } from '../../ui/button.tsx';
+import { FormDialog, Problem } from '../../ui/form.tsx';
+import { Ticks } from '../../ui/ticks.tsx';
+import { ConnectionForm } from './form.tsx';
+import { HostKeyDialog } from './key.tsx';
+import { ConnectionTitle } from './parts.tsx';
 
 type Tested = ConnectionTest | { status: 'testing' };
 
