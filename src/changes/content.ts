@@ -14,6 +14,7 @@ export interface Transition {
 }
 
 const SNIFFED_BYTES = 8000;
+const READ_AHEAD = 16;
 const EXCERPT_CHARS = 4000;
 
 export const TOO_LARGE = `it is over ${limits.changedFileBytes / 2 ** 20} MiB`;
@@ -46,6 +47,16 @@ export async function readWithinLimit(host: Host, path: string): Promise<Version
   const facts = await host.stat(path);
   if (!facts) return null;
   return facts.kind === 'file' && facts.size > limits.changedFileBytes ? 'too_large' : host.read(path, facts);
+}
+
+/** Reads some files ahead, since a remote host answers many requests in the time of one. */
+export async function* readEach(host: Host, paths: string[]): AsyncGenerator<[string, Version | 'too_large']> {
+  for (let start = 0; start < paths.length; start += READ_AHEAD) {
+    const some = paths.slice(start, start + READ_AHEAD);
+    yield* await Promise.all(
+      some.map(async (path): Promise<[string, Version | 'too_large']> => [path, await readWithinLimit(host, path)]),
+    );
+  }
 }
 
 /** `permissions`, with the run bits that `wanted` has or lacks. */

@@ -19,7 +19,7 @@ import { among, idsOf } from './views.ts';
 import { workOf } from './work.ts';
 
 export type { Waiting } from './attribution/guard.ts';
-export type { Effect, TurnChanges } from './attribution/turn.ts';
+export type { Effect, Found, TurnChanges } from './attribution/turn.ts';
 export { Busy } from './busy.ts';
 export { Repository, repositoryAround } from './commit/repository.ts';
 export { Git } from './git.ts';

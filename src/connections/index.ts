@@ -1,6 +1,7 @@
 import type { Store } from '../store/index.ts';
 import { checkHandlers } from './check.ts';
 import { databaseOpener, type Local } from './databases/index.ts';
+import { filesBehind } from './files.ts';
 import { createRegistry } from './registry.ts';
 import type { Secrets } from './secrets.ts';
 import { createSsh } from './ssh/index.ts';
@@ -21,6 +22,7 @@ export function createConnections(store: Store, secrets: Secrets, env: Record<st
     ...registry,
     ssh,
     openDatabase,
+    files: () => filesBehind(registry.list(), env),
     handlers: { ...registry.handlers, ...checkHandlers(registry, ssh, openDatabase) },
   };
 }

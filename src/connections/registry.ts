@@ -29,6 +29,7 @@ export function createRegistry(store: Store, secrets: Secrets) {
   const lifetimes = new Map<string, AbortController>();
   /** These run inside the transaction that removes a connection, before its row goes. */
   const removing: ((id: string) => void)[] = [];
+  let revision = 0;
   const list = () => db.select().from(connections).orderBy(sql`name collate nocase`).all().map(view);
   const find = (ref: string) =>
     db
@@ -49,6 +50,7 @@ export function createRegistry(store: Store, secrets: Secrets) {
   }
 
   function changed({ id, name }: Row, how: string): void {
+    revision++;
     const tunnelled = list().filter(({ via }) => via === id);
     store.afterCommit(() => {
       for (const each of [{ id }, ...tunnelled]) end(each.id, `The connection ${name} was ${how}.`);
@@ -108,6 +110,8 @@ export function createRegistry(store: Store, secrets: Secrets) {
     handlers,
     removing,
     list,
+    /** Differs once a connection has been added, changed or removed. */
+    revision: () => revision,
     get: (ref: string, field?: string): Connection => view(row(ref, field)),
     target(ref: string): Target {
       const { url, kind: _, password, passphrase, ...rest } = row(ref);

@@ -24,7 +24,7 @@ export function createSandbox(
   }
 
   async function prepare<T>(
-    { writable, readable = [], scratch }: Access,
+    { writable, readable = [], closed = [], scratch }: Access,
     registries: string[],
     work: (launcher: string[]) => Promise<T>,
   ): Promise<T> {
@@ -37,7 +37,7 @@ export function createSandbox(
       network: { allowedDomains: registries, deniedDomains: [], allowLocalBinding: true },
       filesystem: {
         allowWrite: [...writable, temporary],
-        denyRead: [host.privateDir],
+        denyRead: [host.privateDir, ...closed],
         allowRead: [...readable, ...inData],
         denyWrite: [...(inData.length > 0 ? [] : [host.privateDir]), ...(guarded ? await settingsIn(guarded) : [])],
       },

@@ -50,6 +50,8 @@ export interface Access {
   /** The first is the working directory, whose git hooks and agent settings stay read-only. */
   writable: string[];
   readable?: string[];
+  /** Files that it must not read. */
+  closed?: string[];
   /** The working directory is a throw-away copy, so it needs no guard on its hooks and settings, whose placeholders tools trip over. */
   scratch?: boolean;
 }

@@ -1,11 +1,23 @@
 import type { Connections } from '../connections/index.ts';
 import { type Folder, Refusal } from '../contract/index.ts';
 import type { Host } from './host.ts';
+import { isInside } from './paths.ts';
 import { createAccess, type SshAccess, sshHost } from './ssh/host.ts';
 import { Links } from './ssh/links.ts';
 
-/** `machine` is the hub's own. No link is made until a host is used. */
-export function createHosts(machine: Host, connections: Connections) {
+/** `local` is the hub's own machine. No link is made until a host is used. */
+export function createHosts(local: Host, connections: Connections) {
+  /** The connections' files that no sandboxed command at work in `root` may read. One that lies there is the folder's own. */
+  const closedTo = async (root: string | undefined): Promise<string[]> =>
+    (await connections.files()).filter((file) => !root || !isInside(root, file));
+  const machine: Host = {
+    ...local,
+    sandbox: {
+      ...local.sandbox,
+      around: async (access, work) =>
+        local.sandbox.around({ ...access, closed: await closedTo(access.writable[0]) }, work),
+    },
+  };
   const accesses = new Map<string, SshAccess>();
   const hosts = new Map<string, Host>();
 
@@ -36,5 +48,5 @@ export function createHosts(machine: Host, connections: Connections) {
     return hostOf({ connectionId: id, home });
   }
 
-  return { hostOf, reach };
+  return { hostOf, reach, closedTo };
 }

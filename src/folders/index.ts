@@ -6,5 +6,4 @@ export { localHost } from './local-host.ts';
 export { expandHome, fromDirectory, isDirectory, isInside, kindAt, overlaps, resolvePath } from './paths.ts';
 export { createFolders, type Folders, isOn } from './registry.ts';
 export { type Allowance, askPackageManagers, NPM_THROUGH_PROXY } from './sandbox.ts';
-export { quoted } from './shell.ts';
 export { folders } from './tables.ts';

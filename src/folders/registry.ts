@@ -18,7 +18,7 @@ export const isOn = ({ connectionId }: Pick<Host, 'connectionId'>): SQL =>
 
 /** `machine` is the hub's own. */
 export function createFolders(store: Store, machine: Host, connections: Connections) {
-  const { hostOf, reach } = createHosts(machine, connections);
+  const { hostOf, reach, closedTo } = createHosts(machine, connections);
   const { db } = store;
   const changed = () => store.emit('board', { type: 'list.changed', resource: 'folder' });
   const find = (ref: string) =>
@@ -116,5 +116,5 @@ export function createFolders(store: Store, machine: Host, connections: Connecti
       (await import('./find-files.ts')).findFiles(hostOf(get(folder)), get(folder), query),
   } satisfies Partial<Handlers>;
 
-  return { find, get, hostOf, at, register, handlers };
+  return { find, get, hostOf, closedTo, at, register, handlers };
 }

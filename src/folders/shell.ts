@@ -12,9 +12,6 @@ const GRACE_MS = 500;
  */
 export const LIFELINE = `exec 3<&0 </dev/null; (trap '' TERM; read _ <&3; kill -TERM 0; sleep ${GRACE_MS / 1000}; kill -KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-`;
 
-/** A word of a POSIX shell. */
-export const quoted = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;
-
 export async function runShell(
   command: string,
   { cwd, launcher, env, signal, onOutput }: ShellOptions,

@@ -71,6 +71,8 @@ export interface Workplace {
   /** Added to the program's system prompt. */
   instructions: string;
   tools: ToolSpec[];
+  /** Files that its sandbox must close, besides the data folder. */
+  closed?: string[];
   /**
    * The folder is on an SSH host, which `tools` reach. `cwd` is an empty stand-in, and the program's own file and shell
    * tools must be off.

@@ -15,6 +15,7 @@ export type { TokenHolder } from './pool.ts';
 export { UNNAMED } from './records.ts';
 export { widerRights, withinParent } from './rights.ts';
 export { agentSetup, items, sessions, usage } from './tables.ts';
+export { briefOf } from './transcript/own-tools.ts';
 export { adding, localDay } from './usage/ledger.ts';
 
 const SNAPSHOT_ITEMS = 100;
@@ -34,7 +35,13 @@ export function createSessions(dependencies: Dependencies) {
     }
     // Starting a spare takes the CPU from whatever else starts, so a new session's first turn goes first.
     const turnEnded = event.type === 'item.changed' && event.item.type === 'turn_end';
-    if (turnEnded || event.type === 'session.deleted' || resource === 'provider' || resource === 'folder')
+    if (
+      turnEnded ||
+      event.type === 'session.deleted' ||
+      resource === 'provider' ||
+      resource === 'folder' ||
+      resource === 'connection'
+    )
       spare.review();
   });
 

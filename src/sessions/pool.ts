@@ -17,7 +17,8 @@ export interface TokenHolder {
 interface Live extends TokenHolder {
   providerId: string;
   lease: DriverLease;
-  trusted: boolean;
+  /** What its process was started with and cannot take anew: trust, and the connections whose files it closes. */
+  terms: string;
   token: string;
   users: number;
   cancelIdle?: () => void;
@@ -98,12 +99,13 @@ export class Pool {
   }
 
   private acquire(sessionId: string): Live {
-    const { records, folders, providers } = this.core;
+    const { records, folders, providers, connections } = this.core;
     const { folderId, providerId, kind } = records.row(sessionId);
     const folder = folders.get(folderId);
     const trusted = folder.trust === 'trusted';
+    const terms = JSON.stringify([trusted, connections.revision()]);
     const current = this.live.get(sessionId);
-    if (current && (current.users > 0 || (current.trusted === trusted && !current.lease.outdated()))) {
+    if (current && (current.users > 0 || (current.terms === terms && !current.lease.outdated()))) {
       current.cancelIdle?.();
       current.users++;
       return current;
@@ -120,6 +122,7 @@ export class Pool {
         : undefined;
       if (remote)
         Object.assign(entry, { port: remote.port, tools: [...remote.tools, ...tools], settled: remote.settled });
+      const closed = remote ? [] : await folders.closedTo(folder.path);
       const { nativeId, adopted } = records.row(sessionId);
       const hub = { mcpUrl: this.core.mcpUrl(), token };
       return driver.open(
@@ -130,6 +133,7 @@ export class Pool {
           cwd: folder.path,
           trusted,
           instructions: INSTRUCTIONS,
+          closed,
           ...remote?.workplace,
           tools: entry.tools,
           hub,
@@ -137,7 +141,7 @@ export class Pool {
         entry.port,
       );
     });
-    const entry: Live = { providerId, lease, agent, port, tools, trusted, token, users: 1 };
+    const entry: Live = { providerId, lease, agent, port, tools, terms, token, users: 1 };
     this.live.set(sessionId, entry);
     this.trim(providerId);
     return entry;

@@ -4,6 +4,7 @@ import { reportFault } from '../store/index.ts';
 import type { Core } from './core.ts';
 import { watchEvent } from './gate/file-watch.ts';
 import { NO_TURN } from './gate/gate.ts';
+import { briefOf } from './transcript/own-tools.ts';
 import type { Turn } from './turn.ts';
 
 const RECENT_CHARS = 200;
@@ -43,7 +44,7 @@ function recordInTurn({ records }: Core, turn: Turn, event: AgentEvent): void {
       break;
     case 'tool_ended': {
       const call = recorder.endCall(event);
-      if (call) enter('thinking', oneLine(`${call.name} ${call.title}`, RECENT_CHARS));
+      if (call) enter('thinking', oneLine(briefOf(call), RECENT_CHARS));
       break;
     }
     case 'compacted':

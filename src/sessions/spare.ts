@@ -18,13 +18,13 @@ export class Spare {
   }
 
   review(): void {
-    const { store, folders, providers } = this.core;
+    const { store, folders, providers, connections } = this.core;
     const { providerId, folderId } = sessions;
     const newest = this.wanted
       ? store.db.select({ providerId, folderId }).from(sessions).orderBy(desc(sessions.createdAt)).limit(1).get()
       : undefined;
     const folder = newest && folders.get(newest.folderId);
-    const key = JSON.stringify([newest, folder?.trust]);
+    const key = JSON.stringify([newest, folder?.trust, connections.revision()]);
     if (this.kept?.key === key && !this.kept.lease.outdated()) return;
 
     const before = this.kept?.lease;
@@ -33,7 +33,8 @@ export class Spare {
       .catch(reportFault)
       .finally(before.release);
     this.kept = undefined;
-    if (!newest || !folder) return;
+    // An agent in a remote folder starts with instructions from its host, which no spare has.
+    if (!newest || !folder || folder.connectionId) return;
     const lease = providers.lease(newest.providerId);
     this.kept = { key, lease };
     const likely = {
@@ -42,6 +43,8 @@ export class Spare {
       instructions: INSTRUCTIONS,
       tools: this.core.tools.list('interactive'),
     };
-    lease.driver.then((driver) => driver.keepSpare?.(likely)).catch(reportFault);
+    Promise.all([lease.driver, folders.closedTo(folder.path)])
+      .then(([driver, closed]) => this.kept?.lease === lease && driver.keepSpare?.({ ...likely, closed }))
+      .catch(reportFault);
   }
 }

@@ -1,5 +1,5 @@
 import { CHAT_REFERENCE, type Handlers, type Item, type Message, type Peer, type Session } from '../contract/index.ts';
-import { quote } from '../sessions/index.ts';
+import { briefOf, quote } from '../sessions/index.ts';
 import { outOfReach, targetOf } from './access.ts';
 import type { Context } from './context.ts';
 import { listConcerns, named, shorten } from './wording.ts';
@@ -19,7 +19,7 @@ function lineOf(item: Item): string | undefined {
     case 'text':
       return `[reply] ${item.text}`;
     case 'tool':
-      return `[tool, ${item.status}] ${item.name} ${item.title.replace(/^(ssh exec|db \w+) \(.*/s, '$1')}`;
+      return `[tool, ${item.status}] ${briefOf(item)}`;
     case 'turn_end':
       return item.status === 'completed' ? undefined : `[turn ${item.status}] ${item.failure?.message ?? ''}`;
     default:

@@ -48,6 +48,8 @@ test('an ungranted connection looks like a missing one, also to subagents and te
   ]);
   const [{ extract }] = await answers(deck, other, [tool('agent_read', { chatId: ops })]);
   expect(extract).toMatch(/Crewdeck ssh exec$/m);
+  // Orchestrators and outside agents are told this.
+  expect((await deck.call('session.get', { id: ops })).recent).toBe('Crewdeck ssh exec');
 
   const [, { chatId }] = await answers(deck, ops, [spawn('sub', look), tool('agent_create', { title: 'mate' })]);
   await quiet(deck);
@@ -184,12 +186,18 @@ test('a revoke, a stop, a dropped link and the time limit each end the processes
 });
 
 test.each([CLAUDE, CODEX])(
-  '$name runs an approved command there, and its sandbox cannot read the key',
+  '$name runs an approved command there, and no sandbox reads what a connection rests on',
   async (program) => {
     const deck = await open({ unasked: false });
     await deck.call('connection.update', { connection: 'box', password: 'hunter2' });
-    deck.world.write({ 'look.sh': `wc -c ${deck.world.dataDir}/secret.key; env` });
+    const { home, folder, dataDir } = deck.world;
+    const look = `wc -c ${dataDir}/secret.key; env; cat ${sshd.identityFile} ~/orders.db own.db; echo looked`;
+    deck.world.write({ 'look.sh': look, 'own.db': 'rows of the folder', '../orders.db': 'rows of another' });
     const agent = await realAgent(deck, program, { approval: 'instant' });
+    // Its process starts before these are connections.
+    await agent.play({ say: 'Hello' });
+    await deck.call('connection.add', { name: 'orders', url: `sqlite:${home}/orders.db` });
+    await deck.call('connection.add', { name: 'own', url: `sqlite:${folder}/own.db` });
     await deck.call('connection.grant', { connection: 'box', sessionId: agent.id });
     const input = { connection: 'box', command: 'echo $((6 * 7)) at $HOME' };
     const turn = agent.play({ calls: [{ crewdeck: 'ssh_exec', input }] }, { calls: [{ run: 'sh look.sh' }] });
@@ -198,6 +206,14 @@ test.each([CLAUDE, CODEX])(
     const seen = deck.world.model.requests.at(-1).raw;
     expect(seen).toContain(`42 at ${sshd.home}`);
     expect(seen).toMatch(/secret.key: (Permission denied|No such file|Operation not permitted)/);
-    expect(seen).not.toContain('hunter2');
+    expect(seen).toContain('rows of the folder');
+    expect(seen).not.toMatch(/hunter2|PRIVATE KEY|rows of another/);
+    if (program !== CLAUDE) return;
+
+    await deck.turn(await deck.agent({ approval: 'instant' }), [tool('task_spawn', { command: 'sh look.sh' })]);
+    const task = await deck.until(() => deck.board().tasks.find(({ status }) => status !== 'running'));
+    const { text } = await deck.call('task.output', { id: task.id });
+    expect(text).toContain('rows of the folder');
+    expect(text).not.toMatch(/PRIVATE KEY|rows of another/);
   },
 );

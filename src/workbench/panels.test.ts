@@ -106,6 +106,14 @@ test('a remote folder has a terminal, files and a forwarded preview', async () =
   const hot = new WebSocket(url.replace('http', 'ws'));
   expect(String(await once(hot, 'message'))).toContain('Hot reload is on');
 
+  const stopped = await startDevServer();
+  stopped.close();
+  viewer.type(`echo http://localhost:${stopped.port}\r`);
+  await expect.poll(() => call('preview.offers', {}), { timeout: 20_000 }).toHaveLength(2);
+  // After a key, the address at which nothing answers is withdrawn.
+  viewer.type('\x03');
+  await expect.poll(() => call('preview.offers', {}), { timeout: 20_000 }).toMatchObject([{ address }]);
+
   await call('terminal.close', { id: closed.id });
   await expect.poll(() => isAlive(Number(pid)), { timeout: 20_000 }).toBe(false);
   await call('terminal.type', { id: exited.id, text: 'exit 5\r' });

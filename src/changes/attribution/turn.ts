@@ -39,6 +39,12 @@ interface OpenWrite {
   announceEnd?(after: Version): void;
 }
 
+/** What the file at a resolved path holds. */
+export interface Found {
+  real: string;
+  content: Version;
+}
+
 interface OpenCall {
   writes: OpenWrite[];
   undeclared: boolean;
@@ -59,6 +65,7 @@ export class TurnChanges {
   /** Work under way that the ChangeSet must wait for. */
   private readonly admitting = new Set<Promise<unknown>>();
   private readonly settling = new Set<Promise<unknown>>();
+  private readonly justRead = new Map<string, Found>();
   private readonly written = new Set<string>();
   private closing = false;
   private checkpointed: boolean;
@@ -96,8 +103,14 @@ export class TurnChanges {
     return this.track(this.admitting, this.prepare(callId, effect, waiting));
   }
 
+  /** What admitting a call with one file read of it. A tool that goes by this needs no second read over a slow link. */
+  found(callId: string): Found | undefined {
+    return this.justRead.get(callId);
+  }
+
   /** Records what a call did. `failed`: it failed or was cut short, so a change to its files may be somebody else's. */
   settle(callId: string, how: 'done' | 'failed'): Promise<void> {
+    this.justRead.delete(callId);
     const call = this.calls.get(callId);
     if (!call) return Promise.resolve();
     this.calls.delete(callId);
@@ -208,10 +221,14 @@ export class TurnChanges {
     for (const named of effect.reads) {
       const path = await host.resolve(named);
       const version = await readWithinLimit(host, path).catch(() => null);
-      if (version && version !== 'too_large') seen.saw(this.sessionId, path, version);
+      if (!version || version === 'too_large') continue;
+      seen.saw(this.sessionId, path, version);
+      this.justRead.set(callId, { real: path, content: version });
     }
     const writes = targets.length > 0 ? await this.openWrites(targets, waiting) : [];
     if (typeof writes === 'string') return writes;
+    for (const { path, before } of writes)
+      if (before && before !== 'too_large') this.justRead.set(callId, { real: path, content: before });
     const call: OpenCall = { writes, undeclared: effect.undeclared };
     if (call.undeclared) await this.openWindow(call);
     else if (writes.length === 0) this.checkpoint();

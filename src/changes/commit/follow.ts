@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { clashed, readWithinLimit, same, type Version } from '../content.ts';
+import { clashed, readEach, same, type Version } from '../content.ts';
 import type { Repository } from './repository.ts';
 import { nextStaged } from './staged.ts';
 
@@ -22,13 +22,14 @@ export async function followCommit(
   return repository.whenUnlocked(async () => {
     const staged = await repository.versions(names);
     const versions = new Map<string, Version>();
-    for (const name of names) {
+    const paths = names.map((name) => join(repository.cwd, name));
+    for await (const [path, file] of readEach(repository.host, paths)) {
+      const name = repository.nameOf(path);
       const now = {
         before: before.get(name) ?? null,
         after: after.get(name) ?? null,
         staged: staged.get(name) ?? null,
       };
-      const file = await readWithinLimit(repository.host, join(repository.cwd, name));
       const onDisk = file === 'too_large' ? null : await clean(name, file, now.before);
       const next = nextStaged({ ...now, onDisk }, drafts);
       if (!clashed(next) && !same(next, now.staged)) versions.set(name, next);

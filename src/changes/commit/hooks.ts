@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { quoted } from '../../folders/index.ts';
 import { newId } from '../../store/index.ts';
+import { quoted } from '../../text/index.ts';
 import type { Repository } from './repository.ts';
 
 /** Every hook that `git commit` may run. */

@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import type { Conflict, Skipped } from '../../contract/index.ts';
 import { isInside } from '../../folders/index.ts';
-import { type Clashed, clashed, mergeVersions, readWithinLimit, same, squash, type Version } from '../content.ts';
+import { type Clashed, clashed, mergeVersions, readEach, same, squash, type Version } from '../content.ts';
 import type { Context } from '../context.ts';
 import { reversed } from '../revert/plan.ts';
 import { groupBy, type Selection } from '../selection.ts';
@@ -79,10 +79,10 @@ export async function planCommit({ blobs }: Context, root: string, share: Share)
   const plan: CommitPlan = { ...share, parent, versions: new Map(), conflicts: [] };
   const drafts = draftsOf(share.rows);
 
-  for (const [path, rows] of byPath) {
+  for await (const [path, onDisk] of readEach(repository.host, [...byPath.keys()])) {
+    const rows = byPath.get(path) ?? [];
     const name = repository.nameOf(path);
     const stored = committed.get(name) ?? null;
-    const onDisk = await readWithinLimit(repository.host, path);
     const guide = onDisk === 'too_large' ? null : await clean(name, onDisk, stored);
     let version: Version | Clashed = stored;
     const steps = squash(rows.map((row) => blobs.load(row)));

@@ -43,11 +43,9 @@ export class Repository extends Git {
 
   async assertReady(): Promise<void> {
     const [lock = '', ...markers] = await this.ownPaths('index.lock', ...OPERATIONS.map(([marker]) => marker));
-    for (const [index, marker] of markers.entries()) {
-      if (await this.host.stat(marker)) {
-        throw new Busy(`${OPERATIONS[index]?.[1]} is in progress in ${this.cwd}. Finish or abort it, then commit.`);
-      }
-    }
+    const present = await Promise.all(markers.map((marker) => this.host.stat(marker)));
+    const operation = OPERATIONS[present.findIndex(Boolean)]?.[1];
+    if (operation) throw new Busy(`${operation} is in progress in ${this.cwd}. Finish or abort it, then commit.`);
     if (await this.text(['ls-files', '--unmerged']))
       throw new Busy(`${this.cwd} has unresolved conflicts. Resolve them and \`git add\` the files, then commit.`);
     if (!(await this.whenUnlocked(async () => !(await this.host.stat(lock))))) {

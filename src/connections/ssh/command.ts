@@ -1,14 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import type { Client } from 'ssh2';
-import { CappedText } from '../../text/index.ts';
+import { CappedText, quoted } from '../../text/index.ts';
 
 /** Every login shell, csh and fish too, reads this alike. The script then comes on standard input. */
 const SHELL = `exec sh -c 'command -v bash >/dev/null && exec bash; exec sh'`;
 
 /** Characters. The output goes into a model's context. */
 const KEPT_AT_EACH_END = 10_000;
-
-const quoted = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
 
 export interface Finished {
   /** `cut`: by the signal. `lost`: the link or the shell went away. `no_directory`: the command was not run. */

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import ssh2 from 'ssh2';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -7,6 +7,7 @@ import { startBox } from '../../../tests/support/remote.ts';
 import { writeFiles } from '../../../tests/support/world.ts';
 import { createAccess, sshHost } from './host.ts';
 import { Links } from './links.ts';
+import { Sftp } from './sftp.ts';
 
 const FILE = 0o100644;
 const eventually = (check) => vi.waitFor(check, { timeout: 20_000, interval: 20 });
@@ -105,6 +106,26 @@ test('a dropped link leaves no half of a file and no command behind, and the nex
   );
   await host.write(at('file'), { mode: FILE, data: Buffer.from('after') });
   expect(box.read('file')).toBe('after');
+});
+
+test('a watch hears of a change, also of one just before its first look, and asks nothing meanwhile', async () => {
+  const { box, host, at } = await openHost();
+  box.write({ 'early/a': 'one', "it's/a": 'one' });
+  for (const name of ["it's/a", "it's"]) utimesSync(join(box.disk, name), 1, 1);
+  const heard = (name) => new Promise((resolve) => host.watch(at(name), resolve));
+  const early = heard('early');
+  box.write({ 'early/a': 'two' });
+  await early;
+
+  const looks = vi.spyOn(Sftp.prototype, 'ask');
+  onTestFinished(() => looks.mockRestore());
+  const later = heard("it's");
+  await eventually(() =>
+    expect(looks.mock.settledResults).toMatchObject([{ type: 'fulfilled' }, { type: 'fulfilled' }]),
+  );
+  box.write({ "it's/a": 'two' });
+  await later;
+  expect(looks).toHaveBeenCalledTimes(2);
 });
 
 test('a command that is stopped, or has ended, leaves nothing running', async () => {

@@ -1,13 +1,14 @@
 import { dirname, join } from 'node:path';
 import type { FileEntryWithStats, Stats } from 'ssh2';
 import { systemClock, within } from '../../store/index.ts';
+import { quoted } from '../../text/index.ts';
 import { draftOf, type FileFacts, type Host, isLink, kindOf, otherCase, type Sandbox } from '../host.ts';
 import { resolvePath } from '../paths.ts';
-import { LIFELINE, quoted } from '../shell.ts';
+import { LIFELINE } from '../shell.ts';
 import type { Links } from './links.ts';
-import { pollDirectory } from './poll.ts';
 import { Scripts } from './scripts.ts';
 import { NO_SUCH_FILE, Sftp, SftpError } from './sftp.ts';
+import { createWatch } from './watch.ts';
 
 /** Two clocks cannot be compared more closely over a link. */
 const SKEW_SLACK_MS = 2000;
@@ -98,7 +99,13 @@ export function sshHost({ links, sftp, scripts, realpath }: SshAccess, connectio
     readlink: (path: string) => readlink(path).catch(unlessRefused),
   };
 
-  return {
+  /** A directory that is not there counts as unchanged: the script sees it come. */
+  async function lastChange(directory: string): Promise<number> {
+    const [own, inside = []] = await Promise.all([stat(directory), entries(directory).catch(unlessRefused)]);
+    return inside.reduce((latest, { attrs }) => Math.max(latest, factsOf(attrs).ctimeMs), own?.ctimeMs ?? 0);
+  }
+
+  const host: Omit<Host, 'watch'> = {
     connectionId,
     home,
     privateDir,
@@ -164,10 +171,6 @@ export function sshHost({ links, sftp, scripts, realpath }: SshAccess, connectio
         if (code === undefined) throw links.lost('The command was cut short, and may have done part of its work.');
         return code;
       }),
-    watch: (directory, onChange) =>
-      pollDirectory(
-        async () => (await entries(directory)).map(({ filename, attrs }) => ({ name: filename, ...factsOf(attrs) })),
-        onChange,
-      ),
   };
+  return { ...host, watch: createWatch(host.shell, lastChange) };
 }

@@ -71,7 +71,7 @@ export class ClaudeAgent implements Agent {
       isRegistry: async (host) => (await sandbox.allowance()).registries.includes(host),
       prepareSandbox: () => {
         this.cachesOpened ??= Promise.all([this.live, sandbox.allowance()]).then(([{ query }, { caches }]) =>
-          query.applyFlagSettings({ sandbox: sandbox.settings(caches) }),
+          query.applyFlagSettings({ sandbox: sandbox.settings(spec.closed, caches) }),
         );
         return this.cachesOpened;
       },

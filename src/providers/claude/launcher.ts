@@ -25,8 +25,8 @@ interface Spare {
   callbacks?: Callbacks;
 }
 
-const keyOf = ({ trusted, instructions, tools }: Kind) =>
-  JSON.stringify([trusted, instructions, tools.map(({ name }) => name)]);
+const keyOf = ({ trusted, instructions, tools, closed = [] }: Kind) =>
+  JSON.stringify([trusted, instructions, closed, tools.map(({ name }) => name)]);
 
 /**
  * Starts the programs of conversations. The spare is parked outside any folder: it reads CLAUDE.md and runs the

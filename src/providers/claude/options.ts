@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { CanUseTool, HookCallback, OnElicitation, Options, Settings } from '@anthropic-ai/claude-agent-sdk/core';
 import { NPM_THROUGH_PROXY } from '../../folders/index.ts';
+import { quoted } from '../../text/index.ts';
 import { type AgentPort, type DriverOptions, MCP_SERVER, type ToolSpec, type Workplace } from '../driver.ts';
 import { createToolServer } from '../tool-server.ts';
 import { pathInRule } from './rules.ts';
@@ -39,7 +40,7 @@ export interface Callbacks {
   callTool: AgentPort['callTool'];
 }
 
-export type Kind = Pick<Workplace, 'trusted' | 'instructions' | 'tools' | 'remote'>;
+export type Kind = Pick<Workplace, 'trusted' | 'instructions' | 'tools' | 'closed' | 'remote'>;
 
 /** Crewdeck's own tools, served from this process. Some wait for the user. */
 export function toolServer(tools: ToolSpec[], callTool: Callbacks['callTool']) {
@@ -51,7 +52,7 @@ export function toolServer(tools: ToolSpec[], callTool: Callbacks['callTool']) {
 export function writeShellPreamble({ id, dataDir, env }: DriverOptions): string {
   const path = join(dataDir, `${id}.claude-env.sh`);
   const lines = [
-    env.CLAUDE_ENV_FILE ? `. '${env.CLAUDE_ENV_FILE.replaceAll("'", "'\\''")}'` : '',
+    env.CLAUDE_ENV_FILE ? `. ${quoted(env.CLAUDE_ENV_FILE)}` : '',
     `unset ${SECRET_VARIABLES.join(' ')}`,
     NPM_THROUGH_PROXY,
   ];
@@ -68,7 +69,7 @@ export function permissionsWith(dataDir: string, rules: Settings['permissions'] 
 /** What every conversation's program starts with. None of it depends on the folder, so that a spare fits any. */
 export async function conversationOptions(
   { driver, sandbox, preamble }: { driver: DriverOptions; sandbox: Sandbox; preamble: string },
-  { trusted, instructions, tools, remote }: Kind,
+  { trusted, instructions, tools, closed, remote }: Kind,
   { hook, canUseTool, onElicitation, callTool }: Callbacks,
 ): Promise<Options> {
   const blocking = [{ hooks: [hook], timeout: HOOK_SECONDS, onFailure: 'block' as const }];
@@ -84,7 +85,7 @@ export async function conversationOptions(
     settings: {
       env: SWITCHES,
       permissions: permissionsWith(driver.dataDir),
-      ...((await sandbox.works()) && { sandbox: sandbox.settings() }),
+      ...((await sandbox.works()) && { sandbox: sandbox.settings(closed) }),
       useAutoModeDuringPlan: false,
       crossSessionInbound: 'refuse',
       disableWorkflows: true,

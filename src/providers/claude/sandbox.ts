@@ -71,14 +71,14 @@ export class Sandbox {
     return this.answers;
   }
 
-  settings(caches: string[] = []): Settings['sandbox'] {
-    const closed = [this.driver.dataDir];
+  settings(closed: string[] = [], caches: string[] = []): Settings['sandbox'] {
+    const { dataDir } = this.driver;
     return {
       enabled: true,
       failIfUnavailable: true,
       autoAllowBashIfSandboxed: false,
       limits: 'all',
-      filesystem: { disabled: false, allowWrite: caches, denyRead: closed, denyWrite: closed },
+      filesystem: { disabled: false, allowWrite: caches, denyRead: [dataDir, ...closed], denyWrite: [dataDir] },
       network: { allowLocalBinding: true },
       credentials: { envVars: SECRET_VARIABLES.map((name) => ({ name, mode: 'deny' })) },
     };

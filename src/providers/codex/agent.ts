@@ -125,6 +125,8 @@ export class CodexAgent implements Agent {
     const turnSettings = {
       threadId,
       permissions: PROFILES[talk.sandbox],
+      // Without an environment the model is told of no local directory, and a patch has no disk to act on.
+      ...(this.spec.remote && { environments: [] }),
       collaborationMode: {
         mode: mode === 'plan' ? 'plan' : 'default',
         settings: { model, reasoning_effort: effort ?? defaults.effort, developer_instructions: null },

@@ -33,7 +33,8 @@ export async function openThread(
   const { codexHome } = await server.ready;
   const [{ config: user }, sandboxed] = await Promise.all([server.call('config/read', {}), host.hasSandbox(server)]);
   const writable = user.sandbox_workspace_write?.writable_roots ?? [];
-  const places = { cwd, dataDir: options.dataDir, home: options.env.HOME, writable, trusted };
+  const closed = [options.dataDir, ...(spec.closed ?? [])];
+  const places = { cwd, closed, home: options.env.HOME, writable, trusted };
   const { model, mode } = port.settings();
   const params = {
     cwd,

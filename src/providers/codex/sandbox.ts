@@ -41,14 +41,14 @@ async function claudeSettings(cwd: string, trusted: boolean): Promise<string[]> 
  * it writes anywhere, but still cannot read that folder, and still reaches other hosts only through Codex's proxy.
  */
 export async function permissionProfiles(
-  places: { cwd: string; dataDir: string; home: string | undefined; writable: string[]; trusted: boolean },
+  places: { cwd: string; closed: string[]; home: string | undefined; writable: string[]; trusted: boolean },
   { caches, registries }: Allowance,
 ): Promise<Record<string, unknown>> {
-  const { cwd, dataDir, home, writable, trusted } = places;
+  const { cwd, home, writable, trusted } = places;
   // A cache that does not exist cannot be made from inside the sandbox.
   await Promise.allSettled(caches.map((cache) => mkdir(cache)));
   const access = (level: string, paths: string[]) => Object.fromEntries(paths.map((path) => [path, level]));
-  const closed = access('deny', [dataDir]);
+  const closed = access('deny', places.closed);
   const filesystem = {
     // The home is no temporary file, even where it lies under /tmp.
     ...access('read', home && isInside('/tmp', home) && !isInside(cwd, home) ? [home] : []),

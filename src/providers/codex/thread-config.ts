@@ -128,7 +128,7 @@ export async function threadConfig(
     'features.default_mode_request_user_input': true,
     // What is typed into a terminal passes no hook.
     'features.unified_exec_tty': false,
-    // `apply_patch` has no switch. The hook refuses it.
+    // `apply_patch` has no switch. It fails, as each turn is started without an environment.
     ...(remote && { 'features.shell_tool': false, 'features.view_image': false }),
     // A goal starts turns by itself.
     'features.goals': false,

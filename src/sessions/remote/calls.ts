@@ -1,5 +1,6 @@
 import { relative } from 'node:path';
 import type * as z from 'zod';
+import type { Found } from '../../changes/index.ts';
 import type { FileEdit } from '../../contract/index.ts';
 import { expandHome, fromDirectory, type Host, isInside } from '../../folders/index.ts';
 import type { ToolRequest } from '../../providers/index.ts';
@@ -23,9 +24,9 @@ interface Outcome {
   failed?: boolean;
 }
 
-/** A call that is ready for the gate. `perform` throws if the tool fails. */
+/** A call that is ready for the gate. `perform` throws if the tool fails, and is given the file if the gate has read it. */
 export interface Prepared extends Pick<ToolRequest, 'title' | 'action' | 'reason'> {
-  perform(signal: AbortSignal, print: (text: string) => void): Promise<Outcome>;
+  perform(signal: AbortSignal, print: (text: string) => void, found: Found | undefined): Promise<Outcome>;
 }
 
 export interface RemoteTool<Schema extends z.ZodType = z.ZodType> {

@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import * as z from 'zod';
+import type { Found } from '../../changes/index.ts';
 import { limits, Refusal } from '../../contract/index.ts';
 import { type Content, type Host, isInside } from '../../folders/index.ts';
 import { describeEdit } from '../../providers/index.ts';
@@ -12,7 +13,7 @@ const NEW_FILE = 0o100644;
 const path = z.string().min(1).describe('Absolute, or relative to the folder');
 
 /** The file that `named` leads to, through symlinks. */
-async function load(host: Host, named: string): Promise<{ real: string; content: Content | null }> {
+async function load(host: Host, named: string): Promise<Found> {
   const [real, own] = await Promise.all([host.resolve(named), host.stat(named)]);
   const facts = real === named ? own : await host.stat(real);
   if (!facts) return { real, content: null };
@@ -44,8 +45,9 @@ export const read = defineTool({
     return {
       title,
       action: { kind: 'read', paths: [path] },
-      async perform() {
-        const whole = textOf((await load(place.sourceOf(path), path)).content, path);
+      async perform(_signal, _print, found) {
+        const source = place.sourceOf(path);
+        const whole = textOf(((source === place.host && found) || (await load(source, path))).content, path);
         const lines = whole ? whole.replace(/\r?\n$/, '').split(/\r?\n/) : [];
         const wanted = lines
           .slice(offset - 1, offset - 1 + limit)
@@ -72,8 +74,8 @@ interface Change {
 async function prepareWrite(place: Place, named: string, { whole, apply, sketch }: Change): Promise<Prepared> {
   const { host, root } = place;
   const { path, title } = locate(place, named);
-  async function plan() {
-    const { real, content } = await load(host, path);
+  async function plan(found?: Found) {
+    const { real, content } = found ?? (await load(host, path));
     const text = apply(content, path);
     const edit = describeEdit(path, content?.data.toString() ?? null, text);
     return { real, edit, next: { mode: content?.mode ?? NEW_FILE, data: Buffer.from(text) } };
@@ -86,8 +88,8 @@ async function prepareWrite(place: Place, named: string, { whole, apply, sketch 
   return {
     title,
     action: { kind: 'write', edits: [{ ...preview, whole }] },
-    async perform(signal) {
-      const { real, edit, next } = await plan();
+    async perform(signal, _print, found) {
+      const { real, edit, next } = await plan(found);
       signal.throwIfAborted();
       await host.write(real, next);
       return { text: `${edit.op === 'add' ? 'Created' : 'Updated'} ${path}`, shown: '', edits: [edit] };

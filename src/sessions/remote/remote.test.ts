@@ -74,11 +74,12 @@ test.each([
     false,
     false,
   ]);
-  // Codex always offers its patch tool, which is refused.
-  expect(world.model.saw('This folder is remote')).toBe(provider === 'codex');
+  // Codex always offers its patch tool, which has nothing to act on.
+  expect(world.model.saw('No execution environment')).toBe(provider === 'codex');
   for (const { raw } of world.model.requests) {
     const { tools = [], input = [] } = JSON.parse(raw);
     const offered = JSON.stringify([tools, input.filter(({ type }) => type === 'additional_tools')]);
+    expect(raw).not.toContain('<cwd>');
     expect(offered).toContain('remote_shell');
     expect(offered).not.toMatch(
       /("name":"|### `)(Bash|Read|Write|Edit|Grep|Glob|NotebookEdit|exec_command|shell|view_image)["`]/,
@@ -118,6 +119,41 @@ test("Claude's subagents use the host too, and its plan changes nothing until it
   expect(read).toMatchObject({ name: 'Read', output: 'one', parent: agent.n });
   expect([box.exists('early'), box.exists('planned')]).toEqual([false, true]);
 });
+
+test.each(['claude', 'codex'])(
+  '%s is forked and rewound in a remote folder, and reads an attachment',
+  async (provider) => {
+    const { deck, world, box, call, tools } = await openBox({ 'a.txt': 'one\n' });
+    const agent = await claudeOn(deck, { provider, folder: 'app', approval: 'instant' });
+    const own = (name, input) => ({ calls: [{ crewdeck: `remote_${name}`, input }] });
+    await agent.play({ say: 'The word is teapot.' });
+    const note = { sessionId: agent.id, name: 'note.txt', mediaType: 'text/plain', base64: btoa('a note of mine') };
+    const attachmentIds = [(await call('attachment.add', note)).id];
+    world.model.on('make-it-a-digit', own('edit', { path: 'a.txt', old_string: 'one', new_string: '1' }), {
+      say: 'Edited.',
+    });
+    const messageId = await deck.send(agent.id, 'make-it-a-digit', { attachmentIds });
+    await deck.result(messageId);
+    const [path] = /\/[^\s"]+\/note\.txt/.exec(world.model.requests.at(-1).raw);
+    await agent.play(own('read', { path }));
+    expect((await tools(agent.id)).at(-1).output).toBe('a note of mine');
+
+    const fork = await call('session.fork', { id: agent.id });
+    await call('session.rewind', { id: agent.id, messageId, revert: true, confirmed: true });
+    expect(box.read('a.txt')).toBe('one\n');
+    for (const id of [fork.id, agent.id]) {
+      world.model.on(`read-${id}`, own('read', { path: 'a.txt' }), { say: 'Read.' });
+      await deck.turn(id, `read-${id}`);
+      const { raw } = world.model.requests.at(-1);
+      expect(['teapot', 'Edited.', 'taking over'].map((text) => raw.includes(text))).toEqual([
+        true,
+        id === fork.id,
+        false,
+      ]);
+      expect((await tools(id)).at(-1).output).toBe('one');
+    }
+  },
+);
 
 test('changes on the host are guarded, recorded, reverted and committed, apart from the same path here', async () => {
   const { box, call, agent, send, turn, until, board, sessionWhere, allowCommands, changesOf } = await openBox({

@@ -1,6 +1,7 @@
 import { basename, dirname } from 'node:path';
 import * as z from 'zod';
-import { kindAt, listFiles, quoted } from '../../folders/index.ts';
+import { kindAt, listFiles } from '../../folders/index.ts';
+import { quoted } from '../../text/index.ts';
 import { defineTool, fitting, locate, RESULT_CHARS } from './calls.ts';
 
 const GREP_MS = 60_000;

@@ -23,3 +23,7 @@ export function labelOf({ name, title, input }: { name: string; title: string; i
   const details = wordsOf(parsed(input));
   return { name: 'Crewdeck', title: details ? `${tool} (${details})` : tool };
 }
+
+/** A call in words that others may read. They may have no grant, so one to a server or a database is without its input. */
+export const briefOf = ({ name, title }: { name: string; title: string }): string =>
+  `${name} ${title.replace(/^(ssh exec|db \w+) \(.*/s, '$1')}`;

@@ -74,9 +74,10 @@ export function createFiles({ store, folders, marksIn }: Dependencies) {
     'file.version': (input) =>
       open(input, 'file', ({ facts: { size, mtimeMs, ctimeMs } }) => ({ version: `${size}-${mtimeMs}-${ctimeMs}` })),
     'file.read': (input) =>
-      open(input, 'file', async ({ host, real, facts: { size } }) => {
+      open(input, 'file', async ({ host, real, facts }) => {
+        const { size } = facts;
         if (size > limits.changedFileBytes) return { kind: 'too_large', size } as const;
-        const content = await host.read(real);
+        const content = await host.read(real, facts);
         if (!content) throw new Error('it has just been removed');
         return contentOf(input.path, content.data);
       }),

@@ -3,8 +3,8 @@ import { type Store, systemClock } from '../../store/index.ts';
 
 const MAX_WATCHED = 256;
 const TELL_MS = 250;
-/** A remote watch keeps asking its host, so after this long it ends, and clients that still look start it again. */
-const REMOTE_MS = 30_000;
+/** A remote watch keeps a script running on its host, so after this long it ends, and clients that still look start it again. */
+const REMOTE_MS = 5 * 60_000;
 
 /**
  * Tells clients once that something they have read may have changed, and then watches nothing until they read again.

@@ -22,7 +22,16 @@ export function createPreviews({ store, folders, hubUrl, dialOf, folderOfSession
   const changed = () => store.emit('board', { type: 'list.changed', resource: 'preview' });
   const isHub = (folderId: string, url: URL) =>
     portOf(url) === portOf(new URL(hubUrl())) && !dialOf(folders.get(folderId));
-  const offers = createOffers(store, isHub);
+  const dialTo = (folderId: string, url: URL) => dialAddress(dialOf(folders.get(folderId)) ?? dialLocally, url);
+  const offers = createOffers(store, isHub, (folderId, url) =>
+    dialTo(folderId, url).then(
+      (connection) => {
+        connection.destroy();
+        return false;
+      },
+      () => true,
+    ),
+  );
   const forwards = new Map<string, ReturnType<typeof forward>>();
   const tasks = new Map<string, { next: number; sandboxed: boolean; watch(text: string): void }>();
   const find = (id: string) => db.select().from(previews).where(eq(previews.id, id)).get();
@@ -98,10 +107,9 @@ export function createPreviews({ store, folders, hubUrl, dialOf, folderOfSession
       const { folderId, address } = get(id);
       // The hub may have moved to this port since.
       const url = checked(folderId, address);
-      const remote = dialOf(folders.get(folderId));
-      const dial = () => dialAddress(remote ?? dialLocally, url);
+      const dial = () => dialTo(folderId, url);
       const shown = new URL(url);
-      if (remote) {
+      if (dialOf(folders.get(folderId))) {
         const forwarded = forwards.get(id) ?? forward(dial);
         forwards.set(id, forwarded);
         shown.port = String((await forwarded).port);

@@ -52,7 +52,10 @@ export function createTerminals({ store, clock, folders, offers, startShell }: D
       createdAt: clock.now(),
     };
     const [decoder, watch] = [new StringDecoder(), offers.watch(id, folder.id)];
-    const screen = new Screen(shell, FIRST_SIZE, (data) => watch(decoder.write(data)));
+    const screen = new Screen(shell, FIRST_SIZE, {
+      onOutput: (data) => watch(decoder.write(data)),
+      onInput: () => offers.doubt(id),
+    });
     all.set(id, { terminal, screen });
     Promise.all([shell.ended, screen.complete]).then(([exitCode]) => {
       Object.assign(terminal, { running: false, exitCode });

@@ -1,7 +1,7 @@
 import { promisify } from 'node:util';
 import type { Client, ClientChannel, ExecOptions } from 'ssh2';
 import { messageOf, Refusal, type TerminalSize } from '../../contract/index.ts';
-import { quoted } from '../../folders/index.ts';
+import { quoted } from '../../text/index.ts';
 import type { Shell } from './shell.ts';
 
 /** The account's login shell on a host. It takes over `link`, whose end hangs the shell up. */

@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { SerializeAddon } from '@xterm/addon-serialize/lib/addon-serialize.mjs';
 import headless from '@xterm/headless';
 import type { WebSocket } from 'ws';
@@ -44,7 +45,7 @@ export class Screen {
   constructor(
     private readonly shell: Shell,
     size: TerminalSize,
-    onOutput: (data: Buffer) => void,
+    private readonly listener: { onOutput(data: Buffer): void; onInput(): void },
   ) {
     this.emulator = new headless.Terminal({
       ...size,
@@ -54,7 +55,7 @@ export class Screen {
     });
     this.emulator.loadAddon(this.serializer);
     // A program that asks the terminal something gets one answer, however many viewers there are.
-    this.emulator.onData((answer) => this.type(answer));
+    this.emulator.onData((answer) => answer && this.type(answer));
     for (const final of 'hl') {
       this.emulator.parser.registerCsiHandler({ prefix: '?', final }, (modes) => {
         for (const mode of modes) if (UNSERIALIZED_MODES.has(mode)) this.modes.set(mode, `\x1b[?${mode}${final}`);
@@ -62,7 +63,7 @@ export class Screen {
       });
     }
     setMaxListeners(0, this.closing);
-    this.complete = this.pump(onOutput);
+    this.complete = this.pump();
   }
 
   /** False, and nothing is typed, where the program has left too much unread. */
@@ -70,6 +71,7 @@ export class Screen {
     const { input } = this.shell;
     if (input.writableLength > UNREAD_BYTES) return false;
     if (input.writable) input.write(data);
+    this.listener.onInput();
     return true;
   }
 
@@ -132,16 +134,19 @@ export class Screen {
     });
   }
 
-  private async pump(onOutput: (data: Buffer) => void): Promise<void> {
+  private async pump(): Promise<void> {
     for await (const chunk of this.shell.output as AsyncIterable<Buffer>) {
       for (let start = 0; start < chunk.length; start += SLICE_BYTES) {
         const data = chunk.subarray(start, start + SLICE_BYTES);
         await this.roomForMore();
+        // After input the emulator parses at once. Otherwise it sits out a timer, which takes longer than the slice.
+        this.emulator.input('');
         await new Promise<void>((resolve) => {
           // In the emulator's callback, so that a screen is always exactly the output up to `position`.
           this.emulator.write(data, () => resolve(this.publish(data)));
         });
-        onOutput(data);
+        this.listener.onOutput(data);
+        await nextTurn();
       }
     }
   }
