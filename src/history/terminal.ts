@@ -1,5 +1,5 @@
 import { Refusal } from '../contract/index.ts';
-import { quoted } from '../folders/index.ts';
+import { quoted } from '../text/index.ts';
 import { assertAtRest } from './branch.ts';
 import type { Context } from './context.ts';
 
