@@ -4,11 +4,11 @@ import { note } from './output.ts';
 
 /** A hub that `hub.restart` replaces with another on the same port. Closing it closes whichever is running. */
 export async function startRestartable(options: HubOptions): Promise<Hub> {
-  let current = startHub({ ...options, restart });
+  let current = startHub({ ...options, tidy: true, restart });
   function restart(): void {
     current = current.then(async (hub) => {
       await hub.close();
-      return startHub({ ...options, port: hub.port, restart });
+      return startHub({ ...options, tidy: true, port: hub.port, restart });
     });
     current.catch((error: unknown) => {
       note(`crewdeck: ${messageOf(error)}`);

@@ -28,6 +28,7 @@ import { type ListenOptions, prepareServers, type Urls } from './listen.ts';
 import type { Live } from './live.ts';
 import { outsideHandlers } from './outside.ts';
 import { applyRestore } from './restore.ts';
+import { tidyWhenQuiet } from './tidy.ts';
 import { createTools } from './tools.ts';
 import { createUpgradeListener } from './upgrade.ts';
 import { createVisits } from './visits.ts';
@@ -42,6 +43,8 @@ export interface HubOptions extends ListenOptions {
   /** A hub that serves one command leaves the messages that were waiting alone. */
   temporary?: boolean;
   demo?: boolean;
+  /** The hub has the process to itself, and may collect its garbage. */
+  tidy?: boolean;
   /** Closes this hub and starts another in its place. */
   restart?(): void;
 }
@@ -249,6 +252,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       await processes.kill();
       removeAddress(dataDir);
     });
+    if (options.tidy) steps.push(tidyWhenQuiet(store, sessions.isBusy));
     writeAddress(dataDir, address);
     sessions.start({ backlog: !options.temporary });
     if (!options.temporary) for (const feature of [projects, automation]) feature.start();

@@ -64,6 +64,7 @@ export function createSessions(dependencies: Dependencies) {
     holderOf: (token: string) => pool.holderOf(token),
     wantSpare: (wanted: boolean) => spare.want(wanted),
     /** Call these once every feature has added its hooks: the first before any request, the second when agents can reach the hub. */
+    isBusy: () => runner.turns.length > 0,
     reconcile: () => store.transaction(() => core.turnLog.reconcile()),
     start: (options: { backlog: boolean }) => queue.start(options),
     async close(): Promise<void> {
