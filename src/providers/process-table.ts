@@ -7,6 +7,7 @@ export interface ProcessEntry {
   pid: number;
   parent: number;
   tag: string | undefined;
+  isGit: boolean;
 }
 
 const TAG = new RegExp(`(?:^|[\\0 ])${AGENT_VARIABLE}=([^\\0 ]+)`);
@@ -26,7 +27,8 @@ function fromProc(): ProcessEntry[] {
     const stat = readOrEmpty(`/proc/${name}/stat`);
     const [state, parent] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
     if (!parent || state === 'Z') return [];
-    return { pid: Number(name), parent: Number(parent), tag: TAG.exec(readOrEmpty(`/proc/${name}/environ`))?.[1] };
+    const tag = TAG.exec(readOrEmpty(`/proc/${name}/environ`))?.[1];
+    return { pid: Number(name), parent: Number(parent), tag, isGit: stat.startsWith(`${name} (git) `) };
   });
 }
 
@@ -36,6 +38,7 @@ async function fromListing(command: string, args: string[]): Promise<ProcessEntr
     pid: Number(pid),
     parent: Number(parent),
     tag: TAG.exec(rest ?? '')?.[1],
+    isGit: /^ (\S*\/)?git /.test(rest ?? ''),
   }));
 }
 

@@ -1,16 +1,29 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { createHash, randomBytes } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import spawn from 'cross-spawn';
 import { AGENT_VARIABLE } from '../contract/index.ts';
 import { type ProcessEntry, processTable } from './process-table.ts';
 
 const KILL_ROUNDS = 20;
+const GIT_EXIT_MS = 25;
 
 function signal(pid: number, name: NodeJS.Signals): void {
   try {
     process.kill(pid, name);
   } catch {
     // It has ended by itself.
+  }
+}
+
+/** Ends the frozen git processes among `pids` so that they remove their locks, which would block the user's repository. */
+async function dismissGit(pids: Set<number>, table: ProcessEntry[]): Promise<void> {
+  const gitsIn = (entries: ProcessEntry[]) => entries.filter(({ pid, isGit }) => isGit && pids.has(pid));
+  let gits = gitsIn(table);
+  for (const { pid } of gits) for (const name of ['SIGTERM', 'SIGCONT'] as const) signal(pid, name);
+  for (let round = 0; gits.length > 0 && round < KILL_ROUNDS; round++) {
+    await sleep(GIT_EXIT_MS);
+    gits = gitsIn(await processTable());
   }
 }
 
@@ -66,14 +79,17 @@ export class Processes {
   /** Kills every member. They are frozen first, so that none can fork a child that would lose its line of descent. */
   async kill(): Promise<void> {
     const found = new Set<number>();
+    let table: ProcessEntry[] = [];
     for (let round = 0; round < KILL_ROUNDS; round++) {
-      const fresh = this.members(await processTable()).filter((pid) => !found.has(pid));
+      table = await processTable();
+      const fresh = this.members(table).filter((pid) => !found.has(pid));
       if (fresh.length === 0) break;
       for (const pid of fresh) {
         found.add(pid);
         if (process.platform !== 'win32') signal(pid, 'SIGSTOP');
       }
     }
+    await dismissGit(found, table);
     for (const pid of found) signal(pid, 'SIGKILL');
   }
 
