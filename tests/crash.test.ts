@@ -1,11 +1,13 @@
 import { spawn } from 'node:child_process';
 import { readdirSync, watch, writeFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
+import { postTo } from '../src/cli/connection.ts';
 import { openDeck, worldForTest } from './support/deck.ts';
 import { isAlive } from './support/processes.ts';
 import { serve } from './support/serve.ts';
 import { forever } from './support/steps.ts';
 import { connectUser } from './support/user.ts';
+import { openWorkshop } from './support/workshop.ts';
 
 /** A child, a daemon that has left its parent and session, one with an empty environment, and one that ignores SIGTERM. */
 const BROOD = `sleep 600 & a=$!; b=$(setsid sleep 600 >/dev/null 2>&1 & echo $!); env -i sleep 600 & c=$!; trap '' TERM; echo "$a $b $c $$ ready"; wait`;
@@ -39,6 +41,16 @@ test('stop ends grandchildren and daemons, and those of no other session', async
   expect([ours.filter(isAlive), theirs.filter(isAlive)]).toEqual([[], theirs]);
   await deck.close();
   expect(theirs.filter(isAlive)).toEqual([]);
+});
+
+test('a git that is stopped in the middle of a commit leaves no lock in the repository', async () => {
+  const shop = await openWorkshop({ a: 'a\n' });
+  writeFileSync(shop.world.path('.git/hooks/pre-commit'), '#!/bin/sh\necho started; sleep 600\n', { mode: 0o755 });
+  const id = await shop.agent('A', { prompt: JSON.stringify([{ run: 'echo b >> a; git commit -am Second' }]) });
+  await shop.started(id);
+  expect(shop.exists('.git/index.lock')).toBe(true);
+  await shop.call('session.stop', { id });
+  expect(shop.exists('.git/index.lock')).toBe(false);
 });
 
 test('after kill -9 of the hub everything is as it was, its processes are gone, and no other is touched', async () => {
@@ -128,13 +140,16 @@ test('a revert that the hub is killed in the middle of is finished at the next s
 });
 
 test('a commit that the hub is killed in the middle of is recorded once, and git status is true', async () => {
-  const { world, user, id, killOn } = await startWorkshop({ a: 'a\n' });
+  const { world, hub, user, id, killOn } = await startWorkshop({ a: 'a\n' });
   writeFileSync(world.path('.git/hooks/post-commit'), '#!/bin/sh\ntouch ~/committed; sleep 600\n', { mode: 0o755 });
   await user.turn(id, [{ write: 'b', text: 'b\n' }]);
   const killed = killOn(world.home, /^committed$/);
-  user.call('changes.commit', { id }).catch(() => {});
+  const commit = ({ url, token }) =>
+    postTo(url)('/api/changes.commit', { authorization: `Bearer ${token}`, 'idempotency-key': 'k' }, `{"id":"${id}"}`);
+  commit(hub).catch(() => {});
   await killed;
-  const { user: again } = await start(world);
+  const { hub: next, user: again } = await start(world);
+  expect(await commit(next)).toMatchObject({ status: 409, text: expect.stringContaining('may have taken effect') });
   expect((await again.call('changes.list', {}))[0].files[0].commit).toBe(world.git('rev-parse', 'HEAD').trim());
   expect([world.git('status', '--porcelain'), world.git('rev-list', '--count', 'HEAD')]).toEqual(['', '2\n']);
 });

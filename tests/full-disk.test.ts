@@ -1,10 +1,16 @@
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import Database from 'better-sqlite3';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { fakeClock } from './support/clock.ts';
-import { openDeck } from './support/deck.ts';
+import { openDeck, worldForTest } from './support/deck.ts';
 import { isAlive } from './support/processes.ts';
+import { entry, serve } from './support/serve.ts';
 import { untilFile } from './support/steps.ts';
+import { connectUser } from './support/user.ts';
 
 const FULL = 'database or disk is full';
 
@@ -83,3 +89,52 @@ test('a turn that could not be started is started later, and an idle process is 
   await deck.recover(() => deck.session(id).lastTurn);
   expect((await deck.result(message)).status).toBe('completed');
 });
+
+// The small disk is a mount that only the hub's namespace has, which takes Linux.
+test.runIf(process.platform === 'linux')(
+  'on a disk that is really full, calls say so, and nothing stored is lost',
+  async () => {
+    const world = await worldForTest();
+    const onSmallDisk = ['--dev-bind', '/', '/', '--size', String(8 * 2 ** 20), '--tmpfs', world.dataDir];
+    const holder = spawn('bwrap', [...onSmallDisk, 'sh', '-c', 'echo $$; read line']);
+    onTestFinished(() => void holder.stdin.end());
+    const [pid] = await once(createInterface(holder.stdout), 'line');
+    const disk = `/proc/${pid}/root${world.dataDir}`;
+    const inside = ['nsenter', '-t', pid, '-m', ...(process.getuid() ? ['-U', '--preserve-credentials'] : [])];
+    const start = async () => {
+      const hub = await serve(world, 0, [...inside, process.execPath, entry], [], disk);
+      onTestFinished(() => hub.stop());
+      const user = await connectUser(hub);
+      onTestFinished(user.close);
+      return { ...user, hub };
+    };
+    const fill = () => expect(() => writeFileSync(`${disk}/filler`, Buffer.alloc(9 * 2 ** 20))).toThrow('ENOSPC');
+    const full = { code: 'storage', message: expect.stringContaining('The disk is full') };
+
+    const user = await start();
+    await user.call('folder.add', { path: world.folder });
+    await user.call('provider.add', { id: 'scripted', kind: 'scripted' });
+    await user.call('rule.add', { folder: 'shop', grant: { kind: 'all_commands' } });
+    const { id } = await user.call('session.create', { folder: 'shop', provider: 'scripted' });
+    const first = await user.send(id, [{ run: `echo ready; ${untilFile('go').run}` }]);
+    const second = await user.send(id, 'Next.');
+    await user.until(() => user.transcript(id).items[1]?.output);
+    fill();
+    await expect(user.send(id, 'x'.repeat(4e6))).rejects.toMatchObject(full);
+    world.write({ go: '' });
+    expect(await user.call('message.list', { sessionId: id })).toMatchObject([{ text: 'Next.' }]);
+    rmSync(`${disk}/filler`);
+    expect([(await user.result(first)).status, (await user.result(second)).reply]).toEqual(['completed', 'Next.']);
+
+    const items = await user.items(id);
+    await user.hub.stop();
+    fill();
+    const refused = spawnSync(inside[0], [...inside.slice(1), process.execPath, entry, '--port', '0', '--no-open'], {
+      env: world.env,
+      encoding: 'utf8',
+    });
+    expect(refused).toMatchObject({ status: 1, stderr: expect.stringMatching(/disk is full/) });
+    rmSync(`${disk}/filler`);
+    expect(await (await start()).items(id)).toEqual(items);
+  },
+);

@@ -23,6 +23,13 @@ export class NoGit extends Refusal {
   }
 }
 
+const gone = (directory: string) => new Refusal('conflict', `${directory} is gone.`);
+
+/** A folder that is gone would pass for one that is empty, and in no repository. */
+export async function assertThere(host: Host, root: string): Promise<void> {
+  if (!(await host.stat(root))) throw gone(root);
+}
+
 export const zeroSeparated = (output: string): string[] => output.split('\0').slice(0, -1);
 export const zeroTerminated = (lines: string[]): string => lines.map((line) => `${line}\0`).join('');
 
@@ -51,7 +58,7 @@ export class Git {
     return this.host.run('git', [...config, ...args], options).catch(async (error: NodeJS.ErrnoException) => {
       if (error.code !== 'ENOENT') throw error;
       const isThere = await this.host.stat(this.cwd);
-      throw isThere ? new NoGit(!!this.host.connectionId) : new Refusal('conflict', `${this.cwd} is gone.`);
+      throw isThere ? new NoGit(!!this.host.connectionId) : gone(this.cwd);
     });
   }
 

@@ -8,6 +8,7 @@ import { finishOpenCommits } from './commit/make.ts';
 import { createContext, type Dependencies } from './context.ts';
 import { changeHandlers } from './handlers.ts';
 import { marksIn } from './marks.ts';
+import { followFolder } from './move.ts';
 import { othersHaveWork, watchOutsideCommits } from './outside.ts';
 import { applyRetention, watchRemovedFolders } from './retention.ts';
 import { finishOpenReverts } from './revert/revert.ts';
@@ -22,7 +23,7 @@ export type { Waiting } from './attribution/guard.ts';
 export type { Effect, Found, TurnChanges } from './attribution/turn.ts';
 export { Busy } from './busy.ts';
 export { Repository, repositoryAround } from './commit/repository.ts';
-export { Git } from './git.ts';
+export { assertThere, Git } from './git.ts';
 export type { Candidate, Work } from './work.ts';
 export type Changes = ReturnType<typeof createChanges>;
 
@@ -115,6 +116,7 @@ export function createChanges(dependencies: Dependencies) {
     recovered,
     marksIn: (folder: Folder) => recovered.then(noticeCommits).then(() => marksIn(context, folder)),
     revertSince: (since: Since) => recovered.then(() => revertSince(context, since)),
+    followFolder: (folder: Folder, path: string) => followFolder(context, folder, path),
     workOf: (sessionIds: string[]) => workOf(context, sessionIds),
     othersHaveWork: (sessionId: string, folder: Folder) =>
       othersHaveWork(context.siteOf(folder), sessionId, folder.path),

@@ -3,6 +3,12 @@ const MiB = 1024 * KiB;
 
 export const limits = {
   requestBytes: 32 * MiB,
+  /** Of the JSON of one call. */
+  requestValues: 200_000,
+  nesting: 64,
+  /** For each credential, and for each session's calls of Crewdeck's tools. */
+  callsPerMinute: 600_000,
+  sessionCallsPerMinute: 30_000,
   messageChars: 4 * MiB,
   attachmentBytes: 20 * MiB,
   attachmentsPerMessage: 20,

@@ -108,6 +108,10 @@ export const operations = {
     trust: z.enum(['trusted', 'declined']).optional(),
     autoCommit: flag,
   }),
+  'folder.move': mutation<Folder>('Give the new path of a folder that was moved or renamed; no file is touched')({
+    folder: id,
+    path,
+  }),
   'folder.remove': mutation<null>('Forget a folder that has no sessions; its files stay')({ folder: id }),
   'folder.settings': query<SettingsFile[]>("Show a folder's own agent settings")({ folder: id }),
   'folder.browse': query<DirectoryListing>('List the directories in a path, by default the home directory')({
@@ -235,8 +239,8 @@ export type ParsedInput<Name extends OperationName> = z.output<Operations[Name][
 export type Output<Name extends OperationName> = Exclude<Operations[Name]['output'], undefined>;
 
 /**
- * A mutation's handler starts inside a transaction. If it returns without awaiting, its idempotency key is part of that
- * transaction; one that awaits must be safe to repeat.
+ * A mutation's handler starts inside a transaction. If it returns without awaiting, its reply is stored in that
+ * transaction. One that awaits is not run again under the same idempotency key if a crash cuts it off.
  */
 export type Handler<Name extends OperationName> = (
   input: ParsedInput<Name>,

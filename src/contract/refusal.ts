@@ -8,6 +8,7 @@ export const refusalStatus = {
   too_many: 429,
   internal: 500,
   unreachable: 503,
+  storage: 507,
 } as const;
 
 export type RefusalCode = keyof typeof refusalStatus;

@@ -16,7 +16,7 @@ const REPOSITORY_VARIABLE =
 
 const lstat = (path: string) =>
   fs.lstat(path).catch((error: NodeJS.ErrnoException) => {
-    if (error.code !== 'ENOENT' && error.code !== 'ENOTDIR') throw error;
+    if (!['ENOENT', 'ENOTDIR', 'ENAMETOOLONG'].includes(error.code ?? '')) throw error;
   });
 
 async function stat(path: string): Promise<FileFacts | undefined> {

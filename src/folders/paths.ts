@@ -51,11 +51,20 @@ export const isDirectory = (host: Host, path: string): Promise<boolean> =>
     () => false,
   );
 
+function pathOfUrl(url: string): string | undefined {
+  try {
+    return fileURLToPath(url);
+  } catch {
+    return undefined;
+  }
+}
+
 /** The directory that a typed or pasted path names: quoted, with `~`, as a file URL, or with escaped spaces. */
 export async function existingDirectory(host: Host, typed: string): Promise<string> {
   const unquoted = typed.replace(/^(["'])(.*)\1$/, '$2');
   const refuse = (problem: string) => new Refusal('invalid', `path: ${unquoted} ${problem}`, 'path');
-  const path = unquoted.startsWith('file:///') ? fileURLToPath(unquoted) : expandHome(unquoted, host.home);
+  const path = unquoted.startsWith('file:///') ? pathOfUrl(unquoted) : expandHome(unquoted, host.home);
+  if (path === undefined) throw refuse('is not a valid file URL.');
   if (!isAbsolute(path)) throw refuse('is not a full path. Start it with / or ~.');
   for (const spelling of new Set([path, path.replace(/\\([ ()&'])/g, '$1')])) {
     const kind = await kindAt(host, spelling).catch((error: unknown) => {

@@ -56,13 +56,28 @@ export function createFolders(store: Store, machine: Host, connections: Connecti
     return name;
   }
 
-  function register(host: Host, path: string, name: string | undefined): Folder {
+  /** The folder that has a path, which must be one that agents can work in, and no folder's but `name`'s. */
+  function claim(host: Host, path: string, name: string | undefined): Folder | undefined {
     if (isInside(host.privateDir, path))
       throw new Refusal('invalid', "path: agents cannot work in Crewdeck's data folder.", 'path');
     const known = at(host, path);
     if (known && name && known.name !== name) {
       throw new Refusal('conflict', `path: ${path} is already registered as "${known.name}".`, 'path');
     }
+    return known;
+  }
+
+  /** Trust was given to what lay at the old path, so it is asked for again. */
+  function move(folder: Folder, path: string): Folder {
+    claim(hostOf(folder), path, folder.name);
+    const moved = { ...folder, path, trust: folder.trust === 'trusted' ? 'unasked' : folder.trust } as const;
+    db.update(folders).set(moved).where(eq(folders.id, folder.id)).run();
+    changed();
+    return moved;
+  }
+
+  function register(host: Host, path: string, name: string | undefined): Folder {
+    const known = claim(host, path, name);
     if (known) return known;
     if (name) assertFree(name);
     changed();
@@ -116,5 +131,5 @@ export function createFolders(store: Store, machine: Host, connections: Connecti
       (await import('./find-files.ts')).findFiles(hostOf(get(folder)), get(folder), query),
   } satisfies Partial<Handlers>;
 
-  return { find, get, hostOf, closedTo, at, register, handlers };
+  return { find, get, hostOf, closedTo, at, register, move, handlers };
 }

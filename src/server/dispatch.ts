@@ -1,4 +1,3 @@
-import { eq, lt } from 'drizzle-orm';
 import type * as z from 'zod';
 import type { Secrets } from '../connections/index.ts';
 import {
@@ -11,9 +10,10 @@ import {
   type SessionKind,
 } from '../contract/index.ts';
 import type { Clock, Store } from '../store/index.ts';
-import { replies } from './tables.ts';
+import { assertModest, parseJson } from './json.ts';
+import { createOnce } from './once.ts';
+import { createRateLimit } from './rate.ts';
 
-const REPLY_MS = 24 * 60 * 60_000;
 const SHOWN_ISSUES = 5;
 
 const CALLERS = { stranger: 'a stranger', user: 'the user', outside: 'an outside program', session: 'this agent' };
@@ -49,14 +49,8 @@ function describeIssue(issue: z.core.$ZodIssue): { field: string; problem: strin
 }
 
 function parseInput(operation: Operation, body: string): unknown {
-  let json: unknown;
-  try {
-    json = JSON.parse(body || '{}');
-  } catch {
-    // The parser's own message quotes the body, which may hold a secret.
-    throw new Refusal('invalid', 'The request body is not JSON.');
-  }
-  const result = operation.input.safeParse(json, { reportInput: true });
+  assertModest(body);
+  const result = operation.input.safeParse(parseJson(body || '{}'), { reportInput: true });
   if (result.success) return result.data;
   const issues = result.error.issues.slice(0, SHOWN_ISSUES).map(describeIssue);
   throw new Refusal(
@@ -66,37 +60,10 @@ function parseInput(operation: Operation, body: string): unknown {
   );
 }
 
-/** The one way in to every operation: right, input, idempotency, handler. Resolves to the result as JSON. */
+/** The one way in to every operation: right, rate, input, idempotency, handler. Resolves to the result as JSON. */
 export function createDispatch(store: Store, clock: Clock, secrets: Secrets, handlers: Handlers) {
-  const { db } = store;
-  const underWay = new Map<string, { request: string; json: Promise<string> }>();
-
-  function remember(key: string, request: string, result: unknown): string {
-    const json = JSON.stringify(result);
-    store.transaction(() => {
-      db.delete(replies)
-        .where(lt(replies.at, clock.now() - REPLY_MS))
-        .run();
-      db.insert(replies).values({ key, request, json, at: clock.now() }).run();
-    });
-    return json;
-  }
-
-  function once(key: string, request: string, run: () => unknown): string | Promise<string> {
-    const earlier = underWay.get(key) ?? db.select().from(replies).where(eq(replies.key, key)).get();
-    if (earlier && earlier.request !== request) {
-      throw new Refusal('conflict', 'This Idempotency-Key was used for a different request.');
-    }
-    if (earlier) return earlier.json;
-    const result = store.transaction(() => {
-      const value = run();
-      return value instanceof Promise ? value : remember(key, request, value);
-    });
-    if (typeof result === 'string') return result;
-    const json = result.then((value) => remember(key, request, value)).finally(() => underWay.delete(key));
-    underWay.set(key, { request, json });
-    return json;
-  }
+  const once = createOnce(store, clock);
+  const countCall = createRateLimit(clock);
 
   return async ({ name, caller, body, idempotencyKey, signal, peer }: Invocation): Promise<string> => {
     const operation: Operation | undefined = Object.hasOwn(operations, name)
@@ -108,6 +75,7 @@ export function createDispatch(store: Store, clock: Clock, secrets: Secrets, han
     if (!operation) throw new Refusal('not_found', `There is no operation "${name.slice(0, 100)}".`);
     if (!mayCall(caller, operation))
       throw new Refusal('forbidden', `${name} is not for ${CALLERS[caller.type]} to call.`);
+    countCall(caller);
     const text = await body();
     const input = parseInput(operation, text);
     const run = () => {

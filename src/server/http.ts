@@ -1,7 +1,7 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
 import { limits, messageOf, OPENAPI_PATH, Refusal, refusalStatus } from '../contract/index.ts';
 import type { Sessions } from '../sessions/index.ts';
-import { reportFault } from '../store/index.ts';
+import { reportFault, storageTrouble } from '../store/index.ts';
 import { VISIT_PATH } from './address.ts';
 import type { Auth } from './auth.ts';
 import type { Dispatch } from './dispatch.ts';
@@ -18,7 +18,7 @@ function sendJson(response: ServerResponse, status: number, json: string): void 
 export function refusalOf(error: unknown): Refusal {
   if (error instanceof Refusal) return error;
   reportFault(error);
-  return new Refusal('internal', `Crewdeck failed: ${messageOf(error)}`);
+  return storageTrouble(error) ?? new Refusal('internal', `Crewdeck failed: ${messageOf(error)}`);
 }
 
 function readBody(request: IncomingMessage, maxBytes: number): Promise<string> {

@@ -14,7 +14,7 @@ import { createReports, type Reports } from '../reports/index.ts';
 import { createSearch } from '../search/index.ts';
 import { createSessions } from '../sessions/index.ts';
 import { createSettings } from '../settings/index.ts';
-import { type Clock, lockDataDir, systemClock, within } from '../store/index.ts';
+import { type Clock, lockDataDir, storageTrouble, systemClock, within } from '../store/index.ts';
 import { createTeam, type Team } from '../team/index.ts';
 import { createPanels, createWorkbench } from '../workbench/index.ts';
 import { type HubAddress, hasAddress, removeAddress, writeAddress } from './address.ts';
@@ -259,6 +259,6 @@ export async function startHub(options: HubOptions): Promise<Hub> {
     return { ...address, ...urls, signInLink: auth.link, visitsEnded: visits.ended, close };
   } catch (error) {
     await close();
-    throw error;
+    throw storageTrouble(error) ?? error;
   }
 }

@@ -1,20 +1,12 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
-import { Refusal } from '../contract/index.ts';
 import { HOOK_TOOL, loadToolServer } from '../providers/index.ts';
 import type { TokenHolder } from '../sessions/index.ts';
-
-function parse(body: string): unknown {
-  try {
-    return JSON.parse(body);
-  } catch {
-    throw new Refusal('invalid', 'The body is not JSON.');
-  }
-}
+import { parseJson } from './json.ts';
 
 /** Answers one MCP request of a session's agent program. The hook's tool is not listed, so no model is offered it. */
 export async function serveMcp(holder: TokenHolder, body: string, request: IncomingMessage, response: ServerResponse) {
-  const message = parse(body);
+  const message = parseJson(body);
   const { createToolServer } = await loadToolServer();
   const server = createToolServer(holder.tools, async (params, signal) => {
     const agent = await holder.agent;

@@ -2,6 +2,7 @@ import { inputSchemaOf, type Operation, operations, type SessionKind } from '../
 import type { ToolResult, ToolSpec } from '../providers/index.ts';
 import { type Dispatch, mayCall } from './dispatch.ts';
 import { refusalOf } from './http.ts';
+import { tooDeep } from './json.ts';
 
 /** The operations that sessions may call, as tools for their agents. */
 export function createTools(dispatch: () => Dispatch) {
@@ -26,7 +27,14 @@ export function createTools(dispatch: () => Dispatch) {
       input: unknown,
       signal: AbortSignal,
     ): Promise<ToolResult> {
-      const body = async () => JSON.stringify(input ?? {});
+      const body = async () => {
+        try {
+          return JSON.stringify(input ?? {});
+        } catch {
+          // It came as JSON, so only the stack can have given out.
+          throw tooDeep();
+        }
+      };
       const caller = { type: 'session', id: session.id, kind: session.kind } as const;
       return dispatch()({ name, caller, body, signal, idempotencyKey: undefined }).then(
         (text) => ({ text, isError: false }),

@@ -17,7 +17,7 @@ export interface TokenHolder {
 interface Live extends TokenHolder {
   providerId: string;
   lease: DriverLease;
-  /** What its process was started with and cannot take anew: trust, and the connections whose files it closes. */
+  /** What its process was started with and cannot take anew: its path, trust, and the connections whose files it closes. */
   terms: string;
   token: string;
   users: number;
@@ -103,7 +103,7 @@ export class Pool {
     const { folderId, providerId, kind } = records.row(sessionId);
     const folder = folders.get(folderId);
     const trusted = folder.trust === 'trusted';
-    const terms = JSON.stringify([trusted, connections.revision()]);
+    const terms = JSON.stringify([folder.path, trusted, connections.revision()]);
     const current = this.live.get(sessionId);
     if (current && (current.users > 0 || (current.terms === terms && !current.lease.outdated()))) {
       current.cancelIdle?.();

@@ -1,6 +1,6 @@
 import { messageOf, oneLine } from '../contract/index.ts';
 import type { AgentEvent, AgentPort, Denial, TurnSettings } from '../providers/index.ts';
-import { reportFault } from '../store/index.ts';
+import { reportFault, storageTrouble } from '../store/index.ts';
 import type { Core } from './core.ts';
 import { watchEvent } from './gate/file-watch.ts';
 import { NO_TURN } from './gate/gate.ts';
@@ -110,7 +110,10 @@ export function createPort(core: Core, sessionId: string, current: () => boolean
   const inTurn = async <T>(request: (turn: Turn) => Promise<T>): Promise<T | Denial> => {
     const turn = ownTurn();
     if (!turn || turn.signal.aborted) return NO_TURN;
-    return request(turn).catch((error: unknown) => ({ type: 'deny', reason: `Crewdeck failed: ${messageOf(error)}` }));
+    return request(turn).catch((error: unknown) => ({
+      type: 'deny',
+      reason: `Crewdeck failed: ${messageOf(storageTrouble(error) ?? error)}`,
+    }));
   };
 
   return {

@@ -1,7 +1,7 @@
 import { messageOf, Refusal } from '../contract/index.ts';
 import { findAgentSettings, kindAt } from '../folders/index.ts';
 import type { TurnInput, TurnOutcome } from '../providers/index.ts';
-import { RETRY_MS, reportFault, systemClock, within } from '../store/index.ts';
+import { RETRY_MS, reportFault, storageTrouble, systemClock, within } from '../store/index.ts';
 import type { Core } from './core.ts';
 import { frame } from './framing.ts';
 import { holdOn } from './hooks.ts';
@@ -196,7 +196,9 @@ export class Runner {
     try {
       const host = folders.hostOf(folders.get(records.row(sessionId).folderId));
       const trouble = await kindAt(host, folderPath).then(
-        (kind) => kind !== 'directory' && `The folder ${folderPath} is gone. Put it back, then continue.`,
+        (kind) =>
+          kind !== 'directory' &&
+          `The folder ${folderPath} is gone. Put it back, or give its new path under Settings or with \`crewdeck folder move\`. Then continue.`,
         messageOf,
       );
       if (trouble) return { type: 'failed', failure: { cause: 'folder', message: trouble } };
@@ -228,7 +230,7 @@ export class Runner {
       if (turn.signal.aborted) return { type: 'stopped' };
       if (!(error instanceof Refusal)) reportFault(error);
       await pool.park(sessionId);
-      return { type: 'failed', failure: { cause: 'program', message: messageOf(error) } };
+      return { type: 'failed', failure: { cause: 'program', message: messageOf(storageTrouble(error) ?? error) } };
     }
   }
 

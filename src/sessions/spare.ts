@@ -24,7 +24,7 @@ export class Spare {
       ? store.db.select({ providerId, folderId }).from(sessions).orderBy(desc(sessions.createdAt)).limit(1).get()
       : undefined;
     const folder = newest && folders.get(newest.folderId);
-    const key = JSON.stringify([newest, folder?.trust, connections.revision()]);
+    const key = JSON.stringify([newest, folder?.path, folder?.trust, connections.revision()]);
     if (this.kept?.key === key && !this.kept.lease.outdated()) return;
 
     const before = this.kept?.lease;

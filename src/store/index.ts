@@ -7,3 +7,4 @@ export { reportFault } from './report.ts';
 export { ageOf, DATABASE_FILE } from './schema-version.ts';
 export { createSerial } from './serial.ts';
 export { type LoggedEvent, RETRY_MS, Store } from './store.ts';
+export { storageTrouble } from './trouble.ts';

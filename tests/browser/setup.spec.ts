@@ -111,6 +111,11 @@ test('settings manage folders and rules', async ({ app, page }) => {
     await page.getByRole('menuitem', { name }).click();
   };
   await expect(folders).toHaveText([/shop.*Trusted/, /the-old.*Missing/]);
+  mkdirSync(`${old}-moved`);
+  await button(page, 'Locate…').click();
+  await field(page, 'Path').fill(`${old}-moved`);
+  await submit(page, 'Use this path');
+  await expect(folders.last()).toHaveText(/the-old-moved$/);
   await choose('shop', 'Trust');
   await submit(page, 'Ignore them');
   await choose('the-old', 'Remove');

@@ -13,6 +13,8 @@ export async function serve(
   port = 0,
   [program, ...first] = [process.execPath, entry],
   flags: string[] = [],
+  /** Where this process sees the data folder. */
+  seenAt = dataDir,
 ) {
   const args = [...first, 'serve', '--port', String(port), '--data-dir', dataDir, '--no-open', '--json', ...flags];
   const child = spawn(program, args, { env, cwd: home, stdio: ['ignore', 'pipe', 'inherit'] });
@@ -22,7 +24,7 @@ export async function serve(
     exited.then(([code]) => Promise.reject(new Error(`The hub exited with ${code}`))),
   ]);
   const { url, signInUrl } = JSON.parse(line);
-  const { token } = JSON.parse(readFileSync(join(dataDir, 'hub.json'), 'utf8'));
+  const { token } = JSON.parse(readFileSync(join(seenAt, 'hub.json'), 'utf8'));
   return {
     url,
     port: Number(new URL(url).port),

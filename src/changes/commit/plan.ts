@@ -3,6 +3,7 @@ import type { Conflict, Skipped } from '../../contract/index.ts';
 import { isInside } from '../../folders/index.ts';
 import { type Clashed, clashed, mergeVersions, readEach, same, squash, type Version } from '../content.ts';
 import type { Context } from '../context.ts';
+import { assertThere } from '../git.ts';
 import { reversed } from '../revert/plan.ts';
 import { groupBy, type Selection } from '../selection.ts';
 import { type FileRow, shownPath } from '../views.ts';
@@ -31,6 +32,7 @@ export async function shareOut(
 ): Promise<{ shares: Share[]; skipped: Skipped[] }> {
   const root = folder.path;
   const host = folders.hostOf(folder);
+  await assertThere(host, root);
   const own = await repositoryAround(host, root);
   const tops = new Map<string, string | undefined>([[root, own]]);
   async function topOf(directory: string): Promise<string | undefined> {

@@ -12,6 +12,7 @@ import {
   type Transition,
   type Version,
 } from '../content.ts';
+import { assertThere } from '../git.ts';
 import { groupBy } from '../selection.ts';
 import { shownPath } from '../views.ts';
 
@@ -42,6 +43,7 @@ export async function planWrites(
   root: string,
   wanted: Transition[],
 ): Promise<{ writes: Transition[]; conflicts: Conflict[] }> {
+  await assertThere(host, root);
   const writes: Transition[] = [];
   const conflicts: Conflict[] = [];
   for (const [path, steps] of groupBy(wanted, (step) => step.path)) {

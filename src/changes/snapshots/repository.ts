@@ -1,3 +1,4 @@
+import { rename } from 'node:fs/promises';
 import { delimiter, dirname, join, relative, sep } from 'node:path';
 import { type Host, isInside } from '../../folders/index.ts';
 import { hashOf } from '../content.ts';
@@ -48,6 +49,19 @@ export const gitDirOf = (host: Host, root: string): string =>
   join(host.privateDir, 'checkpoints', hashOf(Buffer.from(root)).slice(0, 22));
 
 const slashed = (path: string) => path.split(sep).join('/');
+
+/** A checkpoint's paths start at the top of the user's repository, so it fits only a folder that is as far below it. */
+export async function moveRepository(host: Host, from: string, to: string): Promise<void> {
+  const [source, target] = [gitDirOf(host, from), gitDirOf(host, to)];
+  const saved = await host.read(join(source, 'origin.json'));
+  if (!saved) return;
+  const earlier: Origin | undefined = JSON.parse(saved.data.toString()).origin;
+  const origin = await findOrigin(host, to);
+  if (relative(earlier?.top ?? from, from) !== relative(origin?.top ?? to, to)) return host.remove(source);
+  await host.remove(target);
+  await host.write(join(source, 'origin.json'), { mode: FILE, data: Buffer.from(JSON.stringify({ origin })) });
+  await (host.connectionId ? host.run('mv', [source, target], { cwd: to }) : rename(source, target));
+}
 
 export async function openRepository(host: Host, root: string): Promise<PrivateRepository> {
   const gitDir = gitDirOf(host, root);

@@ -5,7 +5,7 @@ import { createSerial } from '../../store/index.ts';
 import type { Transition, Version } from '../content.ts';
 import { type Entry, isAmong } from '../git.ts';
 import { modeIn, type Permissions } from './permissions.ts';
-import { gitDirOf, openRepository, type PrivateRepository } from './repository.ts';
+import { gitDirOf, moveRepository, openRepository, type PrivateRepository } from './repository.ts';
 import { type LeftOut, type Rules, Scanner } from './scanner.ts';
 import { unveiled } from './unveiled.ts';
 
@@ -124,6 +124,15 @@ export class Snapshots {
     if (!(await this.host.stat(gitDirOf(this.host, this.root)))) return 0;
     const counts = await (await this.open()).repository.git.text(['count-objects', '-v']);
     return [...counts.matchAll(/^size(?:-pack)?: (\d+)/gm)].reduce((sum, [, kib]) => sum + Number(kib) * 1024, 0);
+  }
+
+  /** Takes the checkpoints that this folder had at another path. */
+  takeOver(earlier: Snapshots): Promise<void> {
+    return this.serially(this.root, async () => {
+      this.opened = undefined;
+      earlier.opened = undefined;
+      await moveRepository(this.host, earlier.root, this.root);
+    });
   }
 
   discard(): Promise<void> {

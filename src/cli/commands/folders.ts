@@ -55,6 +55,19 @@ export function addFolderCommands(program: Command): void {
     .description('rename a folder')
     .action(onHub((call, _, typed: string, name: string) => update(call, typed, { name })));
   folder
+    .command('move <folder> <path>')
+    .description('give the new path of a folder that was moved or renamed; no file is touched')
+    .action(
+      onHub(async (call, _, typed: string, path: string) => {
+        const { id, connectionId } = await findFolder(call, typed);
+        const moved = await call('folder.move', {
+          folder: id,
+          path: connectionId ? (remotePath(path)?.path ?? path) : typedPath(path),
+        });
+        return [moved, fields({ ...moved })];
+      }),
+    );
+  folder
     .command('trust <folder>')
     .description("let the folder's own hooks, MCP servers and allow rules apply")
     .action(onHub((call, _, typed: string) => update(call, typed, { trust: 'trusted' })));

@@ -1,4 +1,4 @@
-import { Busy, type Candidate, Repository, repositoryAround } from '../../changes/index.ts';
+import { assertThere, Busy, type Candidate, Repository, repositoryAround } from '../../changes/index.ts';
 import { type Conflict, cardName, oneLine } from '../../contract/index.ts';
 import type { CardRow } from '../card-records.ts';
 import type { Context } from '../context.ts';
@@ -34,6 +34,7 @@ function commitMessage({ cards }: Context, project: ProjectRow, card: CardRow): 
 export async function repositoryOf({ folders }: Context, project: ProjectRow): Promise<Repository | undefined> {
   const folder = folders.get(project.folderId);
   const host = folders.hostOf(folder);
+  await assertThere(host, folder.path);
   const top = await repositoryAround(host, folder.path);
   return top ? new Repository(host, top) : undefined;
 }

@@ -1,5 +1,6 @@
 import { isNotNull } from 'drizzle-orm';
 import { type Handlers, messageOf, Refusal, type Session } from '../../contract/index.ts';
+import { existingDirectory } from '../../folders/index.ts';
 import type { Core } from '../core.ts';
 import type { Directory } from '../directory.ts';
 import { withinParent } from '../rights.ts';
@@ -106,6 +107,20 @@ export function sessionHandlers(core: Core, directory: Directory) {
         sessionId,
         messageId: mailbox.post(sessionId, { from: USER, text: core.changes.describeComments(input) }),
       };
+    },
+    'folder.move': async ({ folder: ref, path: typed }) => {
+      const path = await existingDirectory(folders.hostOf(folders.get(ref)), typed);
+      const folder = folders.get(ref);
+      if (path === folder.path) return folder;
+      const working = runner.turns
+        .map(({ sessionId }) => records.get(sessionId))
+        .find((one) => one.folderId === folder.id);
+      if (working) throw new Refusal('conflict', `"${working.title}" is at work in this folder. Stop it first.`);
+      const [moved, moveCheckpoints] = store.transaction(
+        () => [folders.move(folder, path), core.changes.followFolder(folder, path)] as const,
+      );
+      await moveCheckpoints();
+      return moved;
     },
     'board.arrange': ({ sessionIds }) => {
       const ranked = store.db.select({ id: sessions.id }).from(sessions).where(isNotNull(sessions.boardRank)).all();

@@ -1,8 +1,9 @@
-import { Ellipsis, Pencil, Plus, ShieldQuestion, Trash2 } from 'lucide-react';
+import { Ellipsis, FolderSearch, Pencil, Plus, ShieldQuestion, Trash2 } from 'lucide-react';
 import { useState } from 'react';
 import { addressOf, type FolderStatus } from '../../contract/index.ts';
 import { call, useOperation } from '../data/api.ts';
 import { needsTrust, useFolderDialogs } from '../folders/index.tsx';
+import { MoveFolderDialog } from '../folders/move-folder.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
 import { cx } from '../ui/classes.ts';
 import { FormDialog, Problem, RenameDialog } from '../ui/form.tsx';
@@ -12,12 +13,17 @@ import { Row, Rows, Section } from './section.tsx';
 const trustLabels = { trusted: 'Trusted', declined: 'Agent settings ignored', unasked: 'Agent settings not reviewed' };
 
 function FolderRow({ folder, onReview }: { folder: FolderStatus; onReview(): void }) {
-  const [open, setOpen] = useState<'rename' | 'remove'>();
+  const [open, setOpen] = useState<'rename' | 'move' | 'remove'>();
   const close = () => setOpen(undefined);
   const hasTrust = folder.settings.length > 0 || folder.trust !== 'unasked';
   return (
     <Row title={folder.name} detail={addressOf(folder)}>
-      {!folder.exists && <span className="text-danger text-xs">Missing</span>}
+      {!folder.exists && (
+        <>
+          <span className="text-danger text-xs">Missing</span>
+          <Button onClick={() => setOpen('move')}>Locate…</Button>
+        </>
+      )}
       {folder.exists && hasTrust && (
         <span className={cx('text-right text-xs', needsTrust(folder) ? 'text-warn' : 'text-muted')}>
           {trustLabels[folder.trust]}
@@ -26,6 +32,9 @@ function FolderRow({ folder, onReview }: { folder: FolderStatus; onReview(): voi
       <Menu trigger={<IconButton icon={Ellipsis} label={`Actions for ${folder.name}`} />}>
         <MenuItem icon={Pencil} onClick={() => setOpen('rename')}>
           Rename…
+        </MenuItem>
+        <MenuItem icon={FolderSearch} onClick={() => setOpen('move')}>
+          Change path…
         </MenuItem>
         <MenuItem icon={ShieldQuestion} disabled={!hasTrust} onClick={onReview}>
           Trust…
@@ -42,6 +51,7 @@ function FolderRow({ folder, onReview }: { folder: FolderStatus; onReview(): voi
           onClose={close}
         />
       )}
+      {open === 'move' && <MoveFolderDialog folder={folder} onClose={close} />}
       {open === 'remove' && (
         <FormDialog
           danger
