@@ -44,7 +44,11 @@ const describe = (pid: number) => spawnSync('ps', ['-o', 'args=', '-p', String(p
  * Keeps the built hub busy, kills it or an agent program `kills` times, and checks every promise after each. The seed
  * fixes the work and the faults; where the hub has got to at that moment is up to the machine.
  */
-export async function runChaos(world: World, { kills, seed }: { kills: number; seed: number }, tell = (_: string) => {}) {
+export async function runChaos(
+  world: World,
+  { kills, seed }: { kills: number; seed: number },
+  tell = (_: string) => {},
+) {
   const random = seeded(seed);
   const line = await openLine();
   let hub = await serve(world, 0, LOGGING_FAULTS);
@@ -101,7 +105,6 @@ export async function runChaos(world: World, { kills, seed }: { kills: number; s
       await untilNone('No process came to kill', async () => {
         const children = (await processTable()).filter(({ parent }) => parent === hub.pid);
         const own = children.filter(({ pid }) => new RegExp(`node_modules/\\S*${program}`).test(describe(pid)));
-        // A session's process is older than the spare one.
         victim = own[0]?.pid;
         return victim ? [] : [program];
       });
@@ -121,11 +124,14 @@ export async function runChaos(world: World, { kills, seed }: { kills: number; s
         [sessions, approvals, edges, tasks].map((list) => list.map((entry) => JSON.stringify(entry)).sort());
       await untilNone("The socket's board differs from the hub's", async () => {
         const [stored, heard] = [shown(await call('board.get', {})).flat(), shown(board).flat()];
-        return isDeepStrictEqual(stored, heard) ? [] : [stored, heard].map((one, side) => one.filter((entry) => ![heard, stored][side].includes(entry)));
+        return isDeepStrictEqual(stored, heard)
+          ? []
+          : [stored, heard].map((one, side) => one.filter((entry) => ![heard, stored][side].includes(entry)));
       });
     }
 
     const killed = { hub: 0, claude: 0, codex: 0 };
+    let interruptedTurns = 0;
     for (let kill = 0; kill < kills; kill++) {
       // Of every ten: each program once, the hub with each program at work once, and the hub alone.
       const program = { 1: 'claude', 3: 'codex', 5: 'claude', 7: 'codex' }[kill % 10];
@@ -136,7 +142,7 @@ export async function runChaos(world: World, { kills, seed }: { kills: number; s
       await comeToRest();
       assert.deepEqual(failures, []);
       assert.equal(world.read('../faults'), '');
-      checkStored(world, load.ledger);
+      interruptedTurns = checkStored(world, load.ledger);
       world.model.requests.length = 0;
       tell(`${kill + 1}: killed ${victim}; all checks hold`);
     }
@@ -145,7 +151,7 @@ export async function runChaos(world: World, { kills, seed }: { kills: number; s
     await hub.stop();
     await untilGone([...family, ...(await processesOf(world))]);
     const acknowledged = Object.fromEntries(Object.entries(load.ledger).map(([kind, { length }]) => [kind, length]));
-    return { seed, killed, acknowledged };
+    return { seed, killed, interruptedTurns, acknowledged };
   } finally {
     live?.close();
     line.close();

@@ -45,27 +45,50 @@ function checkMessages(rows: Rows, { messages }: Ledger) {
     and 1 != (select count(*) from relays where "from" = s.id and kind in ('result', 'notice'))`;
   none(rows(unanswered), 'Subagents did not answer exactly once');
   const told = (id: string) => delivered.filter(({ about }) => about === id).length;
-  none(rows('select id, status from tasks').filter(({ id }) => told(id) !== 1), 'Tasks did not report exactly once');
+  none(
+    rows('select id, status from tasks').filter(({ id }) => told(id) !== 1),
+    'Tasks did not report exactly once',
+  );
 }
 
 function checkAnswers(rows: Rows, world: World, { answers }: Ledger) {
-  const stored = new Map(rows(`select id, outcome ->> 'type' as type from approvals`).map(({ id, type }) => [id, type]));
-  none(answers.filter(({ id, outcome }) => stored.get(id) !== outcome), 'Acknowledged answers are lost');
+  const stored = new Map(
+    rows(`select id, outcome ->> 'type' as type from approvals`).map(({ id, type }) => [id, type]),
+  );
+  none(
+    answers.filter(({ id, outcome }) => stored.get(id) !== outcome),
+    'Acknowledged answers are lost',
+  );
   const ran = lines(world.read(EFFECTS));
   const allowed = new Set(answers.flatMap(({ mark, outcome }) => (outcome === 'allowed' ? mark : [])));
   none(repeated(ran), 'Commands ran twice');
-  none(ran.filter((mark) => !allowed.has(mark)), 'Commands ran without leave');
+  none(
+    ran.filter((mark) => !allowed.has(mark)),
+    'Commands ran without leave',
+  );
 }
 
 function checkCommits(rows: Rows, world: World, { cards, commits }: Ledger) {
   const stored = rows('select id, title, "commit" from cards');
-  none(cards.filter(({ id }) => !stored.some((card) => card.id === id)), 'Acknowledged cards are lost');
+  none(
+    cards.filter(({ id }) => !stored.some((card) => card.id === id)),
+    'Acknowledged cards are lost',
+  );
   none(repeated(stored.map(({ title }) => title)), 'Cards were added twice');
-  const log = lines(world.git('log', '--format=%H %s')).map((line) => ({ sha: line.slice(0, 40), title: line.slice(41) }));
+  const log = lines(world.git('log', '--format=%H %s')).map((line) => ({
+    sha: line.slice(0, 40),
+    title: line.slice(41),
+  }));
   none(repeated(log.map(({ title }) => title)), 'Commits were made twice');
-  none(commits.filter((sha) => !log.some((commit) => commit.sha === sha)), 'Acknowledged commits are lost');
+  none(
+    commits.filter((sha) => !log.some((commit) => commit.sha === sha)),
+    'Acknowledged commits are lost',
+  );
   const shaOf = new Map(log.map(({ title, sha }) => [title, sha]));
-  none(stored.filter(({ title, commit }) => commit !== (shaOf.get(title) ?? null)), 'Cards name the wrong commit');
+  none(
+    stored.filter(({ title, commit }) => commit !== (shaOf.get(title) ?? null)),
+    'Cards name the wrong commit',
+  );
   none(lines(world.git('status', '--porcelain', 'cards')), "Done cards' files are not committed");
   none(lines(world.git('diff', '--cached', '--name-status')), "The user's index differs from HEAD");
 }
@@ -75,22 +98,29 @@ function checkIntegrity(rows: Rows, world: World) {
   none(rows('pragma foreign_key_check'), 'Rows refer to nothing');
   world.git('fsck', '--full', '--strict');
   const inGit = readdirSync(world.path('.git'), { recursive: true, encoding: 'utf8' });
-  none(inGit.filter((name) => name.endsWith('.lock')), 'Locks are left in the repository');
+  none(
+    inGit.filter((name) => name.endsWith('.lock')),
+    'Locks are left in the repository',
+  );
 }
 
-/** Throws at the first promise that a hub at rest has broken, over all that it has ever acknowledged. */
-export function checkStored(world: World, ledger: Ledger): void {
+/**
+ * Throws at the first promise that a hub at rest has broken, over all that it has ever acknowledged. Gives the number
+ * of turns that kills have cut off.
+ */
+export function checkStored(world: World, ledger: Ledger): number {
   const db = new Database(join(world.dataDir, 'crewdeck.db'), { readonly: true });
   const rows = ((sql, ...values) => db.prepare(sql).all(...values)) as Rows;
   try {
     // One read transaction, as a schedule may fire meanwhile.
-    db.transaction(() => {
+    return db.transaction(() => {
       checkMessages(rows, ledger);
       checkAnswers(rows, world, ledger);
       checkCommits(rows, world, ledger);
       none(rows('select slot from repeat_runs where slot group by slot having count(*) > 1'), 'Slots fired twice');
       none(rows('select id from relays where open'), 'Relays wait for an answer');
       checkIntegrity(rows, world);
+      return rows(`select id from turns where status = 'interrupted'`).length;
     })();
   } finally {
     db.close();

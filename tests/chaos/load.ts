@@ -1,4 +1,4 @@
-import { renameSync } from 'node:fs';
+import { renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Approval, Call } from '../../src/contract/index.ts';
 import type { World } from '../support/world.ts';
@@ -10,7 +10,8 @@ export const MARK = /mark\d+x/;
 const words = (mark: string) => ({ say: `Working on ${mark} with a few more words to stream.`, everyMs: 15 });
 const command = (mark: string) => `sleep 0.1; echo ${mark} >> ${EFFECTS}`;
 const script = (...steps: object[]) => JSON.stringify(steps);
-const unless = (code: string) => (error: { code?: string }) => (error.code === code ? undefined : Promise.reject(error));
+const unless = (code: string) => (error: { code?: string }) =>
+  error.code === code ? undefined : Promise.reject(error);
 
 /** What the hub has acknowledged. */
 const emptyLedger = () => ({
@@ -33,6 +34,9 @@ export async function createLoad(world: World, call: Call) {
   saveScenes();
   world.write({ '.gitignore': `${EFFECTS}\n`, [EFFECTS]: '', 'cards/README': '' });
   for (const args of [['init'], ['add', '.'], ['commit', '-m', 'First']]) world.git(...args);
+  // Slow hooks give a kill the time to fall while git holds its locks, and between a commit and its record.
+  for (const hook of ['reference-transaction', 'post-commit'])
+    writeFileSync(world.path(`.git/hooks/${hook}`), '#!/bin/sh\nsleep 0.1\n', { mode: 0o755 });
 
   await call('folder.add', { path: world.folder });
   await call('provider.add', { id: 'scripted', kind: 'scripted' });
@@ -78,7 +82,9 @@ export async function createLoad(world: World, call: Call) {
     async commit(mark) {
       await call('message.wait', { id: await send('author', mark, script({ write: `notes/${mark}`, text: mark })) });
       // Another commit may have taken the note along.
-      const result = await call('changes.commit', { id: ids.author, message: `Note ${mark}` }).catch(unless('not_found'));
+      const result = await call('changes.commit', { id: ids.author, message: `Note ${mark}` }).catch(
+        unless('not_found'),
+      );
       if (result?.status === 'done') ledger.commits.push(...result.commits.map(({ sha }) => sha));
     },
     async card(mark) {

@@ -79,7 +79,13 @@ try {
 
   const { messages, answers, cards, commits } = load.ledger;
   const { done } = (await user.call('project.get', { project: 'P' })).counts;
-  console.log({ messages: messages.length, answers: answers.length, cards: cards.length, done, commits: commits.length });
+  console.log({
+    messages: messages.length,
+    answers: answers.length,
+    cards: cards.length,
+    done,
+    commits: commits.length,
+  });
   const third = SAMPLES / 3;
   for (const [measure, allowed] of Object.entries(ALLOWED_GROWTH)) {
     const [first, middle, last] = [0, 1, 2].map((part) => {

@@ -14,11 +14,23 @@ export function outside(world: World, cwd = world.folder) {
     run,
     /** Each runs one turn, and gives the conversation's id. */
     async claude(prompt: string, resume?: string, env = {}) {
-      const flags = ['--output-format', 'json', '--permission-mode', 'acceptEdits', ...(resume ? ['--resume', resume] : [])];
+      const flags = [
+        '--output-format',
+        'json',
+        '--permission-mode',
+        'acceptEdits',
+        ...(resume ? ['--resume', resume] : []),
+      ];
       return JSON.parse(await run(BUNDLED_CLAUDE, ['-p', prompt, ...flags], env)).session_id;
     },
     async codex(prompt: string, resume?: string) {
-      const flags = ['--json', '--skip-git-repo-check', '--sandbox', 'workspace-write', ...(resume ? ['resume', resume] : [])];
+      const flags = [
+        '--json',
+        '--skip-git-repo-check',
+        '--sandbox',
+        'workspace-write',
+        ...(resume ? ['resume', resume] : []),
+      ];
       return JSON.parse((await run('codex', ['exec', ...flags, prompt])).split('\n')[0]).thread_id;
     },
   };
