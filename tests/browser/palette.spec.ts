@@ -69,6 +69,6 @@ test('the palette runs commands and jumps to each kind of hit, and a sheet lists
   await expect(page.getByRole('dialog', { name: 'Keyboard shortcuts' })).toContainText('Always allow');
   await expectAccessible(page);
 
-  const { stdout } = await cliOf(app.world).run(['search', 'retry', 'twice']);
+  const { stdout } = await cliOf(app.world).run(['search', 'retry', '--twice']);
   expect(stdout).toMatch(/^note f\S+ {2}retries \(shop\)\n {4}Never retry payments twice\.\n$/);
 });

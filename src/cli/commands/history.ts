@@ -3,7 +3,7 @@ import { approvalSettings, beginsTurn, exportFormats, type Input, modes, Refusal
 import { type Globals, onHub, textArgument, wholeNumber } from '../action.ts';
 import { inFolder } from '../agent-flags.ts';
 import { describeRevert } from '../describe-changes.ts';
-import { note, printExactly, table } from '../output.ts';
+import { formatTime, note, printExactly, table } from '../output.ts';
 import { wholeTranscript } from './sessions.ts';
 
 function addImportCommands(program: Command): void {
@@ -22,7 +22,7 @@ function addImportCommands(program: Command): void {
         const rows = shown.map(({ id, providerId, updatedAt, path, title }) => ({
           id,
           provider: providerId,
-          when: new Date(updatedAt).toLocaleString(),
+          when: formatTime(updatedAt),
           folder: path,
           title,
         }));
@@ -55,7 +55,7 @@ export function addHistoryCommands(program: Command, session: Command): void {
       const messages = (await wholeTranscript(call, id)).filter(beginsTurn);
       const rows = messages.map(({ messageId, at, text }) => ({
         id: messageId,
-        when: new Date(at).toLocaleString(),
+        when: formatTime(at),
         text,
       }));
       return [messages, table(rows, 'No messages.')];

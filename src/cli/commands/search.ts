@@ -12,6 +12,8 @@ export function addSearchCommand(program: Command): void {
     .description('search session titles, cards, notes, reports and transcripts')
     .addOption(new Option('--kind <kind>', 'only this kind').choices(hitKinds))
     .option('--limit <number>', 'the most hits of each kind (default: 10)', wholeNumber)
+    // As in `crewdeck search rm -rf`.
+    .allowUnknownOption()
     .action(
       onHub(async (call, { kind, limit }: { kind?: HitKind; limit?: number }, words: string[]) => {
         const hits = await call('search.query', { query: words.join(' '), kind, limit });

@@ -134,6 +134,7 @@ test('doctor names the program, the login and what is missing', async () => {
   await deck.call('provider.add', { id: 'bold', kind: 'acp', ...BOLD });
   await deck.call('provider.add', { id: 'keyless', kind: 'acp', command: 'gemini', env: { GEMINI_API_KEY: '' } });
   await deck.call('provider.add', { id: 'absent', kind: 'acp', command: '/no/such/opencode' });
+  await deck.call('provider.add', { id: 'joined', kind: 'acp', command: 'my-agent --acp' });
   await deck.call('provider.add', {
     id: 'mute',
     kind: 'acp',
@@ -149,6 +150,7 @@ test('doctor names the program, the login and what is missing', async () => {
   expect(find('keyless', 'login')).toMatchObject({ status: 'failed', fix: { command: 'gemini' } });
   expect(find('absent', 'program').fix.command).toBe('npm install -g opencode-ai');
   expect(find('mute', 'program').detail).toBe('sh ended (exit code 3). Bad flag');
+  expect(find('joined', 'program').detail).toContain('give its arguments separately');
 
   deck.world.write({ '.opencode/plugin/own.js': '' });
   const { failure } = await deck.turn(await deck.agent({ provider: 'absent' }), 'Hello');

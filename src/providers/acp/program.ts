@@ -47,7 +47,8 @@ export async function startProgram(setup: Setup, place: Place, listener?: Listen
   const command = setup.command ?? known?.command ?? '';
   const notStarted = (error: unknown): never => {
     if (valueAt(error, 'code') !== 'ENOENT') throw error;
-    throw new NotInstalled(`${command} was not found.`);
+    const hint = /\s/.test(command) ? ' The command is the program alone: give its arguments separately.' : '';
+    throw new NotInstalled(`${command} was not found.${hint}`);
   };
   const launch = await known?.launch({ ...setup, command }, place).catch(notStarted);
   const args = [...setup.args.filter((arg) => !launch?.args.includes(arg)), ...(launch?.args ?? [])];
