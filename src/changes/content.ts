@@ -49,14 +49,13 @@ export async function readWithinLimit(host: Host, path: string): Promise<Version
   return facts.kind === 'file' && facts.size > limits.changedFileBytes ? 'too_large' : host.read(path, facts);
 }
 
+export const batchesOf = <T>(items: T[], size: number): T[][] =>
+  Array.from({ length: Math.ceil(items.length / size) }, (_, index) => items.slice(index * size, (index + 1) * size));
+
 /** Reads some files ahead, since a remote host answers many requests in the time of one. */
-export async function* readEach(host: Host, paths: string[]): AsyncGenerator<[string, Version | 'too_large']> {
-  for (let start = 0; start < paths.length; start += READ_AHEAD) {
-    const some = paths.slice(start, start + READ_AHEAD);
-    yield* await Promise.all(
-      some.map(async (path): Promise<[string, Version | 'too_large']> => [path, await readWithinLimit(host, path)]),
-    );
-  }
+export async function* readEach(host: Host, paths: string[], read = readWithinLimit) {
+  for (const some of batchesOf(paths, READ_AHEAD))
+    yield* await Promise.all(some.map(async (path) => [path, await read(host, path)] as const));
 }
 
 /** `permissions`, with the run bits that `wanted` has or lacks. */

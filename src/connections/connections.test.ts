@@ -75,6 +75,13 @@ test('refuses settings that do not fit, and the removal of a tunnel in use', asy
   expect(await call('connection.list', {})).toMatchObject([{ name: 'shop', via: null }]);
 });
 
+test("an application's URL is taken with its own driver's options, but not with one that may matter", async () => {
+  const { call } = await openDeck();
+  const add = (name, options) => call('connection.add', { name, url: `postgres://db/x?${options}` });
+  expect(await add('a', 'schema=public&pgbouncer=true&connect_timeout=5')).toMatchObject({ kind: 'postgres' });
+  await expect(add('b', 'schema=shop')).rejects.toThrow('no option "schema"');
+});
+
 test('no secret is in the data folder, a reply or an event, and a lost key costs only the secrets', async () => {
   let deck = await openDeck();
   const { world } = deck;

@@ -2,6 +2,7 @@ import { realpathSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { sep } from 'node:path';
 import type { Connection } from '../contract/index.ts';
+import { tlsOptionsOf } from './databases/server.ts';
 import { parseUrl } from './url.ts';
 
 function realFile(path: string): string[] {
@@ -24,7 +25,7 @@ const journalsOf = (file: string): string[] =>
 async function filesOf({ url, identityFile }: Connection, env: Record<string, string>): Promise<string[]> {
   const { address } = parseUrl(url);
   if (address.kind === 'sqlite') return realFile(address.path).flatMap((file) => [file, ...journalsOf(file)]);
-  if (address.kind !== 'ssh') return [];
+  if (address.kind !== 'ssh') return realFile(tlsOptionsOf(address.options).key ?? '');
   const { routeTo } = await import('./ssh/config.ts');
   try {
     return routeTo({ ...address, identityFile }, env).flatMap((hop) => hop.identityFiles.flatMap(realFile));
@@ -34,7 +35,7 @@ async function filesOf({ url, identityFile }: Connection, env: Record<string, st
   }
 }
 
-/** The files that give what these connections give, without a grant: SQLite databases and SSH keys. */
+/** The files that give what these connections give, without a grant: SQLite databases, and SSH and TLS keys. */
 export async function filesBehind(connections: Connection[], env: Record<string, string>): Promise<string[]> {
   return [...new Set((await Promise.all(connections.map((connection) => filesOf(connection, env)))).flat())];
 }

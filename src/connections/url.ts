@@ -6,6 +6,7 @@ const SCHEMES = new Map<string, ConnectionKind>([
   ['postgres', 'postgres'],
   ['postgresql', 'postgres'],
   ['mysql', 'mysql'],
+  ['mysql2', 'mysql'],
   ['mariadb', 'mysql'],
   ['sqlite', 'sqlite'],
 ]);

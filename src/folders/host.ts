@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { basename, dirname, join } from 'node:path';
 import type { Check } from '../contract/index.ts';
 
@@ -107,7 +108,12 @@ export function kindOf(entry: Record<'isFile' | 'isSymbolicLink' | 'isDirectory'
 export const isLink = (mode: number): boolean => (mode & TYPE_BITS) === LINK;
 
 /** One name per file, so that what a crash leaves is replaced by the write that is done again. */
-export const draftOf = (path: string): string => join(dirname(path), `.${basename(path).slice(0, 50)}.crewdeck-draft`);
+export function draftOf(path: string): string {
+  const name = basename(path);
+  // A long name leaves no room for the ending, and its start may be another's too.
+  const own = name.length > 50 ? createHash('sha256').update(name).digest('hex') : name;
+  return join(dirname(path), `.${own}.crewdeck-draft`);
+}
 
 /** The path with the letter case of its last name swapped. */
 export const otherCase = (path: string): string =>

@@ -5,6 +5,7 @@ import {
   type Clashed,
   clashed,
   mergeVersions,
+  readEach,
   readWithinLimit,
   same,
   squash,
@@ -46,10 +47,10 @@ export async function planWrites(
   await assertThere(host, root);
   const writes: Transition[] = [];
   const conflicts: Conflict[] = [];
-  for (const [path, steps] of groupBy(wanted, (step) => step.path)) {
-    const before = await currentVersion(host, path);
+  const byPath = groupBy(wanted, (step) => step.path);
+  for await (const [path, before] of readEach(host, [...byPath.keys()], currentVersion)) {
     let after: Version | Clashed = before === 'too_large' ? { reason: `${TOO_LARGE} now`, excerpt: '' } : before;
-    for (const step of squash(steps))
+    for (const step of squash(byPath.get(path) ?? []))
       if (!clashed(after)) after = mergeVersions({ base: step.before, ours: after, theirs: step.after }, LABELS);
     if (clashed(after)) conflicts.push({ path: shownPath(root, path), ...after });
     else if (before !== 'too_large' && !same(before, after)) writes.push({ path, before, after });

@@ -2,10 +2,13 @@ import { dirname } from 'node:path';
 import { messageOf, Refusal } from '../../contract/index.ts';
 import { isInside } from '../../folders/index.ts';
 import { Busy } from '../busy.ts';
-import { same, type Transition } from '../content.ts';
+import { batchesOf, same, type Transition } from '../content.ts';
 import type { Site } from '../context.ts';
 import { shownPath } from '../views.ts';
 import { reversed } from './plan.ts';
+
+/** As many as one SSH link has channels for, beside its spare shells. */
+const AT_ONCE = 4;
 
 async function writeOne({ host, timeline }: Site, root: string, { path, before, after }: Transition): Promise<void> {
   // An editor takes no lock.
@@ -30,23 +33,29 @@ async function writeOne({ host, timeline }: Site, root: string, { path, before, 
 export async function writeAll(context: Site, root: string, writes: Transition[]): Promise<void> {
   const done: Transition[] = [];
   // Removals go first, since a file may take a directory's place or the other way round.
-  for (const write of writes.toSorted((a, b) => Number(!!a.after) - Number(!!b.after))) {
-    try {
-      await writeOne(context, root, write);
-      done.push(write);
-    } catch (error) {
-      const stuck: string[] = [];
-      for (const undone of done.reverse())
-        await writeOne(context, root, reversed(undone)).catch(() => stuck.push(shownPath(root, undone.path)));
-      const outcome =
-        stuck.length > 0
-          ? `and ${stuck.join(', ')} could not be put back. Mend the cause and try again`
-          : 'so nothing was changed';
-      throw new Refusal(
-        'conflict',
-        `${shownPath(root, write.path)} could not be written, ${outcome}: ${messageOf(error)}`,
-      );
-    }
+  const phases = [writes.filter(({ after }) => !after), writes.filter(({ after }) => after)];
+  for (const batch of phases.flatMap((phase) => batchesOf(phase, AT_ONCE))) {
+    const failures = await Promise.all(
+      batch.map((write) =>
+        writeOne(context, root, write).then(
+          () => void done.push(write),
+          (error: unknown) => ({ path: write.path, error }),
+        ),
+      ),
+    );
+    const failure = failures.find(Boolean);
+    if (!failure) continue;
+    const stuck: string[] = [];
+    for (const undone of done.reverse())
+      await writeOne(context, root, reversed(undone)).catch(() => stuck.push(shownPath(root, undone.path)));
+    const outcome =
+      stuck.length > 0
+        ? `and ${stuck.join(', ')} could not be put back. Mend the cause and try again`
+        : 'so nothing was changed';
+    throw new Refusal(
+      'conflict',
+      `${shownPath(root, failure.path)} could not be written, ${outcome}: ${messageOf(failure.error)}`,
+    );
   }
 }
 

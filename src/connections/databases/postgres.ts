@@ -31,6 +31,7 @@ const exactly = { rowMode: 'array', types: { getTypeParser: (id: number) => KIND
 
 const FIRST_BATCH_ROWS = 8;
 const CANCEL_REQUEST = 80877102;
+const SYNTAX_ERROR = '42601';
 const READ_ONLY_TRANSACTION = '25006';
 /** The server's tags for statements that end the guard themselves, and for those whose whole effect it would undo. */
 const LEAVES_GUARD = ['COMMIT', 'ROLLBACK', 'RELEASE'];
@@ -144,6 +145,9 @@ export async function openPostgres(server: Server): Promise<Driver> {
         count = Math.min(count * 8, BATCH.rows, Math.ceil(BATCH.chars / widest));
       }
     } catch (error) {
+      // Its own words speak of a prepared statement, which the user never made.
+      if (error instanceof DatabaseError && error.code === SYNTAX_ERROR && error.routine === 'exec_parse_message')
+        throw new Error('This is more than one statement. Run one at a time.');
       throw error instanceof DatabaseError && error.code === READ_ONLY_TRANSACTION
         ? new ReadOnlyError(error.message)
         : error;

@@ -22,6 +22,8 @@ const SYNONYMS: Record<string, string> = {
   verify_identity: 'verify-full',
 };
 const OPTIONS = ['sslmode', 'sslrootcert', 'sslcert', 'sslkey'];
+/** An application's URL has these for its own driver and pool, and they mean nothing here. */
+const IGNORED = ['application_name', 'charset', 'connect_timeout', 'connection_limit', 'pgbouncer', 'pool_timeout'];
 const PORTS = { postgres: 5432, mysql: 3306 };
 const LOOPBACK = /^(localhost|127(\.\d+){3}|::1)$/;
 
@@ -35,8 +37,10 @@ export function tlsOptionsOf(given: Record<string, string>): {
   key?: string;
 } {
   const options = new Map(Object.entries(given).map(([name, value]) => [SYNONYMS[name] ?? name, value]));
-  const unknown = [...options.keys()].find((name) => !OPTIONS.includes(name));
-  if (unknown !== undefined) throw refuse(`there is no option "${unknown}". Use ${OPTIONS.join(', ')}.`);
+  // Prisma's default, which is the server's too.
+  if (options.get('schema') === 'public') options.delete('schema');
+  const unknown = [...options.keys()].find((name) => !OPTIONS.includes(name) && !IGNORED.includes(name));
+  if (unknown !== undefined) throw refuse(`there is no option "${unknown}". Remove it, or use ${OPTIONS.join(', ')}.`);
   const typed = options.get('sslmode')?.toLowerCase();
   const mode = MODES.find((known) => typed && known === (SYNONYMS[typed] ?? typed));
   if (typed !== undefined && !mode) throw refuse(`sslmode must be one of ${MODES.join(', ')}.`);

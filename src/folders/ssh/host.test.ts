@@ -108,6 +108,13 @@ test('a dropped link leaves no half of a file and no command behind, and the nex
   expect(box.read('file')).toBe('after');
 });
 
+test('files whose long names start alike are written at once', async () => {
+  const { box, host, at } = await openHost();
+  const names = [1, 2, 3].map((count) => `${'long'.repeat(60)}${count}`);
+  await Promise.all(names.map((name) => host.write(at(name), { mode: FILE, data: Buffer.from(name) })));
+  expect(names.map(box.read)).toEqual(names);
+});
+
 test('a watch hears of a change, also of one just before its first look, and asks nothing meanwhile', async () => {
   const { box, host, at } = await openHost();
   box.write({ 'early/a': 'one', "it's/a": 'one' });

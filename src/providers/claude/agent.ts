@@ -97,7 +97,7 @@ export class ClaudeAgent implements Agent {
 
   async steer(input: TurnInput): Promise<boolean> {
     const { turn } = this;
-    const [message] = await Promise.all([composeMessage(input), this.begun]);
+    const [message] = await Promise.all([composeMessage(input, this.spec.remote), this.begun]);
     if (!turn || turn !== this.turn || turn.cut || turn.unanswered.size === 0) return false;
     turn.unanswered.add(message.uuid);
     this.program?.send(message);
@@ -166,7 +166,7 @@ export class ClaudeAgent implements Agent {
     this.lost = false;
     const skipped = this.instructions?.take(this.spec.cwd) ?? [];
     this.unreadNotes = [...new Set([...this.unreadNotes, ...lost, ...skipped, ...input.notes])];
-    const message = await composeMessage({ ...input, notes: this.unreadNotes });
+    const message = await composeMessage({ ...input, notes: this.unreadNotes }, this.spec.remote);
     try {
       await controls.beforeTurn(this.port.settings());
     } catch (error) {

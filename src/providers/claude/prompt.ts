@@ -27,14 +27,19 @@ async function attach({ name, mediaType, path }: TurnInput['attachments'][number
   return isText ? [label, { type: 'text', text: `<attachment>\n${bytes}\n</attachment>` }] : [label];
 }
 
-/** The typed text comes last, which is where the program looks for a slash command and for `@file`. */
-export async function composeMessage({ text, attachments, notes, relayed }: TurnInput) {
+/**
+ * The typed text comes last, which is where the program looks for a slash command and for `@file`. In a `remote` folder
+ * it would take that file from the hub, so there only a slash command is left to it.
+ */
+export async function composeMessage({ text, attachments, notes, relayed }: TurnInput, remote = false) {
+  const asWritten = relayed || (remote && !text.trimStart().startsWith('/'));
   const attached = await Promise.all(attachments.map(attach));
   const typed: Block[] = text.trim() ? [{ type: 'text', text }] : [];
   return {
     type: 'user',
     uuid: randomUUID(),
-    ...(relayed ? { client_composed: true } : { origin: { kind: 'human' } }),
+    ...(asWritten && { client_composed: true }),
+    ...(!relayed && { origin: { kind: 'human' } }),
     parent_tool_use_id: null,
     message: { role: 'user', content: [...notes.map(aside), ...attached.flat(), ...typed] },
   } satisfies SDKUserMessage;

@@ -129,11 +129,13 @@ test.each(['claude', 'codex'])(
     await agent.play({ say: 'The word is teapot.' });
     const note = { sessionId: agent.id, name: 'note.txt', mediaType: 'text/plain', base64: btoa('a note of mine') };
     const attachmentIds = [(await call('attachment.add', note)).id];
+    world.write({ 'here.txt': 'a file of the hub' });
     world.model.on('make-it-a-digit', own('edit', { path: 'a.txt', old_string: 'one', new_string: '1' }), {
       say: 'Edited.',
     });
-    const messageId = await deck.send(agent.id, 'make-it-a-digit', { attachmentIds });
+    const messageId = await deck.send(agent.id, `make-it-a-digit as in @${world.path('here.txt')}`, { attachmentIds });
     await deck.result(messageId);
+    expect(world.model.saw('a file of the hub')).toBe(false);
     const [path] = /\/[^\s"]+\/note\.txt/.exec(world.model.requests.at(-1).raw);
     await agent.play(own('read', { path }));
     expect((await tools(agent.id)).at(-1).output).toBe('a note of mine');

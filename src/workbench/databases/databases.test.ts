@@ -144,7 +144,7 @@ describe.each(Object.entries(ENGINES))('%s', (kind, engine) => {
     const before = await db.call('database.schema', { connection: 'db' });
     const expectRefused = async () => {
       for (const sql of [...WRITES, ...engine.writes])
-        await expect(db.read(sql), sql).rejects.toThrow(/read.?only|commands|more than one|transaction/i);
+        await expect(db.read(sql), sql).rejects.toThrow(/read.?only|more than one|transaction/i);
     };
     await expectRefused();
     for (const sql of engine.lifts) {

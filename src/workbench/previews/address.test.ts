@@ -15,6 +15,7 @@ test.each([
     'http://localhost:80@example.test/ http://localhost.example.test:80 http://192.168.1.4:5173 http://localhost:99999\n',
     [],
   ],
+  ['$ curl http://localhost:51 \r73/\r\n', ['http://localhost:5173/']],
   ['http://localhost:51', []],
 ])('finds the addresses in %j, wherever it is split', (output, expected) => {
   for (let cut = 0; cut <= output.length; cut++) {

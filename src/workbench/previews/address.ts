@@ -39,7 +39,8 @@ export function watchForAddresses(found: (url: URL) => void): (text: string) => 
     unfinished = all.slice(end).slice(-LINE_CHARS);
     if (end === 0 || !HAS_HOST.test(all)) return;
     for (const printed of all.slice(0, end).split('\n')) {
-      const line = stripVTControlCharacters(printed.slice(-LINE_CHARS));
+      // Readline wraps a long command with a space and a return, also in the middle of a port.
+      const line = stripVTControlCharacters(printed.slice(-LINE_CHARS)).replace(/(?<=\d) \r(?=\d)/g, '');
       for (const [address, scheme] of line.matchAll(PRINTED)) {
         const url = (scheme || SERVING.test(line)) && localUrl(address.replace(/[.,;:!)\]]+$/, ''));
         if (url) found(url);

@@ -55,7 +55,7 @@ export function ConnectionForm({ connection, hosts, onSaved, onClose }: Props) {
     onChange: (event: { target: { value: string } }) => setForm({ ...form, [key]: event.target.value }),
   });
   const isHost = /^ssh:/i.test(pastedUrl(form.url));
-  const isServer = /^(postgres(ql)?|mysql|mariadb):/i.test(pastedUrl(form.url));
+  const isServer = /^(postgres(ql)?|mysql2?|mariadb):/i.test(pastedUrl(form.url));
 
   async function save() {
     const settings = {

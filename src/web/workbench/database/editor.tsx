@@ -4,6 +4,7 @@ import {
   type CompletionSource,
   closeBrackets,
   closeBracketsKeymap,
+  closeCompletion,
   completeFromList,
   ifNotIn,
 } from '@codemirror/autocomplete';
@@ -95,7 +96,8 @@ export function Editor({ ref, kind, tables, draft, onRun }: Props) {
   const view = useRef<EditorView>(null);
   /** Keeps the undo history while the panel is behind another tab. */
   const kept = useRef<EditorState>(null);
-  const run = useEffectEvent(() => {
+  const run = useEffectEvent((editor: EditorView) => {
+    closeCompletion(editor);
     onRun();
     return true;
   });
