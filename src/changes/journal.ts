@@ -1,4 +1,4 @@
-import { and, desc, eq, inArray, isNull, ne, type SQL, sql } from 'drizzle-orm';
+import { and, desc, eq, inArray, isNull, ne, type Placeholder, type SQL, sql } from 'drizzle-orm';
 import type { Attribution, ChangeProblem, ChangeSetSummary } from '../contract/index.ts';
 import type { Store } from '../store/index.ts';
 import { lineEdits, splitLines } from '../text/index.ts';
@@ -29,6 +29,7 @@ export function measure({ before, after }: Omit<Transition, 'path'>) {
 /** Writes ChangeSets. Each change of one is told to the board. */
 export class Journal {
   private readonly latestOnPath;
+  private readonly insert;
   private readonly pair;
 
   constructor(
@@ -44,6 +45,14 @@ export class Journal {
       .where(byPath)
       .orderBy(desc(fileChanges.id))
       .limit(1)
+      .prepare();
+    // Building the query anew for each of a command's thousands of files would take most of the time.
+    const named = <Name extends string>(...names: Name[]) =>
+      Object.fromEntries(names.map((name) => [name, sql.placeholder(name)])) as Record<Name, Placeholder>;
+    const versions = named('beforeHash', 'beforeMode', 'afterHash', 'afterMode', 'binary', 'added', 'removed');
+    this.insert = store.db
+      .insert(fileChanges)
+      .values({ ...named('changeSetId', 'path', 'attribution', 'contest', 'collided'), ...versions })
       .prepare();
     this.pair = store.db
       .update(fileChanges)
@@ -69,9 +78,8 @@ export class Journal {
       gitMode(last.afterMode ?? 0) === gitMode(before?.mode ?? 0);
     this.touch(changeSetId);
     if (!unbroken) {
-      db.insert(fileChanges)
-        .values({ changeSetId, path, ...facts, ...this.blobs.store(change), ...measure(change) })
-        .run();
+      const own = { changeSetId, path, contest: null, collided: false, ...facts };
+      this.insert.run({ ...own, ...this.blobs.store(change), ...measure(change) });
       return;
     }
     const whole = { before: this.blobs.get(last.beforeHash, last.beforeMode), after };

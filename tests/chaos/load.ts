@@ -114,5 +114,3 @@ export async function createLoad(world: World, call: Call) {
     },
   };
 }
-
-export type Load = Awaited<ReturnType<typeof createLoad>>;

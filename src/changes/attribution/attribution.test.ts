@@ -1,8 +1,10 @@
+import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { mkdirSync, readdirSync, readFileSync, rmSync, utimesSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { fakeClock } from '../../../tests/support/clock.ts';
+import { worldForTest } from '../../../tests/support/deck.ts';
 import { forever } from '../../../tests/support/steps.ts';
 import { filesOf, held, numbered, openWorkshop } from '../../../tests/support/workshop.ts';
 
@@ -255,6 +257,20 @@ test('a failed checkpoint is an error on the ChangeSet, never "no changes"', asy
     files: [],
     problems: [{ type: 'error', text: expect.stringContaining('could not be checkpointed') }],
   });
+});
+
+test('a scan that fails once is tried again', async () => {
+  const world = await worldForTest();
+  const git = execFileSync('sh', ['-c', 'command -v git'], { env: world.env, encoding: 'utf8' }).trim();
+  const flaky = `#!/bin/sh\ncase "$*" in *write-tree*) rm ~/flaky 2>/dev/null && exit 128;; esac\nexec ${git} "$@"\n`;
+  writeFileSync(join(world.home, 'git'), flaky, { mode: 0o755 });
+  const shop = await openWorkshop(
+    { a: 'a' },
+    { world, env: { ...world.env, PATH: `${world.home}:${world.env.PATH}` } },
+  );
+  const set = await shop.work(await shop.agent('A'), { run: 'echo b > a; touch new ~/flaky' });
+  expect([filesOf(set), set.problems]).toEqual([['a update inferred', 'new add inferred'], []]);
+  expect(shop.exists('../flaky')).toBe(false);
 });
 
 test('a stopped command keeps what it had changed', async () => {

@@ -1,9 +1,13 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Refusal } from '../../contract/index.ts';
 import { isInside, overlaps } from '../../folders/index.ts';
 import { reportFault } from '../../store/index.ts';
 import { readWithinLimit, type Transition, type Version } from '../content.ts';
 import { groupBy } from '../selection.ts';
 import type { Difference, Snapshot, Snapshots } from '../snapshots/snapshots.ts';
 import { type KnownWrite, type Span, unexplained } from './gaps.ts';
+
+const RESCAN_MS = 300;
 
 /** The time for which a command that can write runs in a folder. */
 export interface Window<Owner> {
@@ -136,7 +140,11 @@ export class Timeline<Owner> {
     };
     try {
       const snapshots = this.snapshotsOf(root);
-      const snapshot = await snapshots.take();
+      // Without this scan a command's changes are in no ChangeSet, so a failure that may pass gets another try.
+      const snapshot = await snapshots.take().catch((error: unknown) => {
+        if (error instanceof Refusal) throw error;
+        return sleep(RESCAN_MS).then(() => snapshots.take());
+      });
       found.mark = { began, snapshot, ended: ++this.tick };
       if (found.earlier) {
         const { transitions, skipped } = await snapshots.compare(found.earlier.snapshot, snapshot);

@@ -9,7 +9,7 @@ export function MoveFolderDialog({ folder, onClose }: { folder: FolderStatus; on
   const [typed, setTyped] = useState(parent);
   return (
     <FormDialog
-      title={`Where is ${folder.name} now?`}
+      title={`New path of ${folder.name}`}
       action="Use this path"
       disabled={typed === parent}
       onSubmit={() => call('folder.move', { folder: folder.id, path: unquoted(typed) })}
