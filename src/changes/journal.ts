@@ -48,7 +48,7 @@ export class Journal {
       .prepare();
     // Building the query anew for each of a command's thousands of files would take most of the time.
     const named = <Name extends string>(...names: Name[]) =>
-      Object.fromEntries(names.map((name) => [name, sql.placeholder(name)])) as Record<Name, Placeholder>;
+      Object.fromEntries(names.map((name) => [name, sql.placeholder<string>(name)])) as Record<Name, Placeholder>;
     const versions = named('beforeHash', 'beforeMode', 'afterHash', 'afterMode', 'binary', 'added', 'removed');
     this.insert = store.db
       .insert(fileChanges)
