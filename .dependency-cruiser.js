@@ -2,6 +2,7 @@
 const LAYERS = [
   ['cli'],
   ['server'],
+  ['fleet'],
   ['automation', 'search'],
   ['projects'],
   ['budgets', 'history', 'layouts', 'notify', 'reports', 'team', 'workbench'],

@@ -8,11 +8,14 @@ export default {
   input: {
     crewdeck: 'src/cli/main.ts',
     keeper: 'src/workbench/terminals/keeper.js',
+    workflows: 'src/fleet/workflows.ts',
     'sqlite-worker': 'src/connections/databases/sqlite-worker.js',
   },
   platform: 'node',
   // What has a native part or is loaded by name stays a dependency; the rest is bundled.
-  external: Object.keys(manifest.dependencies).map((name) => new RegExp(`^${name}(/|$)`)),
+  external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }).map(
+    (name) => new RegExp(`^${name}(/|$)`),
+  ),
   output: { dir: 'dist', format: 'esm', minify: true, sourcemap: true, chunkFileNames: '[name]-[hash].js' },
   plugins: [
     {

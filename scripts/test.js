@@ -8,6 +8,7 @@ const PROGRAMS = [
   { name: 'openssl', apt: 'openssl', brew: 'openssl' },
   { name: existsSync('/usr/lib/postgresql') ? undefined : 'initdb', apt: 'postgresql', brew: 'postgresql' },
   { name: 'mariadbd', apt: 'mariadb-server', brew: 'mariadb' },
+  { name: 'temporal', other: 'micromamba install -c conda-forge temporalio-cli', brew: 'temporal' },
   { name: 'ps', apt: 'procps' },
   { name: process.env.CHROMIUM ? undefined : 'chromium', apt: 'chromium', brew: '--cask chromium' },
   { name: process.platform === 'linux' ? 'bwrap' : undefined, apt: 'bubblewrap' },
@@ -15,8 +16,8 @@ const PROGRAMS = [
 ];
 
 const missing = PROGRAMS.filter(({ name }) => name && !findProgram(name));
-for (const { name, apt, brew } of missing) {
-  const command = process.platform === 'darwin' ? `brew install ${brew}` : `sudo apt-get install ${apt}`;
+for (const { name, apt, brew, other = `sudo apt-get install ${apt}` } of missing) {
+  const command = process.platform === 'darwin' ? `brew install ${brew}` : other;
   console.error(`The tests need ${name}, which is not on PATH. Install it with: ${command}`);
 }
 if (missing.length > 0) process.exit(1);

@@ -69,7 +69,12 @@ test('the packed package installs globally and works', { timeout: INSTALL_MS }, 
   const prefix = join(world.base, 'global');
   const env = { PATH: dirname(otherNode) + delimiter + process.env.PATH, ...(await localBinary(world)) };
   await run('npm', ['install', '--global', '--prefix', prefix, join(source, filename)], world.base, env);
-  expect(existsSync(join(prefix, 'lib/node_modules/crewdeck/node_modules/vite'))).toBe(false);
+  for (const name of ['crewdeck/node_modules/vite', 'crewdeck/node_modules/@temporalio', '@temporalio'])
+    expect(existsSync(join(prefix, 'lib/node_modules', name))).toBe(false);
+  const runner = [join(prefix, 'bin/crewdeck'), 'runner', '--pool', 'farm', '--hub', 'http://localhost:1'];
+  await expect(
+    promisify(execFile)(otherNode, runner, { env: { ...world.env, CREWDECK_TOKEN: 'none' } }),
+  ).rejects.toThrow('Install them with: npm install -g @temporalio/worker@1');
   const notices = (bundle) => readFileSync(join(prefix, 'lib/node_modules/crewdeck', bundle, 'LICENCES.txt'), 'utf8');
   expect(notices('dist')).toMatch(/^commander \S+ \(MIT\)\n.*Permission is hereby granted/ms);
   expect(notices('dist/web')).toMatch(/^@fontsource-variable\/inter .*^@shikijs\/.*^react /ms);

@@ -62,7 +62,7 @@ function createSite(context: Context, host: Host): Site {
     .select({ id: changeSets.id })
     .from(changeSets)
     .innerJoin(folders, eq(folders.id, changeSets.folderId))
-    .where(and(eq(changeSets.id, fileChanges.changeSetId), isOn(host)));
+    .where(and(eq(changeSets.id, fileChanges.changeSetId), isOn(host), eq(fileChanges.away, false)));
   const site: Site = {
     ...context,
     host,

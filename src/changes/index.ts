@@ -2,7 +2,8 @@ import { and, eq } from 'drizzle-orm';
 import { type Folder, messageOf, type ParsedInput, Refusal } from '../contract/index.ts';
 import { reportFault } from '../store/index.ts';
 import { closeOpenChangeSets } from './attribution/recover.ts';
-import { TurnChanges, type TurnFacts } from './attribution/turn.ts';
+import { TurnChanges, type TurnFacts, type TurnWatch } from './attribution/turn.ts';
+import { AwayTurn, type Checkout } from './away/turn.ts';
 import { commit } from './commit/commit.ts';
 import { finishOpenCommits } from './commit/make.ts';
 import { createContext, type Dependencies } from './context.ts';
@@ -20,10 +21,14 @@ import { among, idsOf } from './views.ts';
 import { workOf } from './work.ts';
 
 export type { Waiting } from './attribution/guard.ts';
-export type { Effect, Found, TurnChanges } from './attribution/turn.ts';
+export type { Effect, Found, TurnWatch } from './attribution/turn.ts';
+export type { Checkout } from './away/turn.ts';
 export { Busy } from './busy.ts';
 export { Repository, repositoryAround } from './commit/repository.ts';
+export { gitMode, type Transition, type Version } from './content.ts';
 export { assertThere, Git } from './git.ts';
+export { planWrites } from './revert/plan.ts';
+export { type Difference, type Snapshot, Snapshots } from './snapshots/snapshots.ts';
 export type { Candidate, Work } from './work.ts';
 export type Changes = ReturnType<typeof createChanges>;
 
@@ -75,7 +80,7 @@ export function createChanges(dependencies: Dependencies) {
     if (why) store.transaction(() => journal.report(id, { type: 'commit_failed', text: why }));
   }
 
-  async function endTurn(turn: TurnChanges, mayCommit: boolean): Promise<void> {
+  async function endTurn(turn: TurnWatch, mayCommit: boolean): Promise<void> {
     await turn.close();
     const { id, folderId, counts } = views.set(turn.id);
     const folder = folders.get(folderId);
@@ -95,9 +100,12 @@ export function createChanges(dependencies: Dependencies) {
     handlers: changeHandlers(context, recovered, () => recovered.then(noticeCommits)),
     latest: () => views.latestOfEachSession(),
     /** Takes the turn's recovery point in the background. */
-    beginTurn: (facts: TurnFacts) => recovered.then(() => new TurnChanges(context.siteOf(facts.folder), facts)),
+    beginTurn: (facts: TurnFacts, checkout?: Checkout): Promise<TurnWatch> =>
+      recovered.then(() =>
+        checkout ? new AwayTurn(context, facts, checkout) : new TurnChanges(context.siteOf(facts.folder), facts),
+      ),
     /** Closes the ChangeSet once every call has settled, and commits it if the folder asks for that. Never rejects. */
-    endTurn: (turn: TurnChanges, mayCommit: boolean) => track(endTurn(turn, mayCommit)),
+    endTurn: (turn: TurnWatch, mayCommit: boolean) => track(endTurn(turn, mayCommit)),
     /** What a session has not been told yet. */
     notesFor: (sessionId: string) =>
       store.db.select().from(changeNotes).where(eq(changeNotes.sessionId, sessionId)).all(),

@@ -65,7 +65,7 @@ export class Journal {
   record(
     changeSetId: string,
     change: Transition,
-    facts: { attribution: Attribution; contest?: string; collided?: boolean },
+    facts: { attribution: Attribution; contest?: string; collided?: boolean; away?: boolean },
   ): void {
     const { db } = this.store;
     const { path, before, after } = change;
@@ -74,6 +74,8 @@ export class Journal {
       last &&
       ![last.attribution, facts.attribution].includes('uncertain') &&
       last.collided === !!facts.collided &&
+      last.away === !!facts.away &&
+      last.revertId === null &&
       last.afterHash === (before && hashOf(before.data)) &&
       gitMode(last.afterMode ?? 0) === gitMode(before?.mode ?? 0);
     this.touch(changeSetId);

@@ -13,7 +13,14 @@ export function marksIn({ store }: Context, folder: Folder): FileMark[] {
     .select({ path: fileChanges.path, attribution: fileChanges.attribution, changeSetId, sessionId, author, open })
     .from(fileChanges)
     .innerJoin(changeSets, eq(changeSets.id, fileChanges.changeSetId))
-    .where(and(eq(changeSets.folderId, folder.id), isNull(fileChanges.revertId), isNull(fileChanges.commit)))
+    .where(
+      and(
+        eq(changeSets.folderId, folder.id),
+        isNull(fileChanges.revertId),
+        isNull(fileChanges.commit),
+        eq(fileChanges.away, false),
+      ),
+    )
     .orderBy(desc(fileChanges.id))
     .limit(LATEST_CHANGES)
     .all();

@@ -53,7 +53,7 @@ export function watchOutsideCommits(context: Context): () => Promise<void> {
     const folder = folders.get(folderId);
     const state = `${await new Repository(folders.hostOf(folder), folder.path).head()} ${ids.at(-1)}`;
     if (looked.get(folderId) === state) return;
-    const rows = views.files(and(among(fileChanges.changeSetId, ids), isPending));
+    const rows = views.files(and(among(fileChanges.changeSetId, ids), isPending, eq(fileChanges.away, false)));
     for (const { repository, rows: own } of (await shareOut(context, { folder, rows })).shares) {
       const dirty = await repository.dirty();
       const clean = own.filter(({ path }) => !dirty.has(repository.nameOf(path)));

@@ -65,6 +65,8 @@ export const fileChanges = sqliteTable(
     /** The other half of a rename. */
     partnerId: integer(),
     collided: flag(),
+    /** It was made on another machine, and is not in the folder. */
+    away: flag(),
     binary: flag(),
     added: integer().notNull(),
     removed: integer().notNull(),

@@ -9,6 +9,7 @@ import {
   type Skipped,
 } from '../contract/index.ts';
 import { newId } from '../store/index.ts';
+import { awayWork } from './away/work.ts';
 import { commit, commitRows } from './commit/commit.ts';
 import { planCommit, shareOut } from './commit/plan.ts';
 import { repositoryAround } from './commit/repository.ts';
@@ -90,6 +91,7 @@ export function workOf(context: Context, sessionIds: string[]) {
   }
 
   return {
+    ...awayWork(context, sets),
     changeSets: sets,
     hasPending: () => pending().length > 0,
     /** The latest commit that has some of it. */

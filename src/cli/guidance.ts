@@ -5,7 +5,7 @@ import type { Refusal } from '../contract/index.ts';
 const GROUPS = {
   'Start:': 'serve open demo doctor status run search',
   'Agents:': 'session message approval rule team relay task note',
-  'Work:': 'changes project card workflow report',
+  'Work:': 'changes project card workflow report runner machines',
   'Automation and spending:': 'orchestrator repeat budget usage pause resume',
   'Workbench:': 'terminal file preview connection',
   'Devices and other programs:': 'pair device token mcp events openapi',

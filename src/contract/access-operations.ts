@@ -15,11 +15,12 @@ export const accessOperations = {
   'device.list': query<Credential[]>('List the signed-in browsers')({}),
   'device.rename': mutation<null>('Rename a device')({ device: id, name }),
   'device.revoke': mutation<null>('Sign a device out, cut its connections and stop its notifications')({ device: id }),
-  'token.list': query<Credential[]>('List the API tokens')({}),
-  'token.create': secretMutation<{ id: string; token: string }>('Make an API token, which is shown only here')({
+  'token.list': query<Credential[]>('List the tokens of programs and runners')({}),
+  'token.create': secretMutation<{ id: string; token: string }>('Make a token, which is shown only here')({
     name,
+    runner: z.boolean().optional().describe('It lets a runner join a pool, and nothing else.'),
   }),
-  'token.revoke': mutation<null>('Revoke an API token and cut its connections')({ token: id }),
+  'token.revoke': mutation<null>('Revoke a token and cut its connections')({ token: id }),
 };
 
 const project = id.describe("A project's name or id.");

@@ -1,9 +1,10 @@
-/** `device`: a signed-in browser, which expires when long unused. `api`: a named token for a program. */
-export type CredentialKind = 'device' | 'api';
+/** `device`: a signed-in browser, which expires when long unused. `api`: a named token for a program. `runner`: a named token that opens the runners' socket and nothing else. */
+export type CredentialKind = 'device' | 'api' | 'runner';
 
 /** Times are milliseconds since the epoch. */
 export interface Credential {
   id: string;
+  kind: CredentialKind;
   name: string;
   createdAt: number;
   /** To the minute. Null until its first use. */

@@ -19,6 +19,7 @@ export type Resource =
   | 'folder'
   | 'device'
   | 'token'
+  | 'machine'
   | 'provider'
   | 'rule'
   | 'layout'

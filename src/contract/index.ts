@@ -10,6 +10,8 @@ export * from './database.ts';
 export { inputSchemaOf, type Operation } from './define.ts';
 export * from './environment.ts';
 export * from './events.ts';
+export * from './fleet.ts';
+export { poolName } from './fleet-operations.ts';
 export * from './folder.ts';
 export * from './history.ts';
 export * from './limits.ts';

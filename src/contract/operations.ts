@@ -9,6 +9,7 @@ import { connectionOperations } from './connection-operations.ts';
 import { databaseOperations } from './database-operations.ts';
 import { id, mutation, name, path, query } from './define.ts';
 import type { Board } from './events.ts';
+import { fleetOperations } from './fleet-operations.ts';
 import type { DirectoryListing, Folder, FolderStatus, SettingsFile } from './folder.ts';
 import { historyOperations } from './history-operations.ts';
 import { limits } from './limits.ts';
@@ -226,6 +227,7 @@ export const operations = {
   ...connectionOperations,
   ...databaseOperations,
   ...projectOperations,
+  ...fleetOperations,
   ...notifyOperations,
   ...searchOperations,
   ...teamOperations,

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { CommitResult, RevertResult } from './changes.ts';
 import { EVERY_SESSION, id, mutation, name, path, query } from './define.ts';
+import { poolName } from './fleet-operations.ts';
 import {
   type Card,
   type CardDetail,
@@ -31,7 +32,8 @@ const projectSettings = {
   model: name.nullish(),
   approval: z.enum(approvalSettings).optional(),
   workflow: name.optional(),
-  workers: z.int().min(1).max(100).optional(),
+  workers: z.int().min(1).max(1000).optional(),
+  pool: poolName.nullish(),
   commit: z.boolean().optional(),
   branch: name.optional(),
   verify: command,

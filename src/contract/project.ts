@@ -60,6 +60,8 @@ export interface Project {
   approval: ApprovalSetting;
   workflow: string;
   workers: number;
+  /** The pool of machines on which its workers run. Null: the hub's machine. */
+  pool: string | null;
   /** Finished cards are committed. Outside git this has no effect. */
   commit: boolean;
   /** Where they land. Null outside git, and until the folder is on a branch. */
@@ -126,6 +128,8 @@ export interface CardRun {
   verdict: 'completed' | 'finished' | 'sent_back' | 'wont_do' | null;
   /** Its hand-off or reason. */
   summary: string;
+  /** The runner that it ran on last. */
+  machine: string | null;
   startedAt: number;
 }
 

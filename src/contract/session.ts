@@ -11,7 +11,7 @@ export type SessionState = 'idle' | 'queued' | 'thinking' | 'streaming' | 'tool'
 
 /** Why a session is queued. */
 export interface Hold {
-  gate: 'provider' | 'processes' | 'folder' | 'rate_limit' | 'file' | 'budget' | 'paused';
+  gate: 'provider' | 'processes' | 'folder' | 'rate_limit' | 'file' | 'budget' | 'paused' | 'machine';
   text: string;
   until?: number;
 }
@@ -72,6 +72,9 @@ export interface Session extends Spend {
   /** What its subagents have spent, at all levels. Its own spend leaves that out. */
   subagentSpend: Spend;
   folderId: string;
+  /** The pool whose runners it runs on, and the runner that had it last. Null: it runs on the hub's machine. */
+  pool: string | null;
+  machine: string | null;
   providerId: string;
   /** Null: the provider's default. */
   model: string | null;

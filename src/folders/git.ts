@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Host } from './host.ts';
+import type { Disk, Host } from './host.ts';
 
 /** Runs a git command that only reads. A folder need not be trusted for this, so its config may start no monitor. */
 export async function readGit(host: Host, cwd: string, ...args: string[]): Promise<string> {
@@ -17,7 +17,7 @@ export function isRepositoryRoot(directory: string): boolean {
 }
 
 /** `isRepositoryRoot`, on any host. */
-export async function isRepositoryOn(host: Host, directory: string): Promise<boolean> {
+export async function isRepositoryOn(host: Disk, directory: string): Promise<boolean> {
   const facts = (name: string) => host.stat(join(directory, name)).catch(() => undefined);
   const [head, marker] = await Promise.all([facts('.git/HEAD'), facts('.git')]);
   return !!head || marker?.kind === 'file';

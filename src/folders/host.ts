@@ -98,6 +98,9 @@ export interface Host {
   watch(directory: string, onChange: () => void): () => void;
 }
 
+/** What it takes to look at a host's paths. */
+export type Disk = Pick<Host, 'home' | 'privateDir' | 'stat' | 'list' | 'resolve'>;
+
 const TYPE_BITS = 0o170000;
 const LINK = 0o120000;
 

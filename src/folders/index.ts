@@ -1,6 +1,6 @@
 export { findAgentSettings } from './agent-settings.ts';
 export { isRepositoryOn, isRepositoryRoot, readGit } from './git.ts';
-export { type Access, type Content, type FileFacts, type Host, isLink } from './host.ts';
+export { type Access, type Content, type Disk, type FileFacts, type Host, isLink } from './host.ts';
 export { listFiles } from './list-files.ts';
 export { localHost } from './local-host.ts';
 export {

@@ -5,6 +5,8 @@ import { exportSession } from './export.ts';
 import { importConversation, listConversations } from './import.ts';
 import { terminalCommand } from './terminal.ts';
 
+export { handOverNote, summarise } from './summary.ts';
+
 export function historyHandlers(dependencies: Dependencies) {
   const context = createContext(dependencies);
   return {

@@ -21,6 +21,8 @@ export interface Dependencies {
   sessions: Directory;
   budgets: Budgets;
   team: Pick<Team, 'waitsOnOthers' | 'descendantsOf'>;
+  /** Refuses unless this hub can use pools. */
+  assertPools(): void;
   reportsOn: Reports['list'];
   updateSession(input: ParsedInput<'session.update'>): unknown;
 }

@@ -13,6 +13,8 @@ import { Workflows } from './workflows.ts';
 
 export { cards, projects } from './tables.ts';
 
+export type Projects = ReturnType<typeof createProjects>;
+
 export function createProjects(dependencies: Dependencies) {
   const { store, sessions, changes, providers, team } = dependencies;
   const budget = dependencies.budgets.register('project', {
@@ -61,6 +63,22 @@ export function createProjects(dependencies: Dependencies) {
     kinOf(sessionId: string): string[] {
       const card = cards.ofSession(sessionId);
       return card ? crewOf(card.id) : familyOf(sessionId);
+    },
+    /** What a runner needs for a worker's step. `goesOn`: the card expects another turn of this worker. */
+    stepOf(workerId: string) {
+      const card = cards.ofSession(workerId);
+      if (!card) return undefined;
+      const { branch, setup, verifyMinutes } = projects.row(card.projectId);
+      const goesOn =
+        card.workerId === workerId && (card.phase === 'working' || (card.notBefore !== null && !card.blocked));
+      return {
+        cardId: card.id,
+        branch,
+        setup,
+        setupMinutes: verifyMinutes,
+        goesOn,
+        work: () => context.workOf(card.id),
+      };
     },
     /** The sessions of the cards that are under way. */
     unfinished: (): string[] => cards.unfinishedRuns().flatMap(familyOf),

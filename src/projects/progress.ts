@@ -48,19 +48,24 @@ function agentFor({ projects }: Context, card: CardRow) {
   const levels = [card.steps?.[card.stepIndex ?? 0] ?? card, card, project];
   const providerId = levels.find((level) => level.providerId)?.providerId ?? project.providerId;
   const fits = (index: number) => levels.slice(index).find((level) => level.providerId)?.providerId === providerId;
-  return { providerId, model: levels.find((level, index) => level.model && fits(index))?.model };
+  return { providerId, pool: project.pool, model: levels.find((level, index) => level.model && fits(index))?.model };
 }
 
-/** Makes a change of settings. A resting card to which it gives another provider or model goes on with a fresh worker. */
+/** Makes a change of settings. A resting card to which it gives another provider, model or pool goes on with a fresh worker. */
 export function followSettings(context: Context, where: SQL, change: () => void): void {
   const { cards } = context;
   const agentOf = (card: CardRow) => JSON.stringify(agentFor(context, card));
-  const resting = cards.rows(and(where, inArray(cardTable.phase, ['idle', 'shelving']), isNotNull(cardTable.workerId)));
+  const lacksMachine = ({ workerId }: CardRow) => context.sessions.find(workerId ?? '')?.hold?.gate === 'machine';
+  const resting = cards
+    .rows(and(where, inArray(cardTable.phase, ['idle', 'shelving', 'working']), isNotNull(cardTable.workerId)))
+    .filter((card) => card.phase !== 'working' || lacksMachine(card));
   const before = resting.map(agentOf);
   change();
   for (const [index, { id }] of resting.entries()) {
     const card = cards.row(id);
-    const { phase, verdict, note } = card;
+    // A verdict from a turn that lost its machine may have outrun the changes.
+    const { phase, verdict, note } =
+      card.phase === 'working' ? ({ phase: 'idle', verdict: null, note: null } as const) : card;
     const message = card.message === NUDGE ? null : card.message;
     if (agentOf(card) !== before[index]) leaveStep(context, card, { phase, verdict, message, note });
   }
@@ -72,7 +77,7 @@ function hire(context: Context, card: CardRow, steps: WorkflowStep[], stepIndex:
   const step = steps[stepIndex] as WorkflowStep;
   const title = oneLine(cardName(card), 80) + (steps.length > 1 ? ` (${step.name})` : '');
   const text = brief(context, project, card, steps, stepIndex);
-  const { providerId, model } = agentFor(context, { ...card, steps, stepIndex });
+  const { providerId, model, pool } = agentFor(context, { ...card, steps, stepIndex });
   const sessionId = sessions.create({
     kind: 'worker',
     onBoard: false,
@@ -81,6 +86,7 @@ function hire(context: Context, card: CardRow, steps: WorkflowStep[], stepIndex:
     approval: project.approval,
     providerId: providers.get(providerId).id,
     model,
+    pool,
   });
   store.db.insert(cardRuns).values({ sessionId, cardId: card.id, step: step.name, startedAt: clock.now() }).run();
   sessions.post(sessionId, HUB, text);
@@ -94,6 +100,12 @@ function rouse({ sessions }: Context, workerId: string, message: string | null):
   return workerId;
 }
 
+/** Its changes were made in a pool, and its next worker is to run in the folder. */
+function comesHome({ projects, sessions, workOf }: Context, card: CardRow): boolean {
+  const pool = card.workerId ? sessions.poolOf(card.workerId) : projects.row(card.projectId).pool;
+  return !pool && workOf(card.id).isAway();
+}
+
 /** Gives a ready card its worker: the one that it has for this step, or a fresh one. */
 export function start(context: Context, card: CardRow): void {
   const { cards } = context;
@@ -102,6 +114,8 @@ export function start(context: Context, card: CardRow): void {
   cards.update(card, { steps, stepIndex, column: steps[stepIndex]?.column, notBefore: null });
   if (card.shelf) cards.update(card, { phase: 'restoring', note: 'Putting its shelved changes back' });
   else if (card.verdict) applyVerdict(context, cards.row(card.id));
+  else if (comesHome(context, card))
+    cards.update(card, { phase: 'restoring', note: 'Putting its changes in the folder' });
   else {
     const workerId = card.workerId
       ? rouse(context, card.workerId, card.message)

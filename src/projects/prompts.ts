@@ -24,9 +24,12 @@ function rules(project: ProjectRow, stepIndex: number): string {
   const landing = project.verify
     ? `Before the card lands, \`${project.verify}\` must pass with only this card's changes.`
     : '';
+  const company = project.pool
+    ? "This folder is your card's own copy of the branch."
+    : 'Other workers may be changing other files in this folder, so failures in code that is not yours may be theirs.';
   return [
     'You are a worker on this card, and nobody is watching: do not wait for a reply in the chat.',
-    `Other workers may be changing other files in this folder, so failures in code that is not yours may be theirs. Do not commit. ${landing}`.trim(),
+    `${company} Do not commit. ${landing}`.trim(),
     `End with exactly one of these tools: complete_step when your step is done, finish_card if the later steps are needless, ${stepIndex > 0 ? 'send_back if the step before yours must be done again, ' : ''}or wont_do_card if the card should not be done. Use ask_user for what only the user can decide, and create_card for other work that you find.`,
   ].join('\n');
 }

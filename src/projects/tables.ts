@@ -29,6 +29,7 @@ export const projects = sqliteTable('projects', {
   model: text(),
   approval: text().$type<ApprovalSetting>().notNull().default('instant'),
   workflow: text().notNull().default('task'),
+  pool: text(),
   workers: integer().notNull().default(1),
   commit: flag().default(true),
   branch: text(),

@@ -211,6 +211,13 @@ export type AgentEvent =
   /** The conversation has no process any more. The next turn opens a new agent. */
   | { type: 'exited' };
 
+/** The live session that a token for the MCP endpoint belongs to. */
+export interface TokenHolder {
+  agent: Promise<Agent>;
+  port: AgentPort;
+  tools: ToolSpec[];
+}
+
 /** The hub, as one agent sees it. Nothing here throws, and outside a turn every request is denied. */
 export interface AgentPort {
   emit(event: AgentEvent): void;

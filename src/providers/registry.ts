@@ -31,6 +31,9 @@ const kinds: Record<ProviderKind, () => Promise<{ createDriver(options: DriverOp
   scripted: () => import('./scripted/index.ts'),
 };
 
+export const loadDriver = (kind: ProviderKind, options: () => DriverOptions): Promise<Driver> =>
+  kinds[kind]().then((module) => module.createDriver(options()));
+
 type Row = typeof providers.$inferSelect;
 
 /** A driver for one version of a provider's configuration, kept until its last user lets go. */
@@ -41,8 +44,8 @@ interface Loaded {
   models?: Promise<Model[]>;
 }
 
-export interface DriverLease {
-  driver: Promise<Driver>;
+export interface DriverLease<Part extends keyof Driver = keyof Driver> {
+  driver: Promise<Pick<Driver, Part>>;
   /** The provider has been changed or removed since. */
   outdated(): boolean;
   release(): void;
@@ -88,7 +91,7 @@ export function createProviders(
         dataDir: hub.dataDir,
         processes: hub.processes.branch(),
       });
-      entry = { driver: kinds[kind]().then((module) => module.createDriver(options())), users: 0, outdated: false };
+      entry = { driver: loadDriver(kind, options), users: 0, outdated: false };
       loaded.set(id, entry);
     }
     return entry;

@@ -1,4 +1,5 @@
 import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { isIPv4 } from 'node:net';
 import { join } from 'node:path';
 
 /** How a command finds the running hub. The tokens are new with each run. */
@@ -14,6 +15,9 @@ export interface HubAddress {
 
 /** A request that is answered 200 and never ended. A temporary hub stays while one is open. */
 export const VISIT_PATH = '/api/visit';
+
+export const isLoopback = (host: string): boolean =>
+  host === 'localhost' || host === '::1' || host === '[::1]' || (isIPv4(host) && host.startsWith('127.'));
 
 const ADDRESS_FILE = 'hub.json';
 

@@ -41,6 +41,7 @@ export function createAuth({ store, clock, urls, onRemoved }: Dependencies) {
     const known = ofThisRun.get(hash);
     if (known) return known;
     const stored = credentials.use(hash, connection);
+    if (stored?.kind === 'runner') return { type: 'runner' };
     return stored ? { type: 'user', credential: { id: stored.id, kind: stored.kind } } : { type: 'stranger' };
   }
 
@@ -67,7 +68,7 @@ export function createAuth({ store, clock, urls, onRemoved }: Dependencies) {
     'device.rename': ({ device, name }) => credentials.rename('device', device, name),
     'device.revoke': ({ device }) => credentials.revoke('device', device),
     'token.list': (_, { credential }) => credentials.list('api', credential?.id),
-    'token.create': ({ name }) => credentials.create('api', name),
+    'token.create': ({ name, runner }) => credentials.create(runner ? 'runner' : 'api', name),
     'token.revoke': ({ token }) => credentials.revoke('api', token),
   } satisfies Partial<Handlers>;
 

@@ -1,4 +1,4 @@
-import { and, eq } from 'drizzle-orm';
+import { eq, ne } from 'drizzle-orm';
 import { type Credential, type CredentialKind, DEVICE_IDLE_DAYS, Refusal } from '../contract/index.ts';
 import { type Clock, newId, newSecret, reportFault, type Store } from '../store/index.ts';
 import { sha256 } from './hash.ts';
@@ -19,6 +19,7 @@ const USE_MS = 60_000;
 const KINDS = {
   device: { noun: 'device', idPrefix: 'dev', prefix: 'cdd_' },
   api: { noun: 'token', idPrefix: 'tok', prefix: 'cdt_' },
+  runner: { noun: 'token', idPrefix: 'tok', prefix: 'cdr_' },
 } as const satisfies Record<CredentialKind, object>;
 
 /** The stored tokens and what each has open. Only hashes are stored. `onRemoved` runs in the removing transaction. */
@@ -28,7 +29,13 @@ export function createCredentials(store: Store, clock: Clock, onRemoved: (id: st
   let cancelSweep: (() => void) | undefined;
   let closed = false;
 
-  const all = (kind: CredentialKind) => db.select().from(tokens).where(eq(tokens.kind, kind)).all();
+  /** Both kinds of named token are one list. */
+  const all = (kind: CredentialKind) =>
+    db
+      .select()
+      .from(tokens)
+      .where((kind === 'device' ? eq : ne)(tokens.kind, 'device'))
+      .all();
   const changed = (kind: CredentialKind) => store.emit('board', { type: 'list.changed', resource: KINDS[kind].noun });
   const expiryOf = ({ id, usedAt, createdAt }: Row) => (open.has(id) ? clock.now() : (usedAt ?? createdAt)) + IDLE_MS;
 
@@ -74,8 +81,7 @@ export function createCredentials(store: Store, clock: Clock, onRemoved: (id: st
 
   return {
     create(kind: CredentialKind, name: string): { id: string; token: string } {
-      const namesake = and(eq(tokens.kind, kind), eq(tokens.name, name));
-      if (kind !== 'device' && db.select().from(tokens).where(namesake).get()) {
+      if (kind !== 'device' && all(kind).some((other) => other.name === name)) {
         throw new Refusal(
           'conflict',
           `name: there is a token "${name}" already. Revoke it, or choose another.`,
@@ -110,8 +116,9 @@ export function createCredentials(store: Store, clock: Clock, onRemoved: (id: st
     },
 
     list: (kind: CredentialKind, askingId: string | undefined): Credential[] =>
-      all(kind).map(({ id, name, createdAt, usedAt }) => ({
+      all(kind).map(({ id, kind: own, name, createdAt, usedAt }) => ({
         id,
+        kind: own,
         name,
         createdAt,
         usedAt,

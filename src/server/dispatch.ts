@@ -16,11 +16,18 @@ import { createRateLimit } from './rate.ts';
 
 const SHOWN_ISSUES = 5;
 
-const CALLERS = { stranger: 'a stranger', user: 'the user', outside: 'an outside program', session: 'this agent' };
+const CALLERS = {
+  stranger: 'a stranger',
+  user: 'the user',
+  outside: 'an outside program',
+  session: 'this agent',
+  runner: 'a runner',
+};
 
 export type Caller =
   | { type: 'stranger' }
   | { type: 'outside' }
+  | { type: 'runner' }
   | { type: 'user'; credential?: { id: string; kind: CredentialKind } }
   | { type: 'session'; id: string; kind: SessionKind };
 

@@ -1,10 +1,12 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
 import { limits, messageOf, OPENAPI_PATH, Refusal, refusalStatus } from '../contract/index.ts';
+import { loadMcpEndpoint } from '../providers/index.ts';
 import type { Sessions } from '../sessions/index.ts';
 import { reportFault, storageTrouble } from '../store/index.ts';
 import { VISIT_PATH } from './address.ts';
 import type { Auth } from './auth.ts';
 import type { Dispatch } from './dispatch.ts';
+import { parseJson } from './json.ts';
 import { assertOwnOrigin, bearerOf, type Names } from './origin.ts';
 import type { Visits } from './visits.ts';
 
@@ -52,8 +54,8 @@ export function createRequestListener(routes: {
     const holder = routes.holderOf(bearerOf(request) ?? '');
     if (!holder) throw new Refusal('unauthorized', "This endpoint takes only a running session's own token.");
     if (request.method !== 'POST') return void response.writeHead(405, { allow: 'POST' }).end();
-    const [body, { serveMcp }] = await Promise.all([readBody(request, limits.requestBytes), import('./mcp.ts')]);
-    await serveMcp(holder, body, request, response);
+    const [body, { serveMcp }] = await Promise.all([readBody(request, limits.requestBytes), loadMcpEndpoint()]);
+    await serveMcp(holder, parseJson(body), request, response);
   }
 
   async function route(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -80,7 +82,7 @@ export function createRequestListener(routes: {
       signal: gone.signal,
       body() {
         if (request.method !== 'POST') throw new Refusal('invalid', 'Call an operation with POST and a JSON body.');
-        return readBody(request, caller.type === 'stranger' ? ANONYMOUS_BYTES : limits.requestBytes);
+        return readBody(request, ['stranger', 'runner'].includes(caller.type) ? ANONYMOUS_BYTES : limits.requestBytes);
       },
     });
     sendJson(response, 200, json);

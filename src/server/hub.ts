@@ -4,6 +4,7 @@ import { createBudgets } from '../budgets/index.ts';
 import { createChanges } from '../changes/index.ts';
 import { createConnections, createSecrets } from '../connections/index.ts';
 import { type Board, type Handlers, Refusal } from '../contract/index.ts';
+import { assertPools, createFleet } from '../fleet/index.ts';
 import { createFolders, localHost } from '../folders/index.ts';
 import { historyHandlers } from '../history/index.ts';
 import { layoutHandlers } from '../layouts/index.ts';
@@ -137,8 +138,21 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       sessions: directory,
       team,
       budgets,
+      assertPools,
       reportsOn: reports.list,
       updateSession: sessions.handlers['session.update'],
+    });
+    const fleet = createFleet({
+      store,
+      env,
+      folders,
+      providers,
+      changes,
+      processes,
+      sessions: directory,
+      past: sessions.past,
+      team,
+      projects,
     });
     const automation: Automation = createAutomation({
       store,
@@ -194,6 +208,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       ...reports.handlers,
       ...notifier.handlers,
       ...projects.handlers,
+      ...fleet.handlers,
       ...automation.handlers,
       ...search.handlers,
       'board.get': board,
@@ -231,7 +246,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
       holderOf: sessions.holderOf,
       dispatch,
     });
-    const onUpgrade = createUpgradeListener(auth, names, loadLive, panels);
+    const onUpgrade = createUpgradeListener(auth, names, loadLive, panels, fleet);
     for (const server of servers.all) server.on('request', onRequest).on('upgrade', onUpgrade);
     urls = await servers.listen();
 
@@ -240,7 +255,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
     steps.push(async () => {
       for (const server of servers.all) server.close();
       automation.close();
-      await Promise.all([within(systemClock, FINISH_MS, projects.close()), sessions.close()]);
+      await Promise.all([fleet.close(), within(systemClock, FINISH_MS, projects.close()), sessions.close()]);
       await team.close();
       await panels.close();
       (await live)?.close();
@@ -255,7 +270,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
     if (options.tidy) steps.push(tidyWhenQuiet(store, sessions.isBusy));
     writeAddress(dataDir, address);
     sessions.start({ backlog: !options.temporary });
-    if (!options.temporary) for (const feature of [projects, automation]) feature.start();
+    if (!options.temporary) for (const feature of [projects, automation, fleet]) feature.start();
     return { ...address, ...urls, signInLink: auth.link, visitsEnded: visits.ended, close };
   } catch (error) {
     await close();

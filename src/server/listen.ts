@@ -4,7 +4,8 @@ import { readFileSync } from 'node:fs';
 import { createServer, type Server } from 'node:http';
 import { type AddressInfo, isIP } from 'node:net';
 import { messageOf, Refusal } from '../contract/index.ts';
-import { isLoopback, type Names } from './origin.ts';
+import { isLoopback } from './address.ts';
+import type { Names } from './origin.ts';
 
 export interface ListenOptions {
   /** 0 takes any free port. */

@@ -1,9 +1,6 @@
 import type { IncomingMessage } from 'node:http';
-import { isIPv4 } from 'node:net';
 import { Refusal } from '../contract/index.ts';
-
-export const isLoopback = (host: string): boolean =>
-  host === 'localhost' || host === '::1' || host === '[::1]' || (isIPv4(host) && host.startsWith('127.'));
+import { isLoopback } from './address.ts';
 
 /** The names, besides loopback's, under which the user has said that the hub is reached. */
 export interface Names {

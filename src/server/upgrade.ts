@@ -1,6 +1,14 @@
 import { type IncomingMessage, STATUS_CODES } from 'node:http';
 import type { Duplex } from 'node:stream';
-import { LIVE_PATH, Refusal, refusalStatus, TERMINAL_PATH, TOKEN_PROTOCOL_PREFIX } from '../contract/index.ts';
+import {
+  LIVE_PATH,
+  Refusal,
+  RUNNER_PATH,
+  refusalStatus,
+  TERMINAL_PATH,
+  TOKEN_PROTOCOL_PREFIX,
+} from '../contract/index.ts';
+import type { Fleet } from '../fleet/index.ts';
 import type { Panels } from '../workbench/index.ts';
 import type { Auth } from './auth.ts';
 import { refusalOf } from './http.ts';
@@ -12,14 +20,27 @@ function protocolToken({ headers }: IncomingMessage): string | undefined {
   return offered?.find((protocol) => protocol.startsWith(TOKEN_PROTOCOL_PREFIX))?.slice(TOKEN_PROTOCOL_PREFIX.length);
 }
 
-/** Lets only the user's own clients open a WebSocket. */
-export function createUpgradeListener(auth: Auth, names: Names, live: () => Promise<Live>, panels: Panels) {
+/** Lets only the user's own clients open a WebSocket, and runners only theirs. */
+export function createUpgradeListener(
+  auth: Auth,
+  names: Names,
+  live: () => Promise<Live>,
+  panels: Panels,
+  fleet: Fleet,
+) {
   return async (request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> => {
     socket.on('error', () => socket.destroy());
     try {
       assertOwnOrigin(request, names);
-      if (auth.admit(bearerOf(request) ?? protocolToken(request), socket).type !== 'user')
-        throw new Refusal('unauthorized', 'Sign in first.');
+      const caller = auth.admit(bearerOf(request) ?? protocolToken(request), socket);
+      if (request.url === RUNNER_PATH) {
+        if (caller.type === 'runner') return await fleet.accept(request, socket, head);
+        throw new Refusal(
+          'unauthorized',
+          "That is no runner's token, or it was revoked. Make one with `crewdeck token new NAME --runner`.",
+        );
+      }
+      if (caller.type !== 'user') throw new Refusal('unauthorized', 'Sign in first.');
       if (request.url?.startsWith(TERMINAL_PATH))
         return await panels.acceptViewer(request.url.slice(TERMINAL_PATH.length), request, socket, head);
       if (request.url !== LIVE_PATH) throw new Refusal('not_found', `The socket is at ${LIVE_PATH}.`);

@@ -14,12 +14,13 @@ import type { Core } from './core.ts';
 import type { Draft } from './mailbox.ts';
 import type { SessionRow } from './records.ts';
 import type { Rights } from './rights.ts';
+import type { Ground } from './seat.ts';
 
 export type NewSession = Pick<SessionRow, 'folderId' | 'providerId'> &
   Partial<
     Pick<
       SessionRow,
-      'title' | 'kind' | 'model' | 'effort' | 'mode' | 'approval' | 'stepBudget' | 'onBoard' | 'parentId'
+      'title' | 'kind' | 'model' | 'effort' | 'mode' | 'approval' | 'stepBudget' | 'onBoard' | 'parentId' | 'pool'
     >
   >;
 
@@ -83,6 +84,14 @@ export function createDirectory(core: Core) {
     childrenOf: (id: string): Session[] => records.having('parentId', id),
     membersOf: (teamId: string): Session[] => records.having('teamId', teamId),
     neighboursIn: (folderId: string): Session[] => records.onBoardIn(folderId),
+    poolOf: (id: string): string | null => records.find(id)?.pool ?? null,
+    setMachine: (id: string, machine: string): void => records.update(id, { machine }),
+    unseat: (...args: Parameters<typeof runner.unseat>) => runner.unseat(...args),
+    /** Where the running turn's commands run. */
+    groundOf(id: string): Ground {
+      const folder = core.folders.get(records.row(id).folderId);
+      return turnOf(id).seat ?? { root: folder.path, host: core.folders.hostOf(folder) };
+    },
     setHat: (id: string, hat: Session['hat']): void => records.update(id, { hat }),
     setTeam(id: string, place: Pick<Session, 'teamId' | 'owns'>): void {
       records.update(id, place);

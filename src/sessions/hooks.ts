@@ -1,5 +1,6 @@
 import type { ConnectionGrant, Failure, Hold, Message, Session, TurnEnd } from '../contract/index.ts';
 import type { ReportedWindow } from '../providers/index.ts';
+import type { Seat } from './seat.ts';
 import type { Tally } from './usage/spend.ts';
 
 export interface Charge {
@@ -48,6 +49,8 @@ export interface Hooks {
   connections: ((sessionId: string) => ConnectionGrant[])[];
   /** True where something else commits the session's work, so that neither it nor its folder may. */
   commitsElsewhere: ((sessionId: string) => boolean)[];
+  /** Where the next turn of a session that has a pool runs. Without a seat, the session must be held. */
+  seats: ((sessionId: string) => Seat | undefined)[];
 }
 
 export const createHooks = (): Hooks => ({
@@ -66,6 +69,7 @@ export const createHooks = (): Hooks => ({
   rateWindows: [],
   connections: [],
   commitsElsewhere: [],
+  seats: [],
 });
 
 export const holdOn = ({ holds }: Hooks, sessionId: string): Hold | undefined =>

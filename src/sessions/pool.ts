@@ -1,5 +1,6 @@
 import { timingSafeEqual } from 'node:crypto';
-import type { Agent, AgentPort, DriverLease, ToolSpec } from '../providers/index.ts';
+import { Refusal } from '../contract/index.ts';
+import type { Agent, DriverLease, TokenHolder } from '../providers/index.ts';
 import { newSecret, reportFault, systemClock, within } from '../store/index.ts';
 import type { Core } from './core.ts';
 import { INSTRUCTIONS } from './instructions.ts';
@@ -7,16 +8,11 @@ import { createPort } from './port.ts';
 
 const SETTLE_MS = 5000;
 
-/** The live session that a token belongs to. */
-export interface TokenHolder {
-  agent: Promise<Agent>;
-  port: AgentPort;
-  tools: ToolSpec[];
-}
-
 interface Live extends TokenHolder {
   providerId: string;
-  lease: DriverLease;
+  lease: DriverLease<'open'>;
+  /** Its process is on another machine. */
+  seated: boolean;
   /** What its process was started with and cannot take anew: its path, trust, and the connections whose files it closes. */
   terms: string;
   token: string;
@@ -100,7 +96,7 @@ export class Pool {
 
   private acquire(sessionId: string): Live {
     const { records, folders, providers, connections } = this.core;
-    const { folderId, providerId, kind } = records.row(sessionId);
+    const { folderId, providerId, kind, pool } = records.row(sessionId);
     const folder = folders.get(folderId);
     const trusted = folder.trust === 'trusted';
     const terms = JSON.stringify([folder.path, trusted, connections.revision()]);
@@ -111,7 +107,9 @@ export class Pool {
       return current;
     }
 
-    const lease = providers.lease(providerId);
+    const seat = this.core.runner.turnOf(sessionId)?.seat;
+    if (pool && !seat) throw new Refusal('conflict', `It has no machine of the pool ${pool} just now.`);
+    const lease = (seat ?? providers).lease(providerId);
     const token = newSecret();
     const tools = this.core.tools.list(kind);
     const port = createPort(this.core, sessionId, () => this.live.get(sessionId) === entry);
@@ -122,7 +120,7 @@ export class Pool {
         : undefined;
       if (remote)
         Object.assign(entry, { port: remote.port, tools: [...remote.tools, ...tools], settled: remote.settled });
-      const closed = remote ? [] : await folders.closedTo(folder.path);
+      const closed = remote || seat ? [] : await folders.closedTo(folder.path);
       const { nativeId, adopted } = records.row(sessionId);
       const hub = { mcpUrl: this.core.mcpUrl(), token };
       return driver.open(
@@ -130,7 +128,7 @@ export class Pool {
           sessionId,
           nativeId,
           adopted,
-          cwd: folder.path,
+          cwd: seat?.root ?? folder.path,
           trusted,
           instructions: INSTRUCTIONS,
           closed,
@@ -141,7 +139,7 @@ export class Pool {
         entry.port,
       );
     });
-    const entry: Live = { providerId, lease, agent, port, tools, terms, token, users: 1 };
+    const entry: Live = { providerId, lease, seated: !!seat, agent, port, tools, terms, token, users: 1 };
     this.live.set(sessionId, entry);
     this.trim(providerId);
     return entry;
@@ -155,7 +153,7 @@ export class Pool {
   }
 
   private trim(providerId: string): void {
-    const own = [...this.live].filter(([, entry]) => entry.providerId === providerId);
+    const own = [...this.live].filter(([, entry]) => entry.providerId === providerId && !entry.seated);
     const excess = Math.max(0, own.length - this.core.providers.get(providerId).concurrency);
     const idle = own.filter(([, entry]) => entry.users === 0);
     for (const [sessionId] of idle.slice(0, excess)) void this.park(sessionId);

@@ -46,7 +46,7 @@ export class Runner {
     return [...this.running.values()];
   }
 
-  start({ messageId, sessionId, providerId, folderPath, connectionId }: Candidate): void {
+  start({ messageId, sessionId, providerId, folderPath, connectionId, seat }: Candidate): void {
     const { store, mailbox, turnLog, transcripts, streams } = this.core;
     const message = mailbox.row(messageId);
     const abort = new AbortController();
@@ -65,6 +65,7 @@ export class Runner {
           providerId,
           folderPath,
           connectionId,
+          seat,
           startedAt,
           recorder,
           abort,
@@ -166,6 +167,14 @@ export class Runner {
       approvals.withdrawAll(sessionId);
     });
     await Promise.all([halted, ...this.core.hooks.stopping.map((hook) => hook(sessionId))]);
+  }
+
+  /** Ends the session's turn and processes, as its machine is gone. While it is held, the turn waits to go on. */
+  unseat(
+    sessionId: string,
+    failure: Pick<Extract<TurnOutcome, { type: 'interrupted' }>, 'cause' | 'message'>,
+  ): Promise<void> {
+    return this.halt(sessionId, { type: 'interrupted', ...failure });
   }
 
   async close(): Promise<void> {

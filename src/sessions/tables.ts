@@ -52,6 +52,8 @@ export const sessions = sqliteTable(
     hat: json<Session['hat']>(),
     subagentSpend: json<Tally>().notNull().default({ costUsd: 0, tokens: 0, unpricedTokens: 0 }),
     ...agentSetup(),
+    pool: text(),
+    machine: text(),
     nativeId: text(),
     /** The conversation is imported, a copy or lent to a terminal, and `counters` does not yet say what it had used before. */
     adopted: flag().default(false),

@@ -1,4 +1,4 @@
-import type { TurnChanges } from '../changes/index.ts';
+import type { TurnWatch } from '../changes/index.ts';
 import type { ApprovalOutcome } from '../contract/index.ts';
 import type { Agent } from '../providers/index.ts';
 import type { RunningTurn } from './queue/schedule.ts';
@@ -22,7 +22,7 @@ export interface Turn extends RunningTurn {
   stepsCleared: number;
   stepQuestion?: Promise<ApprovalOutcome>;
   /** Set by its first tool call. */
-  changes?: Promise<TurnChanges>;
+  changes?: Promise<TurnWatch>;
   /** The file that it waits for, and who holds it. */
   fileWait?: string;
 }

@@ -66,6 +66,7 @@ export function subagentHandlers(context: Context) {
       title: name,
       parentId: sessionId,
       folderId: parent.folderId,
+      pool: parent.pool,
       onBoard: parent.onBoard,
     });
     relays.send({ from: sessionId, to: chatId, kind: 'prompt', text: prompt });

@@ -2,7 +2,7 @@ import { eq } from 'drizzle-orm';
 import { type ChangeProblem, type Folder, messageOf } from '../../contract/index.ts';
 import { newId, reportFault } from '../../store/index.ts';
 import { readWithinLimit, same, TOO_LARGE, type Version } from '../content.ts';
-import type { Site } from '../context.ts';
+import type { Context, Site } from '../context.ts';
 import { changeSets, openWrites } from '../tables.ts';
 import { among, NO_FILES, shownPath } from '../views.ts';
 import { checkpointFailure, lacksGit } from './findings.ts';
@@ -52,6 +52,23 @@ interface OpenCall {
   window?: Window<TurnChanges>;
 }
 
+/** What a turn tells its ChangeSet. Where the folder is the turn's own, nothing hangs on when a change was made. */
+export type TurnWatch = Pick<TurnChanges, 'id' | 'sessionId' | 'admit' | 'settle' | 'close'> &
+  Partial<Pick<TurnChanges, 'found' | 'setBackground' | 'watchUngated' | 'recordUngated'>>;
+
+/** A turn that was parked goes on with the ChangeSet that it has. */
+export const openChangeSet = ({ store, journal }: Context, { folder, startedAt, ...facts }: TurnFacts) =>
+  store.transaction(() => {
+    const row = store.db
+      .insert(changeSets)
+      .values({ ...facts, id: newId('c'), folderId: folder.id, open: true, counts: NO_FILES, createdAt: startedAt })
+      .onConflictDoUpdate({ target: changeSets.turnId, set: { open: true } })
+      .returning()
+      .get();
+    journal.touch(row.id);
+    return row;
+  });
+
 /** Watches the tool calls of one turn and writes its ChangeSet. It holds the files that it changes until it closes. */
 export class TurnChanges {
   readonly id: string;
@@ -72,24 +89,13 @@ export class TurnChanges {
 
   constructor(
     private readonly context: Site,
-    { folder, startedAt, ...facts }: TurnFacts,
+    facts: TurnFacts,
   ) {
-    const { store, journal } = context;
     this.name = facts.author;
     this.sessionId = facts.sessionId;
-    this.root = folder.path;
-    this.startedAt = startedAt;
-    // A turn that was parked goes on with the ChangeSet that it has.
-    const { id, checkpoint } = store.transaction(() => {
-      const row = store.db
-        .insert(changeSets)
-        .values({ ...facts, id: newId('c'), folderId: folder.id, open: true, counts: NO_FILES, createdAt: startedAt })
-        .onConflictDoUpdate({ target: changeSets.turnId, set: { open: true } })
-        .returning()
-        .get();
-      journal.touch(row.id);
-      return row;
-    });
+    this.root = facts.folder.path;
+    this.startedAt = facts.startedAt;
+    const { id, checkpoint } = openChangeSet(context, facts);
     this.id = id;
     this.ready = context.lockNames(this.root).then((lockName) => {
       this.lockName = lockName;

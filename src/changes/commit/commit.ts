@@ -1,4 +1,5 @@
 import { type Commit, type CommitDraft, type CommitResult, oneLine } from '../../contract/index.ts';
+import { withBroughtIn } from '../away/carry.ts';
 import type { Context } from '../context.ts';
 import { pathsOf, refuseEmpty, type Scope, type Selection, select } from '../selection.ts';
 import { idsOf } from '../views.ts';
@@ -65,7 +66,12 @@ async function commitShare(
         skipped: files.map((path) => ({ path, reason: 'the branch has this change already' })),
       };
     }
-    const { made, output } = await runCommit(context, plan, request);
+    const { made, output } = await withBroughtIn(
+      context,
+      { folder, rows },
+      () => runCommit(context, plan, request),
+      (run) => typeof run.made !== 'string',
+    );
     if (made === 'none')
       return { status: 'failed', output: output || 'git commit failed and said nothing.', commits: [] };
     if (made === 'moved') continue;

@@ -21,7 +21,7 @@ const emailOf = (sessionId: string) => `${sessionId}@crewdeck.invalid`;
 
 export function markCommitted({ journal, views }: Context, fileIds: number[], commit: string | null): void {
   const own = among(fileChanges.id, fileIds);
-  journal.amend(own, { commit });
+  journal.amend(own, { commit, away: false });
   for (const id of new Set(views.files(own).map((row) => row.changeSetId))) {
     journal.update(id, { problems: views.set(id).problems.filter(({ type }) => type !== 'commit_failed') });
   }

@@ -65,7 +65,11 @@ export function revert(
     const [first] = rows;
     if (!first) throw refuseEmpty('revert', skipped);
     const hunk = input.hunk && hunkOf(context, rows, input.hunk);
-    const wanted = (hunk ? [hunk] : rows.map((row) => blobs.load(row))).map(reversed).reverse();
+    const onDisk = rows.filter(({ away }) => !away);
+    const wanted = onDisk
+      .map((row) => hunk ?? blobs.load(row))
+      .map(reversed)
+      .reverse();
     const files = pathsOf(folder, rows);
 
     return holding(
@@ -77,7 +81,7 @@ export function revert(
         if (conflicts.length > 0) return { status: 'conflict', conflicts };
         const inferred = pathsOf(
           folder,
-          rows.filter(({ attribution }) => attribution === 'inferred'),
+          onDisk.filter(({ attribution }) => attribution === 'inferred'),
         );
         if (inferred.length > 0 && !input.confirmed) return { status: 'unconfirmed', files, inferred, skipped };
 

@@ -57,14 +57,16 @@ export function addAccessCommands(program: Command): void {
     .description('sign a device out, cut its connections and stop its notifications')
     .action(onHub(async (call, _, which: string) => [await call('device.revoke', { device: which }), '']));
 
-  const token = program.command('token').description('manage the API tokens of other programs');
+  const token = program.command('token').description('manage the tokens of other programs and of runners');
   token
     .command('new <name>')
     .description('make a token with your full rights, and print it once')
+    .option('--runner', 'make one that only lets a runner join a pool')
     .action(
-      onHub(async (call, _, name: string) => {
-        const made = await call('token.create', { name });
-        if (process.stdout.isTTY) note('Keep this token now. It is not shown again, and it can run commands as you.');
+      onHub(async (call, { runner }: { runner?: boolean }, name: string) => {
+        const made = await call('token.create', { name, runner });
+        const power = runner ? "fetch pooled projects' code and work on their cards" : 'run commands as you';
+        if (process.stdout.isTTY) note(`Keep this token now. It is not shown again, and it can ${power}.`);
         return [made, made.token];
       }),
     );
@@ -74,7 +76,13 @@ export function addAccessCommands(program: Command): void {
     .action(
       onHub(async (call) => {
         const tokens = await call('token.list', {});
-        return [tokens, table(tokens.map(rowOf), 'No tokens. Make one with `crewdeck token new NAME`.')];
+        return [
+          tokens,
+          table(
+            tokens.map((one) => ({ ...rowOf(one), kind: one.kind })),
+            'No tokens. Make one with `crewdeck token new NAME`.',
+          ),
+        ];
       }),
     );
   token

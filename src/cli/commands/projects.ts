@@ -22,6 +22,7 @@ interface ProjectFlags {
   approval?: ApprovalSetting;
   workflow?: string;
   workers?: number;
+  pool?: string;
   verify?: string;
   setup?: string;
   copy?: string[];
@@ -43,6 +44,7 @@ const withProjectFlags = (command: Command) =>
     )
     .option('--workflow <workflow>', 'see `crewdeck workflow list`')
     .option('--workers <count>', 'cards at once; 1 in a new project', wholeNumber)
+    .option('--pool <pool>', "run the workers on this pool's runners; empty for the hub's machine")
     .option('--verify <command>', 'must pass before a card lands; empty for none')
     .option('--setup <command>', 'runs before each verify, in the private copy')
     .option('--copy <file>', 'an ignored file, such as .env, that verify needs; may be repeated', repeated)
@@ -61,6 +63,7 @@ async function settingsOf(flags: ProjectFlags) {
     approval,
     workflow,
     workers,
+    pool: orNone(flags.pool),
     verify,
     setup,
     verifyMinutes,
@@ -88,6 +91,7 @@ function details(project: Project): Result {
       agent,
       workflow,
       workers,
+      pool: project.pool,
       'lands on': commit ? branch : null,
       verify,
       setup,

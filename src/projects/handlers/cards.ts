@@ -118,9 +118,14 @@ export function cardHandlers(context: Context) {
   const detail = (id: string) => ({
     ...cards.get(id),
     description: cards.row(id).description,
-    runs: cards
-      .runs(id)
-      .map(({ sessionId, step, verdict, summary, startedAt }) => ({ sessionId, step, verdict, summary, startedAt })),
+    runs: cards.runs(id).map(({ sessionId, step, verdict, summary, startedAt }) => ({
+      sessionId,
+      step,
+      verdict,
+      summary,
+      startedAt,
+      machine: context.sessions.find(sessionId)?.machine ?? null,
+    })),
     verifyRuns: store.db
       .select()
       .from(verifyRuns)

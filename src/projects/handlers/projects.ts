@@ -32,6 +32,17 @@ function columnsOf(
   };
 }
 
+/** A runner works on a commit of the branch, so it would never see what an earlier card had left uncommitted. */
+function assertPoolFits({ folders, assertPools }: Context, { pool, folderId, branch, commit }: ProjectRow): void {
+  if (!pool) return;
+  assertPools();
+  const problem =
+    (folders.get(folderId).connectionId && "a folder on the hub's own machine") ||
+    (!branch && 'a git repository that is on a branch') ||
+    (!commit && 'finished cards to be committed');
+  if (problem) throw new Refusal('invalid', `pool: a project with a pool needs ${problem}.`, 'pool');
+}
+
 export async function createProject(
   context: Context,
   { folder: ref, ...settings }: ParsedInput<'project.create'>,
@@ -53,6 +64,7 @@ export async function createProject(
     };
     const row = store.db.insert(projectTable).values(values).returning().get();
     assertEnforced(context, row.id);
+    assertPoolFits(context, row);
     projects.touch(row.id);
     return projects.view(row);
   });
@@ -83,6 +95,7 @@ export function projectHandlers(context: Context) {
       if (paused === false) store.db.update(cardTable).set({ crashes: 0 }).where(own).run();
       assertEnforced(context, id);
       const after = projects.row(id);
+      if (settings.pool || settings.commit === false) assertPoolFits(context, after);
       if (after.approval !== before.approval) {
         for (const { workerId } of cards.rows(and(own, isNotNull(cardTable.workerId))))
           if (workerId) context.updateSession({ id: workerId, approval: after.approval });

@@ -16,9 +16,11 @@ export type Landing =
   /** The branch or the card's changes are no longer the ones that were verified. */
   | { type: 'again' };
 
-const conflicted = (conflicts: Conflict[]): Landing => ({
+const conflicted = (conflicts: Conflict[], away: boolean): Landing => ({
   type: 'failed',
-  what: "its changes do not apply to the branch by themselves. They must not rest on anybody else's uncommitted work.",
+  what: away
+    ? 'the branch has changed the same lines meanwhile.'
+    : "its changes do not apply to the branch by themselves. They must not rest on anybody else's uncommitted work.",
   output: conflicts.map(({ path, reason, excerpt }) => `${path}: ${reason}.\n${excerpt}`).join('\n'),
 });
 
@@ -67,6 +69,8 @@ export async function land(context: Context, card: CardRow, signal: AbortSignal)
   });
 
   async function verifyInFolder(): Promise<Landing | undefined> {
+    const conflicts = await work.carry('in');
+    if (conflicts.length > 0) return conflicted(conflicts, true);
     if (!project.verify) return undefined;
     say('Verifying in the folder');
     const failure = await verify(context, run, { cwd: root, writable: [root] });
@@ -123,7 +127,7 @@ export async function land(context: Context, card: CardRow, signal: AbortSignal)
   if (!repository) return (await verifyInFolder()) ?? landed();
   const branch = await assertOnBranch(context, project, repository);
   const candidate = await work.draft();
-  if (candidate.type === 'conflict') return conflicted(candidate.conflicts);
+  if (candidate.type === 'conflict') return conflicted(candidate.conflicts, work.isAway());
   const failure = candidate.type === 'commit' ? await verifyInCopy(repository, candidate) : await verifyInFolder();
   if (failure) return failure;
   const leftOut = candidate.skipped.map(({ path, reason }) => `${path} was not committed: ${reason}.`);
@@ -133,7 +137,7 @@ export async function land(context: Context, card: CardRow, signal: AbortSignal)
   say('Committing');
   const result = await work.land(candidate, branch, commitMessage(context, project, card));
   if (!result) return { type: 'again' };
-  if (result.status === 'conflict') return conflicted(result.conflicts);
+  if (result.status === 'conflict') return conflicted(result.conflicts, work.isAway());
   // No worker can mend a missing identity or a locked signing key. A hook's refusal has no such last line of git's.
   if (result.status === 'failed' && /(^|\n)fatal: .*$/.test(result.output))
     throw new Error(oneLine(result.output.slice(-500), 500));

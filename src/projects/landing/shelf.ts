@@ -32,10 +32,24 @@ export async function shelve({ workOf }: Context, card: CardRow): Promise<Partia
   return { phase: 'idle', note, shelf: work.revertLabelled(card.id) ?? null, ...(reason && { verdict: null }) };
 }
 
+/** Puts the changes that a card made in a pool into the folder. Those that do not fit there are given up. */
+async function bringHome({ workOf }: Context, card: CardRow): Promise<Partial<CardRow>> {
+  const work = workOf(card.id);
+  const conflicts = await work.carry('in');
+  work.dropAway(conflicts.map(({ path }) => path));
+  await work.carry('in');
+  // What is left is what git ignores.
+  work.dropAway(work.awayChanges().map(({ path }) => path));
+  const lost = `Some of this card's earlier changes do not fit the folder (${describe(conflicts)}), so make them again.`;
+  return { phase: 'idle', note: null, ...(conflicts.length > 0 && { message: `${lost}\n\n${card.message ?? GO_ON}` }) };
+}
+
 /** Puts them back before the card resumes. If they no longer fit, the worker is told to make them again. */
-export async function restore({ workOf }: Context, card: CardRow): Promise<Partial<CardRow>> {
+export async function restore(context: Context, card: CardRow): Promise<Partial<CardRow>> {
+  if (!card.shelf) return bringHome(context, card);
+  const { workOf } = context;
   const result = await workOf(card.id)
-    .unshelve(card.shelf ?? '')
+    .unshelve(card.shelf)
     // The user may have undone the shelving already.
     .catch((error: unknown) => {
       if (!(error instanceof Refusal && error.field === 'revertId')) return explain(error);

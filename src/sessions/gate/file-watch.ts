@@ -1,4 +1,4 @@
-import type { Effect, TurnChanges, Waiting } from '../../changes/index.ts';
+import type { Effect, TurnWatch, Waiting } from '../../changes/index.ts';
 import { oneLine } from '../../contract/index.ts';
 import { fromDirectory } from '../../folders/index.ts';
 import type { AgentEvent, ToolRequest } from '../../providers/index.ts';
@@ -12,33 +12,36 @@ const PROMPT_CHARS = 300;
 const SEARCHES = new Set(['Grep', 'Glob']);
 
 /** A turn's ChangeSet begins with its first tool call, so a turn that only talks costs no checkpoint. */
-export function changesOf({ changes, records, folders, turnLog }: Core, turn: Turn): Promise<TurnChanges> {
+export function changesOf({ changes, records, folders, turnLog }: Core, turn: Turn): Promise<TurnWatch> {
   const { id: turnId, sessionId, providerId, startedAt } = turn;
   if (!turn.changes) {
     const { title, folderId } = records.get(sessionId);
     const prompt = oneLine(turnLog.promptOf(turnId), PROMPT_CHARS);
-    turn.changes = changes.beginTurn({
-      turnId,
-      sessionId,
-      providerId,
-      startedAt,
-      prompt,
-      author: title,
-      folder: folders.get(folderId),
-    });
+    turn.changes = changes.beginTurn(
+      {
+        turnId,
+        sessionId,
+        providerId,
+        startedAt,
+        prompt,
+        author: title,
+        folder: folders.get(folderId),
+      },
+      turn.seat,
+    );
   }
   return turn.changes;
 }
 
 /** Tells the turn's ChangeSet what the program reports of its calls. */
 export function watchEvent(core: Core, turn: Turn, event: AgentEvent): void {
-  const tell = (news: (changes: TurnChanges) => unknown, to = turn.changes) => void to?.then(news).catch(reportFault);
+  const tell = (news: (changes: TurnWatch) => unknown, to = turn.changes) => void to?.then(news).catch(reportFault);
   // A ChangeSet that began after the turn was cut short might never be closed.
   const begun = () => (turn.signal.aborted ? turn.changes : changesOf(core, turn));
   if (event.type === 'tool_ended') tell((changes) => changes.settle(event.id, event.ok ? 'done' : 'failed'));
-  if (event.type === 'tool_backgrounded') tell((changes) => changes.setBackground(event.id, event.background));
-  if (event.type === 'ungated_command') tell((changes) => changes.watchUngated(event.id), begun());
-  if (event.type === 'ungated_write') tell((changes) => changes.recordUngated(event.files), begun());
+  if (event.type === 'tool_backgrounded') tell((changes) => changes.setBackground?.(event.id, event.background));
+  if (event.type === 'ungated_command') tell((changes) => changes.watchUngated?.(event.id), begun());
+  if (event.type === 'ungated_write') tell((changes) => changes.recordUngated?.(event.files), begun());
 }
 
 export function effectOf({ tool, action }: ToolRequest, call: Inspection, root: string): Effect {

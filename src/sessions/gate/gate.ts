@@ -104,7 +104,7 @@ export class Gate {
     if (verdict.type === 'deny' || turn.signal.aborted) return verdict;
     const refusal = await changes.admit(
       request.callId,
-      effectOf(request, call, turn.folderPath),
+      effectOf(request, call, turn.seat?.root ?? turn.folderPath),
       waitingOf(this.core, turn, request),
     );
     if (refusal) return { type: 'deny', reason: refusal };
@@ -129,7 +129,7 @@ export class Gate {
     return decision.type === 'ask' ? this.askUser(turn, request, decision, decideNow) : decision;
   }
 
-  private async inspect({ sessionId, folderPath: root }: Turn, { tool, action }: Request): Promise<Inspection> {
+  private async inspect({ sessionId, folderPath: root, seat }: Turn, { tool, action }: Request): Promise<Inspection> {
     const { folders, attachments, changes, tools, records } = this.core;
     // Each of Crewdeck's own tools asks for itself where it must.
     const isOwn =
@@ -137,6 +137,13 @@ export class Gate {
       tools.list(records.row(sessionId).kind).some(({ name }) => tool === OWN_TOOL_PREFIX + name);
     if (isOwn) return { kind: 'other', tool, effect: 'none' };
     const { inspect } = await import('./inspect.ts');
+    if (seat)
+      return inspect(tool, action, {
+        root: seat.root,
+        host: seat.host,
+        attachments: seat.attachmentsOf(sessionId),
+        othersHaveWork: async () => false,
+      });
     const folder = folders.get(records.row(sessionId).folderId);
     const othersHaveWork = () => changes.othersHaveWork(sessionId, folder);
     return inspect(tool, action, {
@@ -187,7 +194,7 @@ export class Gate {
       action: action.kind === 'write' ? { ...action, edits: capEdits(action.edits) } : action,
       why,
       reason: request.reason ?? null,
-      cwd: action.kind === 'command' ? action.cwd : turn.folderPath,
+      cwd: action.kind === 'command' ? action.cwd : (turn.seat?.root ?? turn.folderPath),
       grants,
     };
     const approval = approvals.open(turn.sessionId, shown, signal);

@@ -1,13 +1,13 @@
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { type ConnectionAction, Refusal, type ToolAction } from '../../contract/index.ts';
-import { expandHome, fromDirectory, type Host, isInside, isRepositoryOn } from '../../folders/index.ts';
+import { type Disk, expandHome, fromDirectory, isInside, isRepositoryOn } from '../../folders/index.ts';
 import type { InspectedPart, Inspection, Place, Target } from './decide.ts';
 import { isReadOnly, movesBranch, rewritesTree, takesPaths } from './programs.ts';
 import { parseShell, type ShellPart, type ShellWord } from './shell.ts';
 
 export interface Surroundings {
   root: string;
-  host: Host;
+  host: Disk;
   /** The copies of the session's attachments. */
   attachments: string | undefined;
   othersHaveWork(): Promise<boolean>;
@@ -61,13 +61,13 @@ async function locate(path: string, use: 'read' | 'write', around: Surroundings)
 }
 
 /** Those of `paths` that are there. */
-async function existing(host: Host, paths: string[]): Promise<string[]> {
+async function existing(host: Disk, paths: string[]): Promise<string[]> {
   const found = await Promise.all(paths.map((path) => host.stat(path).catch(unlessLost)));
   return paths.filter((_, index) => found[index]);
 }
 
 /** Every existing file that a word may name. Undefined: that cannot be told. */
-async function filesNamedBy({ value, form }: ShellWord, cwd: string, host: Host): Promise<string[] | undefined> {
+async function filesNamedBy({ value, form }: ShellWord, cwd: string, host: Disk): Promise<string[] | undefined> {
   const at = (path: string) => fromDirectory(cwd, expandHome(path, host.home));
   if (form !== 'glob') {
     const spellings = value.startsWith('-')

@@ -58,6 +58,7 @@ export class RunQueue {
         ...head,
         folderPath: places.get(head.folderId)?.path ?? '',
         connectionId: places.get(head.folderId)?.connectionId ?? null,
+        seat: hooks.seats.map((hook) => hook(head.sessionId)).find(Boolean),
         fromUser: head.from.type === 'user',
       })),
       budgets: new Map(providers.list().map(({ id, concurrency }) => [id, concurrency])),

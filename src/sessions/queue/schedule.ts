@@ -1,5 +1,6 @@
 import type { Hold } from '../../contract/index.ts';
 import { overlaps } from '../../folders/index.ts';
+import type { Seat } from '../seat.ts';
 
 interface Place {
   sessionId: string;
@@ -7,6 +8,8 @@ interface Place {
   folderPath: string;
   /** Of the folder's host. */
   connectionId: string | null;
+  /** It runs on another machine, which has slots of its own and shares no folder. */
+  seat?: Seat;
 }
 
 export interface RunningTurn extends Place {
@@ -49,7 +52,8 @@ const PROCESSES_PER_SLOT = 2;
 export function schedule({ running, candidates, budgets, parallel, barred, now }: QueueState): Schedule {
   const plan: Schedule = { resume: [], start: [], holds: new Map(), wakeAt: undefined };
   const loads = new Map<string, { budget: number; slots: number; processes: number }>();
-  const loadOf = ({ providerId }: Place) => {
+  const loadOf = ({ providerId, seat }: Place) => {
+    if (seat) return { budget: Number.POSITIVE_INFINITY, slots: 0, processes: 0 };
     const load = loads.get(providerId) ?? { budget: budgets.get(providerId) ?? 0, slots: 0, processes: 0 };
     loads.set(providerId, load);
     return load;
@@ -68,14 +72,16 @@ export function schedule({ running, candidates, budgets, parallel, barred, now }
   }
 
   function holdOf(candidate: Candidate): Hold | undefined {
-    const { notBefore, providerId, folderPath, connectionId } = candidate;
+    const { notBefore, providerId, folderPath, connectionId, seat } = candidate;
     if (notBefore !== null && notBefore > now) {
       plan.wakeAt = Math.min(plan.wakeAt ?? notBefore, notBefore);
       return { gate: 'rate_limit', text: `Rate limited by ${providerId}`, until: notBefore };
     }
     if (
       !parallel &&
-      busyFolders.some((busy) => busy.connectionId === connectionId && overlaps(busy.folderPath, folderPath))
+      busyFolders.some(
+        (busy) => busy.seat === seat && busy.connectionId === connectionId && overlaps(busy.folderPath, folderPath),
+      )
     ) {
       return { gate: 'folder', text: 'Waiting for another turn in this folder (Parallel is off)' };
     }

@@ -94,7 +94,7 @@ export async function openRemote(core: Core, sessionId: string, folder: Folder, 
         emit({ type: 'tool_ended', id, ok: false, output: verdict.reason });
         return { text: verdict.reason, isError: true, denied: true };
       }
-      const found = (await turn.changes)?.found(id);
+      const found = (await turn.changes)?.found?.(id);
       const outcome = await perform(signal, (delta) => emit({ type: 'tool_output', id, delta }), found);
       emit({
         type: 'tool_ended',

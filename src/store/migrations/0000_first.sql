@@ -186,6 +186,7 @@ CREATE TABLE `file_changes` (
 	`contest` text,
 	`partner_id` integer,
 	`collided` integer DEFAULT false NOT NULL,
+	`away` integer DEFAULT false NOT NULL,
 	`binary` integer DEFAULT false NOT NULL,
 	`added` integer NOT NULL,
 	`removed` integer NOT NULL,
@@ -251,6 +252,13 @@ CREATE TABLE `connections` (
 );
 --> statement-breakpoint
 CREATE UNIQUE INDEX `connections_name_unique` ON `connections` (`name`);--> statement-breakpoint
+CREATE TABLE `runner_conversations` (
+	`session_id` text PRIMARY KEY NOT NULL,
+	`runner_id` text NOT NULL,
+	`native_id` text NOT NULL,
+	FOREIGN KEY (`session_id`) REFERENCES `sessions`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
 CREATE TABLE `folders` (
 	`id` text PRIMARY KEY NOT NULL,
 	`name` text NOT NULL,
@@ -362,6 +370,7 @@ CREATE TABLE `projects` (
 	`model` text,
 	`approval` text DEFAULT 'instant' NOT NULL,
 	`workflow` text DEFAULT 'task' NOT NULL,
+	`pool` text,
 	`workers` integer DEFAULT 1 NOT NULL,
 	`commit` integer DEFAULT true NOT NULL,
 	`branch` text,
@@ -524,6 +533,8 @@ CREATE TABLE `sessions` (
 	`mode` text DEFAULT 'act' NOT NULL,
 	`approval` text DEFAULT 'review' NOT NULL,
 	`step_budget` integer,
+	`pool` text,
+	`machine` text,
 	`native_id` text,
 	`adopted` integer DEFAULT false NOT NULL,
 	`reported_model` text,

@@ -10,7 +10,7 @@ const OWN_NETWORK =
   ' Its sandbox has a network of its own: a port that it opens is closed to your other commands and to the user. Start a server and its client in one command, or use outsideSandbox.';
 
 export function taskHandlers(context: Context) {
-  const { store, directory, folders, tasks } = context;
+  const { store, directory, tasks } = context;
   const summarise = (task: Task) => ({
     status: task.status,
     exitCode: task.exitCode,
@@ -29,8 +29,8 @@ export function taskHandlers(context: Context) {
     sessionId: string,
     signal: AbortSignal,
   ) {
-    const folder = folders.get(directory.get(sessionId).folderId);
-    const cwd = folder.path;
+    const ground = directory.groundOf(sessionId);
+    const cwd = ground.root;
     return new Promise<Output<'task_spawn'>>((resolve, reject) => {
       const run = async (launcher: string[]) => {
         // The session may be in another turn by now.
@@ -38,12 +38,12 @@ export function taskHandlers(context: Context) {
         const sandbox = launcher.length > 0 ? 'workspace' : 'none';
         await directory.permit(sessionId, 'Background task', { kind: 'command', command, cwd, sandbox });
         assertRoom(sessionId);
-        const { id, gone } = tasks.start({ sessionId, command, service }, folder, launcher);
+        const { id, gone } = tasks.start({ sessionId, command, service }, ground, launcher);
         const isolated = service && sandbox === 'workspace' && process.platform === 'linux';
         resolve({ taskId: id, detail: `Started. Its exit will wake you.${isolated ? OWN_NETWORK : ''}` });
         await gone;
       };
-      (outsideSandbox ? run([]) : folders.hostOf(folder).sandbox.around({ writable: [cwd] }, run)).catch(reject);
+      (outsideSandbox ? run([]) : ground.host.sandbox.around({ writable: [cwd] }, run)).catch(reject);
     });
   }
 

@@ -1,6 +1,6 @@
 import { and, eq, sql } from 'drizzle-orm';
-import { type Folder, messageOf, oneLine, Refusal, type Task } from '../../contract/index.ts';
-import { quote, quoteName } from '../../sessions/index.ts';
+import { messageOf, oneLine, Refusal, type Task } from '../../contract/index.ts';
+import { type Ground, quote, quoteName } from '../../sessions/index.ts';
 import { newId, reportFault } from '../../store/index.ts';
 import type { Context } from '../context.ts';
 import { countCreation, spawnsOf } from '../creations.ts';
@@ -48,8 +48,8 @@ export class Tasks {
   }
 
   /** Runs a command that the gate has allowed. `launcher` must stay valid until `gone` settles. */
-  start(facts: Pick<Task, 'sessionId' | 'command' | 'service'>, folder: Folder, launcher: string[]) {
-    const { store, clock, folders, processes } = this.context;
+  start(facts: Pick<Task, 'sessionId' | 'command' | 'service'>, { host, root }: Ground, launcher: string[]) {
+    const { store, clock, processes } = this.context;
     const id = newId('k');
     store.transaction(() => {
       countCreation(this.context, spawnsOf(this.context, facts.sessionId));
@@ -64,9 +64,8 @@ export class Tasks {
     const log = new LogWriter(store, id, () => this.tell(id));
     const family = processes.branch();
     const onOutput = (text: string) => void (abort.signal.aborted || log.append(text));
-    const gone = folders
-      .hostOf(folder)
-      .shell(facts.command, { cwd: folder.path, launcher, env: family.env, signal: abort.signal, onOutput })
+    const gone = host
+      .shell(facts.command, { cwd: root, launcher, env: family.env, signal: abort.signal, onOutput })
       .catch((error: unknown) => {
         onOutput(error instanceof Refusal ? `\n${error.message}` : `It could not be started: ${messageOf(error)}`);
         return null;

@@ -1,13 +1,15 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
-import { HOOK_TOOL, loadToolServer } from '../providers/index.ts';
-import type { TokenHolder } from '../sessions/index.ts';
-import { parseJson } from './json.ts';
+import { HOOK_TOOL, type TokenHolder } from './driver.ts';
+import { createToolServer } from './tool-server.ts';
 
 /** Answers one MCP request of a session's agent program. The hook's tool is not listed, so no model is offered it. */
-export async function serveMcp(holder: TokenHolder, body: string, request: IncomingMessage, response: ServerResponse) {
-  const message = parseJson(body);
-  const { createToolServer } = await loadToolServer();
+export async function serveMcp(
+  holder: TokenHolder,
+  message: unknown,
+  request: IncomingMessage,
+  response: ServerResponse,
+) {
   const server = createToolServer(holder.tools, async (params, signal) => {
     const agent = await holder.agent;
     if (params.name !== HOOK_TOOL || !agent.hook) return holder.port.callTool(params.name, params.arguments);

@@ -1,0 +1,92 @@
+import type { Client } from '@temporalio/client';
+import { messageOf } from '../../contract/index.ts';
+import { assertInstalled, taskQueueOf, temporalSettings } from '../temporal.ts';
+import type { cardStep } from '../workflows.ts';
+import type { Claim } from './machines.ts';
+
+const CALL_MS = 5000;
+
+const workflowIdOf = (workerId: string) => `crewdeck-step-${workerId}`;
+
+/** The hub's side of Temporal: one workflow for each step that needs a runner. */
+export class Placer {
+  private connecting: Promise<{ client: Client; address: string }> | undefined;
+  private readonly calls = new Set<AbortController>();
+  private closed = false;
+
+  constructor(
+    private readonly env: Record<string, string>,
+    private readonly heartbeatMs: number,
+  ) {}
+
+  /** Starts the step's workflow unless it is running. `ended` settles once it is over, or Temporal stops answering. */
+  async start(workerId: string, pool: string): Promise<{ ended: Promise<unknown> }> {
+    const handle = await this.ask(({ workflow }) =>
+      workflow.start<typeof cardStep>('cardStep', {
+        workflowId: workflowIdOf(workerId),
+        workflowIdConflictPolicy: 'USE_EXISTING',
+        taskQueue: taskQueueOf(pool),
+        // A frozen runner may have taken one of these too.
+        workflowTaskTimeout: Math.min(this.heartbeatMs, 10_000),
+        args: [workerId, this.heartbeatMs],
+      }),
+    );
+    const { client } = await this.connect();
+    return { ended: this.untilClosed(client, () => handle.result()) };
+  }
+
+  async cancel(workerId: string): Promise<void> {
+    await this.ask(({ workflow }) => workflow.getHandle(workflowIdOf(workerId)).cancel());
+  }
+
+  /** The fence: whether Temporal has given this very attempt to this runner, and none since. */
+  async isCurrent({ workerId, runId, attempt }: Claim, runnerId: string): Promise<boolean> {
+    const now = await this.ask(({ workflow }) => workflow.getHandle(workflowIdOf(workerId)).describe());
+    const [activity] = now.raw.pendingActivities ?? [];
+    return now.runId === runId && activity?.attempt === attempt && activity.lastWorkerIdentity === runnerId;
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    for (const call of this.calls) call.abort();
+    await this.connecting?.then(
+      ({ client }) => client.connection.close(),
+      () => {},
+    );
+  }
+
+  private async ask<T>(question: (client: Client) => Promise<T>): Promise<T> {
+    const { client, address } = await this.connect();
+    return this.untilClosed(client, () => client.withDeadline(Date.now() + CALL_MS, () => question(client))).catch(
+      (error: Error) => {
+        const cause = error.cause as { details?: string } | undefined;
+        throw new Error(`Temporal at ${address} cannot be used: ${cause?.details ?? messageOf(error)}`);
+      },
+    );
+  }
+
+  /** The client never takes its listeners off a signal, so each call has one of its own. */
+  private async untilClosed<T>(client: Client, call: () => Promise<T>): Promise<T> {
+    if (this.closed) throw new Error('The hub is shutting down.');
+    const abort = new AbortController();
+    this.calls.add(abort);
+    return client.withAbortSignal(abort.signal, call).finally(() => this.calls.delete(abort));
+  }
+
+  private connect() {
+    this.connecting ??= (async () => {
+      assertInstalled('hub');
+      const [{ Client, Connection }, { namespace, connection: settings }] = await Promise.all([
+        import('@temporalio/client'),
+        temporalSettings(this.env),
+      ]);
+      // By itself, gRPC waits up to two minutes before it looks for a restarted server.
+      const connection = Connection.lazy({ ...settings, channelArgs: { 'grpc.max_reconnect_backoff_ms': 3000 } });
+      return { client: new Client({ connection, namespace, identity: 'crewdeck-hub' }), address: settings.address };
+    })().catch((error: unknown) => {
+      this.connecting = undefined;
+      throw error;
+    });
+    return this.connecting;
+  }
+}

@@ -1,0 +1,401 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Client, Connection } from '@temporalio/client';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import type { Card, Input } from '../src/contract/index.ts';
+import { cliOf } from './support/cli.ts';
+import { startRunner, startTemporal } from './support/fleet.ts';
+import { done } from './support/kanban.ts';
+import { isAlive } from './support/processes.ts';
+import { serve } from './support/serve.ts';
+import { connectUser } from './support/user.ts';
+import { startWiretap } from './support/wiretap.ts';
+import { createWorld, type World, writeFiles } from './support/world.ts';
+
+// One Temporal server, one hub and two runners serve these tests, which build on each other.
+
+const SLOW = { timeout: 240_000 };
+const POLL = { timeout: 120_000, interval: 100 };
+const NAMESPACE = 'crew';
+
+let world: World;
+let temporal: Awaited<ReturnType<typeof startTemporal>>;
+let hub: Awaited<ReturnType<typeof serve>>;
+let user: Awaited<ReturnType<typeof connectUser>>;
+let tap: Awaited<ReturnType<typeof startWiretap>>;
+let token: string;
+let alpha: ReturnType<typeof startRunner>;
+let beta: typeof alpha;
+const runners = [];
+const cards = new Map<string, Card>();
+
+async function startHub() {
+  hub = await serve(world, hub?.port);
+  user = await connectUser(hub);
+  user.onEvent((event) => event.type === 'card.changed' && cards.set(event.card.id, event.card));
+  for (const { id: project } of await user.call('project.list', {}))
+    for (const card of await user.call('card.list', { project })) cards.set(card.id, card);
+}
+
+function runner(name: string, more = {}) {
+  runners.push(startRunner(world, { name, hub: hub.url, token, slots: 4, ...more }));
+  return runners.at(-1);
+}
+
+const script = (scenes: Record<string, object[]>) =>
+  writeFiles(world.base, {
+    'scenes.json': JSON.stringify(Object.entries(scenes).map(([when, steps]) => ({ when, steps }))),
+  });
+const flag = (name: string) => join(world.base, 'flags', name);
+const raise = (name: string) => writeFiles(join(world.base, 'flags'), { [name]: '' });
+/** Says where it runs with the flag `NAME-MACHINE`, and waits for the flag `until`. */
+const hold = (name: string, until: string) => ({
+  run: `touch ${flag(name)}-$MACHINE; until [ -e ${flag(until)} ]; do sleep 0.1; done`,
+});
+const raised = (pattern: RegExp) => readdirSync(flag('')).filter((name) => pattern.test(name));
+const untilRaised = (pattern: RegExp, count = 1) =>
+  expect.poll(() => raised(pattern).length, POLL).toBeGreaterThanOrEqual(count);
+const add = async (title: string, more: Partial<Input<'card.add'>> = {}) =>
+  (await user.call('card.add', { project: 'P', title, ...more })).id;
+const cardWhere = (id: string, fits: (card: Card) => unknown) =>
+  user.until(() => cards.has(id) && fits(cards.get(id)) && cards.get(id));
+const isDone = (id: string) => cardWhere(id, ({ column }) => column === 'done');
+const workerOf = async (id: string) => (await cardWhere(id, ({ workerId }) => workerId)).workerId;
+const machines = async () => (await user.call('machine.list', {}))[0].machines;
+const landed = (path: string) => world.git('show', `HEAD:${path}`);
+const subjects = () => world.git('log', '--format=%s').trim().split('\n');
+const setProject = (changes) => user.call('project.update', { project: 'P', ...changes });
+
+beforeAll(async () => {
+  world = await createWorld();
+  temporal = await startTemporal(world, NAMESPACE);
+  Object.assign(world.env, temporal.env, { CREWDECK_HEARTBEAT_SECONDS: '3' });
+  world.write({
+    'list.txt': 'one\ntwo\nthree\n',
+    'large.bin': crypto.getRandomValues(Buffer.alloc(60_000)),
+    '.gitignore': 'built\n',
+  });
+  for (const args of [['init'], ['add', '.'], ['commit', '-m', 'First']]) world.git(...args);
+  raise('ready');
+  await startHub();
+  tap = await startWiretap(hub.url);
+  await user.call('provider.add', {
+    id: 'scripted',
+    kind: 'scripted',
+    command: join(world.base, 'scenes.json'),
+    concurrency: 1,
+  });
+  await user.call('settings.update', { parallel: false });
+  const cli = cliOf(world);
+  ({ token } = await cli.json('token', 'new', 'farm', '--runner'));
+  await cli.json('project', 'new', '--name', 'P', '--provider', 'scripted', '--pool', 'farm', '--workers', '6');
+}, SLOW.timeout);
+
+afterAll(async () => {
+  user?.close();
+  tap?.close();
+  await Promise.all(runners.map(({ dispose }) => dispose()));
+  await hub?.stop();
+  await temporal?.stop();
+  world.dispose();
+});
+
+test('20 cards land exactly once, though a runner is killed, one is frozen and the hub restarts', SLOW, async () => {
+  const rule = await user.call('rule.add', { folder: 'shop', grant: { kind: 'all_commands' } });
+  const numbers = Array.from({ length: 19 }, (_, index) => index + 1);
+  const stepsOf = (n: number) => [
+    { write: `card-${n}.txt`, text: `secret work ${n}\n` },
+    ...(n <= 6 ? [hold(`early${n}`, 'thaw')] : n >= 14 ? [hold(`late${n}`, 'restarted')] : []),
+    { run: `echo $MACHINE > by-${n}.txt` },
+    { usage: { input: 10, output: 10, costUsd: 0.01 } },
+    done(),
+  ];
+  script(Object.fromEntries(numbers.map((n) => [`Secret job ${n}.`, stepsOf(n)])));
+  const ids = [];
+  for (const n of numbers) ids.push(await add(`Secret job ${n}.`));
+  await user.sessionWhere(
+    await workerOf(ids[0]),
+    ({ hold }) => hold?.text === 'Waiting for a runner: the pool farm is empty',
+  );
+
+  // Six run at once, though the hub's own limits would allow one.
+  [alpha, beta] = [runner('alpha', { slots: 3 }), runner('beta', { slots: 3, hub: tap.url })];
+  await untilRaised(/^early/, 6);
+  expect(await machines()).toMatchObject([
+    { name: 'alpha', slots: 3, version: expect.stringMatching(/^\d/), steps: { length: 3 } },
+    { name: 'beta', slots: 3, steps: { length: 3 } },
+  ]);
+  expect(world.git('status', '--porcelain')).toBe('');
+  const frozenCards = raised(/^early.*beta/).map((name) => Number(name[5]));
+
+  alpha.signal('SIGKILL');
+  beta.signal('SIGSTOP');
+  await alpha.exited;
+  alpha = runner('alpha', { slots: 6 });
+  await untilRaised(/^early.*alpha/, 6);
+  // The frozen runner's commands end, and it has the rest of each script to play as soon as it wakes.
+  raise('thaw');
+  beta.signal('SIGCONT');
+  await Promise.all(ids.slice(0, 6).map(isDone));
+  for (const n of frozenCards) expect(landed(`by-${n}.txt`)).toBe('alpha\n');
+
+  await untilRaised(/^late/, 3);
+  user.close();
+  await hub.stop('SIGKILL');
+  await startHub();
+  raise('restarted');
+  await Promise.all(ids.map(isDone));
+
+  await user.call('rule.remove', { id: rule.id });
+  await setProject({ approval: 'review' });
+  const snoop = 'env; cat /proc/*/environ; cat ../../private/*';
+  world.model.on(
+    'Secret job 20.',
+    {
+      calls: [
+        { run: `(${snoop}) 2>&1 | tr '\\0' '\\n' | grep -aE 'cdr[_]|TEMPORAL[_]|MACHINE=' | sort -u > card-20.txt` },
+      ],
+    },
+    { calls: [{ crewdeck: 'complete_step', input: { summary: 'Done by Claude.' } }] },
+    { say: 'Finished.' },
+  );
+  const real = await add('Secret job 20.', { provider: 'claude' });
+  const workerId = await workerOf(real);
+  const approval = await user.nextApproval(workerId);
+  const { machine } = user.session(workerId);
+  expect(approval.request).toMatchObject({
+    tool: 'Bash',
+    action: { sandbox: 'workspace' },
+    cwd: expect.stringContaining(`/${machine}/`),
+  });
+  await user.call('approval.allow', { id: approval.id });
+  expect((await isDone(real)).spend.costUsd).toBeGreaterThan(0);
+  expect(landed('card-20.txt')).toBe(`MACHINE=${machine}\n`);
+  expect((await user.call('card.get', { id: real })).runs).toMatchObject([{ machine, summary: 'Done by Claude.' }]);
+
+  expect(subjects().sort()).toEqual(['First', ...[...numbers, 20].map((n) => `Secret job ${n}.`)].sort());
+  for (const n of numbers) expect(world.read(`card-${n}.txt`)).toBe(`secret work ${n}\n`);
+  expect(world.git('ls-files').trim().split('\n')).toHaveLength(3 + 19 * 2 + 1);
+  expect(world.git('status', '--porcelain')).toBe('');
+  expect(await user.call('project.get', { project: 'P' })).toMatchObject({ paused: false });
+
+  // The large file went to a runner with its first steps, and not again.
+  const packs = tap.fromHub.flatMap(({ method, input }) => (method === 'pack' ? input.length : []));
+  expect(packs.filter((length) => length > 60_000).length).toBeLessThanOrEqual(3);
+  expect(packs.at(-1)).toBeLessThan(60_000);
+});
+
+test("Codex's hook and tools reach the hub's gate, and it cannot find the runner's token", SLOW, async () => {
+  world.model.on(
+    'Codex job',
+    { calls: [{ write: 'codex.txt', text: 'patched\n' }] },
+    {
+      calls: [
+        {
+          run: `(env; cat /proc/*/environ) 2>&1 | tr '\\0' '\\n' | grep -aE 'cdr[_]|TEMPORAL[_]|MACHINE=' | sort -u > seen.txt`,
+        },
+      ],
+    },
+    { calls: [{ crewdeck: 'complete_step', input: { summary: 'Done by Codex.' } }] },
+    { say: 'Finished.' },
+  );
+  const id = await add('Codex job', { provider: 'codex' });
+  const workerId = await workerOf(id);
+  const patch = await user.nextApproval(workerId);
+  expect(patch.request.action).toMatchObject({ kind: 'write' });
+  // The new setting reaches the running worker.
+  await setProject({ approval: 'instant' });
+  await isDone(id);
+  expect(landed('codex.txt')).toBe('patched\n');
+  expect(landed('seen.txt')).toMatch(/^MACHINE=\w+\n$/);
+  const [{ files }] = await user.call('changes.list', { sessionId: workerId });
+  expect(files).toMatchObject([
+    { path: 'codex.txt', attribution: 'declared' },
+    { path: 'seen.txt', attribution: 'inferred' },
+  ]);
+});
+
+test(
+  'a card keeps its changes through a subagent, a task, a review, a failed verify and a moved base',
+  SLOW,
+  async () => {
+    await user.call('rule.add', { folder: 'shop', grant: { kind: 'all_commands' } });
+    await setProject({ verify: 'test ! -e broken', setup: 'echo yes > built' });
+    script({
+      'the branch has changed the same lines': [
+        { sayNotes: true },
+        { edit: 'list.txt', from: 'TWO', to: 'TWO 2' },
+        done(),
+      ],
+      'failed on a clean copy': [{ run: 'rm broken' }, done()],
+      'Your step: review': [{ run: 'cat helper.txt task.txt built list.txt > reviewed.txt' }, done()],
+      'Your background task': [done()],
+      'It is written.': [{ call: 'task_spawn', input: { command: 'sleep 0.2; echo task > task.txt' } }],
+      'Write a helper': [{ write: 'helper.txt', text: 'helper\n' }, { say: 'It is written.' }],
+      Long: [
+        { edit: 'list.txt', from: 'two', to: '2' },
+        { write: 'broken', text: '' },
+        { call: 'spawn_subagent', input: { name: 'Helper', prompt: 'Write a helper' } },
+      ],
+    });
+    const moved = user.until(() =>
+      [...cards.values()].some(({ title, column }) => title === 'Long' && column === 'review'),
+    );
+    await setProject({ workflow: 'review' });
+    const id = await add('Long');
+    await moved;
+    await setProject({ paused: true, workflow: 'task' });
+    await cardWhere(id, ({ phase }) => phase === 'landing');
+    world.write({ 'list.txt': 'one\nTWO\nthree\n' });
+    world.git('commit', '-am', 'By hand');
+    await setProject({ paused: false });
+    await isDone(id);
+
+    expect(landed('reviewed.txt')).toBe('helper\ntask\nyes\none\n2\nthree\n');
+    expect(world.read('list.txt')).toBe('one\nTWO 2\nthree\n');
+    expect(world.git('show', '--name-only', '--format=').trim().split('\n')).toEqual([
+      'helper.txt',
+      'list.txt',
+      'reviewed.txt',
+      'task.txt',
+    ]);
+    expect(world.git('status', '--porcelain')).toBe('');
+    const { runs, verifyRuns } = await user.call('card.get', { id });
+    expect(verifyRuns.map(({ passed }) => passed)).toEqual([false, true, true]);
+    const said = (await user.items(runs[1].sessionId)).find(({ type }) => type === 'text').text;
+    expect(said).toContain('-two\n+2\n');
+
+    await user.call('card.revert', { id, confirmed: true });
+    expect(world.read('list.txt')).toBe('one\nTWO\nthree\n');
+    await setProject({ verify: null, setup: null });
+  },
+);
+
+test('Stop, Pause-all and a budget reach a remote worker, and its card can come home', SLOW, async () => {
+  script({
+    'Go on': [done()],
+    Continue: [{ run: 'cat kept.txt > home.txt' }, done()],
+    'changes so far': [{ run: 'cat kept.txt > home.txt' }, done()],
+    Costly: [
+      { write: 'kept.txt', text: 'kept\n' },
+      hold('costly', 'paused'),
+      { usage: { input: 1, output: 1, costUsd: 50 } },
+      { run: `echo $$ > ${flag('pid')}; sleep 600` },
+    ],
+  });
+  await user.call('budget.set', { scope: 'project', id: 'P', usd: 40 });
+  const id = await add('Costly');
+  const workerId = await workerOf(id);
+  await untilRaised(/^costly/);
+  await user.call('pause.set', { paused: true });
+  raise('paused');
+  await user.sessionWhere(workerId, ({ hold, costUsd }) => hold && costUsd === 50);
+  await user.call('pause.set', { paused: false });
+  await user.sessionWhere(workerId, ({ hold }) => hold?.gate === 'budget');
+  expect(raised(/^pid/)).toEqual([]);
+  await user.call('budget.set', { scope: 'project', id: 'P', usd: 1000 });
+  await expect.poll(() => existsSync(flag('pid')) && readFileSync(flag('pid'), 'utf8'), POLL).toMatch(/\n/);
+
+  await user.call('session.stop', { id: workerId });
+  await expect.poll(() => isAlive(Number(readFileSync(flag('pid'), 'utf8'))), POLL).toBe(false);
+  await expect.poll(async () => (await machines()).flatMap(({ steps }) => steps), POLL).toEqual([]);
+  expect(existsSync(world.path('kept.txt'))).toBe(false);
+
+  await setProject({ pool: null });
+  await user.call('card.update', { id, blocked: null });
+  await isDone(id);
+  expect(landed('home.txt')).toBe('kept\n');
+  await setProject({ pool: 'farm' });
+});
+
+test('a runner drains, a cut-off one allows no call, and a restart of Temporal loses no card', SLOW, async () => {
+  script({
+    Drained: [hold('drained', 'drain'), { write: 'drained.txt', text: '' }, done()],
+    Cut: [hold('cut', 'cut'), { run: `touch ${flag('after')}-$MACHINE; touch cut.txt` }, done()],
+  });
+  tap.cut = true;
+  await expect
+    .poll(async () => beta.said().split('has ended').length > beta.said().split('has joined').length - 1, POLL)
+    .toBe(true);
+  const drained = await add('Drained');
+  await untilRaised(/^drained-alpha/);
+  alpha.signal('SIGTERM');
+  await expect.poll(async () => (await machines())[0].draining, POLL).toBe(true);
+  raise('drain');
+  expect(await alpha.exited).toBe(0);
+  await isDone(drained);
+  expect(readdirSync(alpha.dataDir)).not.toContain('cards');
+
+  await temporal.stop();
+  const cut = await add('Cut');
+  await user.sessionWhere(await workerOf(cut), ({ hold }) => hold?.text.startsWith('Temporal at 127.0.0.1'));
+  await temporal.start();
+  tap.cut = false;
+  await untilRaised(/^cut-beta/);
+  const ends = beta.said().split('has ended').length;
+  tap.cut = true;
+  raise('cut');
+  await beta.says('has ended', ends);
+  expect(raised(/^after/)).toEqual([]);
+  tap.cut = false;
+  await isDone(cut);
+  expect(subjects().slice(0, 2)).toEqual(['Cut', 'Drained']);
+});
+
+test('what a runner sends cannot leave the folder', SLOW, async () => {
+  const file = (text: string, mode = 0o100644) => ({ mode, data: Buffer.from(text).toString('base64') });
+  const forgeries = {
+    'up.txt': [{ path: '../escaped', before: null, after: file('x') }],
+    'hook.txt': [{ path: '.GIT/hooks/pre-commit', before: null, after: file('x') }],
+    'link.txt': [
+      { path: 'way', before: null, after: file(world.home, 0o120000) },
+      { path: 'way/escaped', before: null, after: file('x') },
+    ],
+  };
+  tap.tamper = ({ result }) => {
+    if (result?.changes?.[0]) result.changes = forgeries[result.changes[0].path];
+  };
+  script(Object.fromEntries(Object.keys(forgeries).map((name) => [name, [{ write: name, text: '' }, done()]])));
+  const head = world.git('rev-parse', 'HEAD');
+  for (const id of [await add('up.txt'), await add('hook.txt')])
+    expect((await cardWhere(id, ({ blocked }) => blocked)).blocked).toContain('must be a path within the folder');
+  await add('link.txt');
+  await expect
+    .poll(async () => (await user.call('project.get', { project: 'P' })).pauseReason, POLL)
+    .toContain('way/escaped would not be a file of the folder');
+  expect(existsSync(join(world.home, 'escaped'))).toBe(false);
+  expect([world.git('rev-parse', 'HEAD'), world.git('status', '--porcelain')]).toEqual([head, '']);
+});
+
+test("Temporal's history holds ids and nothing else, in its failures too", SLOW, async () => {
+  const connection = await Connection.connect({ address: temporal.env.TEMPORAL_ADDRESS });
+  const client = new Client({ connection, namespace: NAMESPACE });
+  const texts = new Set<string>();
+  const gather = (value: unknown) => {
+    if (typeof value === 'string' || value instanceof Uint8Array) texts.add(Buffer.from(value as string).toString());
+    else if (value && typeof value === 'object') Object.values(value).forEach(gather);
+  };
+  let workflows = 0;
+  for await (const { history } of client.workflow.list().intoHistories()) {
+    gather(history);
+    workflows++;
+  }
+  await connection.close();
+  expect(workflows).toBeGreaterThan(20);
+  expect(texts).toContain('The attempt ended.');
+  const isId = /^("?(crewdeck-step-)?(s|runner)_[0-9a-f]{12}"?|[0-9a-f-]{36}|[\d.]*|@temporalio\/worker@[\w.+]+)$/;
+  const ours = ['cardStep', 'seatWorker', 'crewdeck-farm', 'crewdeck-hub', 'AttemptEnded', 'The attempt ended.'];
+  const temporals =
+    /^(Server|TypeScriptSDK|temporal-typescript|activity Heartbeat timeout|binary\/null|json\/plain|Activity (task failed|cancelled)|Workflow cancelled)$/;
+  expect([...texts].filter((text) => !isId.test(text) && !ours.includes(text) && !temporals.test(text))).toEqual([]);
+});
+
+test('revoking its token cuts a runner off', SLOW, async () => {
+  const own = await user.call('token.create', { name: 'gamma', runner: true });
+  const gamma = runner('gamma', { token: own.token });
+  await gamma.says('has joined the pool farm');
+  await user.call('token.revoke', { token: 'gamma' });
+  expect(await gamma.exited).toBe(1);
+  expect(gamma.said()).toContain('it was revoked');
+  expect((await machines()).map(({ name }) => name)).toEqual(['beta']);
+});
