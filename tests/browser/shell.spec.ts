@@ -316,3 +316,22 @@ test('the board works before the dock has loaded, and keeps what was typed and a
   await page.getByRole('tab', { name: 'Board' }).click();
   await expect(page.getByRole('article', { name: 'api' })).toBeVisible();
 });
+
+test('a chat that is drawn before the dock stays at its end', async ({ app, page }) => {
+  await app.furnish();
+  const id = await app.agent();
+  await app.user.turn(
+    id,
+    Array.from({ length: 80 }, (_, line) => ({ say: `Line ${line}.` })),
+  );
+  const last = page.getByText('Line 79.', { exact: true });
+  await page.route('**/dock-*.js', (route) =>
+    expect(last)
+      .toBeInViewport()
+      .then(() => route.continue()),
+  );
+  await app.open(`/sessions/${id}`);
+  await page.getByRole('tab').waitFor();
+  await app.user.turn(id, [{ say: 'One more.' }]);
+  await expect(page.getByText('One more.', { exact: true })).toBeInViewport();
+});

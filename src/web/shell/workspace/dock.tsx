@@ -12,19 +12,9 @@ import { useOperation } from '../../data/api.ts';
 import { useStore } from '../../data/store.ts';
 import { pathOf } from '../views.tsx';
 import { closeGone, runDock, viewOf } from './arrange.ts';
-import { FirstPanelPlace, firstPanel } from './first-panel.tsx';
+import { firstPanel, InDock } from './first-panel.tsx';
 import { GroupMenu } from './group-menu.tsx';
 import { Panel, useHeading } from './panel.tsx';
-
-/** Holds the panel that was drawn before the dock, until it is closed. */
-function Adopted({ node, visible }: { node: HTMLElement; visible: boolean }) {
-  useLayoutEffect(() => {
-    const first = firstPanel.get();
-    firstPanel.set(first && { ...first, visible, docked: true });
-  }, [visible]);
-  useLayoutEffect(() => () => firstPanel.set(undefined), []);
-  return <FirstPanelPlace node={node} className="h-full" />;
-}
 
 function Content({ api }: IDockviewPanelProps) {
   const watch = useCallback(
@@ -36,7 +26,7 @@ function Content({ api }: IDockviewPanelProps) {
   );
   const visible = useSyncExternalStore(watch, () => api.isVisible);
   const node = useStore(firstPanel, (first) => (first && pathOf(first.view) === api.id ? first.node : undefined));
-  return node ? <Adopted node={node} visible={visible} /> : <Panel view={viewOf(api)} visible={visible} />;
+  return node ? <InDock node={node} visible={visible} /> : <Panel view={viewOf(api)} visible={visible} />;
 }
 
 function Tab({ api, containerApi }: IDockviewPanelHeaderProps) {

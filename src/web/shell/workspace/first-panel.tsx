@@ -1,4 +1,4 @@
-import { useLayoutEffect, useRef } from 'react';
+import { useCallback, useLayoutEffect, useRef } from 'react';
 import { createPortal } from 'react-dom';
 import { createPreference, createStore, useStore } from '../../data/store.ts';
 import type { Destination } from '../navigation.ts';
@@ -35,13 +35,40 @@ export function FirstPanelContent() {
   return first && createPortal(<Panel view={first.view} visible={first.visible} />, first.node);
 }
 
-/** Shows the first panel here. */
-export function FirstPanelPlace({ node, className }: { node: HTMLElement; className: string }) {
+/** A node that is moved loses its focus and how far it was scrolled. */
+function move(node: HTMLElement, place: HTMLElement): void {
+  const focused = document.activeElement;
+  const scrolled = [...node.querySelectorAll('*')].filter(({ scrollTop }) => scrollTop > 0);
+  const tops = scrolled.map(({ scrollTop }) => scrollTop);
+  place.append(node);
+  for (const [index, element] of scrolled.entries()) element.scrollTop = tops[index] ?? 0;
+  if (focused instanceof HTMLElement && node.contains(focused)) focused.focus({ preventScroll: true });
+}
+
+/** Where the first panel is until the dock has it, below the room for the tabs. */
+export function BeforeDock({ node }: { node: HTMLElement }) {
+  const place = useCallback((element: HTMLElement | null) => element?.append(node), [node]);
+  return <div ref={place} className="absolute inset-0 border-canvas border-t-36" />;
+}
+
+/** The first panel's place in the dock, until it is closed. */
+export function InDock({ node, visible }: { node: HTMLElement; visible: boolean }) {
   const place = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
-    const focused = document.activeElement;
-    place.current?.append(node);
-    if (focused instanceof HTMLElement && node.contains(focused)) focused.focus({ preventScroll: true });
-  }, [node]);
-  return <div ref={place} className={className} />;
+    const element = place.current as HTMLElement;
+    function take(): void {
+      // The dock renders a panel before it gives it a size, and nothing can be scrolled without one.
+      if (visible && !element.clientHeight) return;
+      sized.disconnect();
+      if (node.parentNode !== element) move(node, element);
+      const first = firstPanel.get();
+      firstPanel.set(first && { ...first, visible, docked: true });
+    }
+    const sized = new ResizeObserver(take);
+    sized.observe(element);
+    take();
+    return () => sized.disconnect();
+  }, [node, visible]);
+  useLayoutEffect(() => () => firstPanel.set(undefined), []);
+  return <div ref={place} className="h-full" />;
 }

@@ -5,7 +5,7 @@ import { phone, useIsPhone } from '../appearance.ts';
 import { activeView, arriveAt } from '../history.ts';
 import { destination } from '../navigation.ts';
 import { home, pathOf, type View } from '../views.tsx';
-import { beginFirstPanel, FirstPanelContent, FirstPanelPlace, firstPanel, wasSplit } from './first-panel.tsx';
+import { BeforeDock, beginFirstPanel, FirstPanelContent, firstPanel, wasSplit } from './first-panel.tsx';
 import { Panel, useHeading } from './panel.tsx';
 
 const Dock = onDemand(() => import('./dock.tsx'));
@@ -40,7 +40,7 @@ function Docked() {
   return (
     <div className="relative h-full">
       {painted && <Dock />}
-      {first && waiting && <FirstPanelPlace node={first.node} className="absolute inset-0 border-canvas border-t-36" />}
+      {first && waiting && <BeforeDock node={first.node} />}
       <FirstPanelContent />
     </div>
   );
