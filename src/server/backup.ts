@@ -1,5 +1,5 @@
-import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
-import { cp, open } from 'node:fs/promises';
+import { cpSync, existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import Database from 'better-sqlite3';
 import { KEY_FILE } from '../connections/index.ts';
@@ -15,12 +15,12 @@ export const backupPlace = (dataDir: string, prefix = ''): string =>
   join(dataDir, 'backups', prefix + new Date().toISOString().replace(/[:.]/g, '-'));
 
 /** The hub may be writing. An index is copied before the objects that it names, and git's files come and go meanwhile. */
-async function copyCheckpoints(from: string, to: string): Promise<void> {
+function copyCheckpoints(from: string, to: string): void {
   for (const skipped of [/^(objects|.*\.lock)$/, /^(tmp_.*|.*\.lock)$/]) {
     const filter = (path: string) => !skipped.test(basename(path));
     for (let tries = 1; existsSync(from); tries++) {
       try {
-        await cp(from, to, { recursive: true, force: false, preserveTimestamps: true, filter });
+        cpSync(from, to, { recursive: true, force: false, preserveTimestamps: true, filter });
         break;
       } catch (error) {
         if ((error as NodeJS.ErrnoException).code !== 'ENOENT' || tries === COPY_TRIES) throw error;
@@ -47,11 +47,11 @@ export async function backUp(dataDir: string, to: string, { checkpoints = true }
     writeFileSync(join(draft, '.gitignore'), '*\n');
     await copyDatabase(join(dataDir, DATABASE_FILE), join(draft, DATABASE_FILE));
     if (existsSync(join(dataDir, KEY_FILE))) {
-      await cp(join(dataDir, KEY_FILE), join(draft, KEY_FILE));
+      cpSync(join(dataDir, KEY_FILE), join(draft, KEY_FILE));
       const key = await open(join(draft, KEY_FILE), 'r+');
       await key.sync().finally(() => key.close());
     }
-    if (checkpoints) await copyCheckpoints(join(dataDir, CHECKPOINTS), join(draft, CHECKPOINTS));
+    if (checkpoints) copyCheckpoints(join(dataDir, CHECKPOINTS), join(draft, CHECKPOINTS));
     // Windows renames onto no directory, however empty.
     if (existsSync(to)) rmdirSync(to);
     renameSync(draft, to);

@@ -45,7 +45,7 @@ export function createPast({ store, records, transcripts, turnLog, attachments, 
     /** What its conversation uses elsewhere, until it is next opened here, is not the session's cost. */
     lend: (id: string) => records.update(id, { adopted: true }),
 
-    /** Fills a new session with what its program has saved. */
+    /** Fills a new session with what its program has saved. Nobody follows it yet, so its items need no events. */
     write(sessionId: string, nativeId: string, past: PastTurn[]): void {
       let n = 1;
       for (const { items, end } of past) {
@@ -57,13 +57,13 @@ export function createPast({ store, records, transcripts, turnLog, attachments, 
           .values({ id: turnId, sessionId, status: 'completed', firstItem: n, startedAt: shown[0].at, bookmark })
           .run();
         for (const [index, item] of shown.entries())
-          transcripts.change(sessionId, { ...bodyOf(item, index === 0), n: n++, turnId, parent: null, at: item.at });
+          transcripts.save(sessionId, { ...bodyOf(item, index === 0), n: n++, turnId, parent: null, at: item.at });
       }
     },
 
     /** Fills a new session with another's first items. Bookmarks mean nothing to another provider. */
     copy(from: string, sessionId: string, items: Item[]): void {
-      const ids = new Map(items.map(({ turnId }) => [turnId, newId('t')]));
+      const ids = new Map([...new Set(items.map(({ turnId }) => turnId))].map((turnId) => [turnId, newId('t')]));
       const alike = records.row(from).providerId === records.row(sessionId).providerId;
       for (const turn of turnsOf(from)) {
         const id = ids.get(turn.id);
@@ -76,7 +76,7 @@ export function createPast({ store, records, transcripts, turnLog, attachments, 
         const files = item.type === 'message' && {
           attachments: item.attachments.map(({ id }) => attachments.duplicate(id, sessionId)),
         };
-        transcripts.change(sessionId, { ...item, ...files, turnId: ids.get(item.turnId) ?? item.turnId });
+        transcripts.save(sessionId, { ...item, ...files, turnId: ids.get(item.turnId) ?? item.turnId });
       }
     },
 

@@ -15,7 +15,16 @@ export const splitLines = (text: string): string[] => text.match(/[^\n]*\n|[^\n]
 
 type Match = [oldIndex: number, newIndex: number];
 
+/** No search finds fewer edits than the lines by which the two sides' counts differ. */
+function leastDistance(old: string[], next: string[], olds: number[], nexts: number[]): number {
+  const surplus = new Map<string | undefined, number>();
+  for (const index of olds) surplus.set(old[index], (surplus.get(old[index]) ?? 0) + 1);
+  for (const index of nexts) surplus.set(next[index], (surplus.get(next[index]) ?? 0) - 1);
+  return [...surplus.values()].reduce((sum, count) => sum + Math.abs(count), 0);
+}
+
 function myers(old: string[], next: string[], olds: number[], nexts: number[]): Match[] | undefined {
+  if (leastDistance(old, next, olds, nexts) > MAX_DISTANCE) return undefined;
   const parts = diffArrays(olds, nexts, { comparator: (a, b) => old[a] === next[b], maxEditLength: MAX_DISTANCE });
   if (!parts) return undefined;
   const matches: Match[] = [];
