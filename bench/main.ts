@@ -5,6 +5,7 @@ import { agents } from './agents.ts';
 import { changes } from './changes.ts';
 import { databases } from './databases.ts';
 import { features } from './features.ts';
+import { fleet } from './fleet.ts';
 import { footprint } from './footprint.ts';
 import { formatRow } from './measure.ts';
 import { installPeers } from './peers.ts';
@@ -14,7 +15,7 @@ import { streams } from './streams.ts';
 import { teams } from './teams.ts';
 import { terminal } from './terminal.ts';
 
-const groups = { footprint, agents, changes, projects, teams, scale, streams, terminal, databases, features };
+const groups = { footprint, agents, changes, projects, teams, scale, streams, terminal, databases, features, fleet };
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { peers: { type: 'boolean' } } });
 const unknown = positionals.find((name) => !(name in groups));
 if (unknown) throw new Error(`There is no benchmark "${unknown}". Choose from ${Object.keys(groups).join(', ')}.`);

@@ -8,6 +8,8 @@ export interface Row {
   baseline?: { name: string; value?: number };
   /** At most this, or this multiple of the baseline. */
   target?: number;
+  /** The target is the least, and not the most. */
+  atLeast?: boolean;
 }
 
 const RUNS = 5;
@@ -50,14 +52,14 @@ export function cpuMs(pid: number) {
 
 const figure = (value: number) => (value < 10 ? value.toFixed(1) : value.toFixed(0));
 
-export function formatRow({ measure, value, baseline, target }: Row) {
+export function formatRow({ measure, value, baseline, target, atLeast }: Row) {
   const limit = target === undefined || !baseline ? target : baseline.value && target * baseline.value;
   const against =
     baseline &&
     (baseline.value
       ? `${baseline.name} ${figure(baseline.value)} (${(value / baseline.value).toFixed(2)} ×)`
       : `${baseline.name}: not run`);
-  const goal = target === undefined ? '' : `≤ ${target}${baseline ? ' ×' : ''}`;
-  const result = limit === undefined ? '' : value <= limit ? 'met' : 'missed';
+  const goal = target === undefined ? '' : `${atLeast ? '≥' : '≤'} ${target}${baseline ? ' ×' : ''}`;
+  const result = limit === undefined ? '' : (atLeast ? value >= limit : value <= limit) ? 'met' : 'missed';
   return `| ${measure} | ${figure(value)} | ${against ?? ''} | ${goal} | ${result} |`;
 }

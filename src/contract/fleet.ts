@@ -26,4 +26,5 @@ export interface Pool {
   trouble: string | null;
 }
 
+export const POOL_PATTERN = '[A-Za-z0-9][\\w.\\-]{0,62}';
 export const RUNNER_PATH = '/api/runner';

@@ -40,6 +40,8 @@ export class Coordinator {
   readonly machines: Machines;
   private readonly placer: Placer;
   private readonly steps = new Map<string, Step>();
+  /** The pools of the projects, as last listed. */
+  private listed = new Map<string, string | null>();
   private readonly serially = createSerial();
   private readonly due = new Set<Step>();
   /** Why Temporal cannot be used. */
@@ -71,6 +73,8 @@ export class Coordinator {
         this.review(step);
       }
       if (event.type === 'card.changed' && event.card.workerId) this.review(this.steps.get(event.card.workerId));
+      if (event.type === 'project.deleted') this.notePool(event.projectId, null);
+      if (event.type === 'project.changed') this.notePool(event.project.id, event.project.pool);
       if (event.type === 'session.deleted') this.review(this.steps.get(event.sessionId));
       if (event.type !== 'list.changed' || event.resource !== 'changes') return;
       // A checkout still has what the user has just reverted.
@@ -109,6 +113,7 @@ export class Coordinator {
 
   pools(): Pool[] {
     const projects = this.hub.projects.handlers['project.list']();
+    this.listed = new Map(projects.map(({ id, pool }) => [id, pool]));
     const steps = [...this.steps.values()].filter((step) => this.isNeeded(step));
     const names = new Set([...projects, ...this.machines.all, ...steps].flatMap(({ pool }) => pool ?? []));
     const view = (machine: Joined): Machine => {
@@ -156,6 +161,12 @@ export class Coordinator {
 
   private isNeeded(step: Pick<Step, 'workerId'>): boolean {
     return !this.closed && (!!this.hub.projects.stepOf(step.workerId)?.goesOn || this.familyOf(step).some(hasWork));
+  }
+
+  private notePool(projectId: string, pool: string | null): void {
+    if ((this.listed.get(projectId) ?? null) === pool) return;
+    this.listed.set(projectId, pool);
+    setImmediate(() => this.changed());
   }
 
   private changed(): void {

@@ -21,12 +21,13 @@ function describeUse({ connected, usedAt }: Credential, now: number): string {
 }
 
 export function CredentialRow({ credential, consequence, onRevoke, children }: Props) {
-  const { name, current, createdAt } = credential;
+  const { name, kind, current, createdAt } = credential;
   const [asking, setAsking] = useState(false);
   const added = new Date(createdAt).toLocaleDateString(undefined, { dateStyle: 'medium' });
   const title = (
     <>
       {name} {current && <span className="ml-1 font-normal text-muted">This device</span>}
+      {kind === 'runner' && <span className="ml-1 font-normal text-muted">For runners</span>}
     </>
   );
   return (

@@ -56,6 +56,7 @@ export function useCommands(query: string): Entry[] {
     ...sidebarViews.map(({ view, title, key }) => opening('Go to', view, title, `G ${key.toUpperCase()}`)),
     opening('Go to', { name: 'notes' }),
     opening('Go to', { name: 'workflows' }),
+    opening('Go to', { name: 'machines' }),
   ];
   const commands = [
     command('New agent', Plus, () => newAgentOpen.set(true), 'N'),

@@ -39,6 +39,7 @@ const fieldsOf = (project: Partial<Project>) => ({
   approval: project.approval ?? 'instant',
   workflow: project.workflow ?? 'task',
   workers: String(project.workers ?? 1),
+  pool: project.pool ?? '',
   commit: project.commit ?? true,
   branch: project.branch ?? '',
   verify: project.verify ?? '',
@@ -49,9 +50,10 @@ const fieldsOf = (project: Partial<Project>) => ({
 type Fields = ReturnType<typeof fieldsOf>;
 
 /** What is undefined is not sent. */
-const settingsOf = ({ folder: _, workers, branch, copyFiles, verifyMinutes, ...plain }: Partial<Fields>) => ({
+const settingsOf = ({ folder: _, workers, pool, branch, copyFiles, verifyMinutes, ...plain }: Partial<Fields>) => ({
   ...plain,
   workers: workers ? Number(workers) : undefined,
+  pool: pool === undefined ? undefined : pool.trim() || null,
   branch: branch?.trim() || undefined,
   copyFiles: copyFiles?.split('\n').flatMap((line) => line.trim() || []),
   verifyMinutes: verifyMinutes ? Number(verifyMinutes) : undefined,
@@ -139,7 +141,7 @@ function Form({ project, onClose, folders, providers }: Props & { folders: Folde
         <AgentFields value={value} onChange={({ provider, model }) => choose(provider ?? '', model)} />
         <WorkflowField value={value.workflow} onChange={(workflow) => change({ workflow })} />
         <Field label="Worker limit">
-          <input type="number" required min={1} max={100} {...text('workers')} />
+          <input type="number" required min={1} max={1000} {...text('workers')} />
         </Field>
       </div>
       <ExplainedChoice
@@ -165,7 +167,7 @@ function Form({ project, onClose, folders, providers }: Props & { folders: Folde
       </div>
       <details>
         <summary className="w-fit cursor-default py-0.5 font-medium text-muted text-xs hover:text-ink">
-          Setup, files to copy, branch and time limit
+          Setup, files to copy, branch, time limit and pool
         </summary>
         <div className="mt-2 grid gap-3 sm:grid-cols-2">
           <Field label="Setup command" hint="Runs in the private copy before each verify.">
@@ -185,6 +187,9 @@ function Form({ project, onClose, folders, providers }: Props & { folders: Folde
           </Field>
           <Field label="Time limit in minutes" hint="A verify that takes longer fails.">
             <input type="number" step="any" min={0} max={1440} required {...text('verifyMinutes')} />
+          </Field>
+          <Field label="Pool" hint="Workers run on this pool’s machines, and their cards land here.">
+            <input placeholder="None: on the hub’s machine" {...code} {...text('pool')} />
           </Field>
         </div>
       </details>

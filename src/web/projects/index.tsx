@@ -1,4 +1,4 @@
-import { ListOrdered, Plus, SquareKanban } from 'lucide-react';
+import { ListOrdered, Plus, Server, SquareKanban } from 'lucide-react';
 import { useState } from 'react';
 import type { Project } from '../../contract/index.ts';
 import { counted } from '../changes/chip.tsx';
@@ -19,6 +19,7 @@ function ProjectRow({ project }: { project: Project }) {
     useFolder(project.folderId)?.name,
     project.providerId,
     counted(project.workers, 'worker'),
+    project.pool && `pool ${project.pool}`,
     underWay > 0 && `${underWay} under way`,
   ];
   return (
@@ -59,6 +60,9 @@ export default function ProjectsView() {
         <h2 className="mr-auto font-semibold">Projects</h2>
         <Button variant="quiet" icon={ListOrdered} onClick={() => openView({ name: 'workflows' })}>
           Workflows
+        </Button>
+        <Button variant="quiet" icon={Server} onClick={() => openView({ name: 'machines' })}>
+          Machines
         </Button>
         {create('New project')}
       </div>

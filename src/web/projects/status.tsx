@@ -1,4 +1,4 @@
-import { Archive, Ban, Bot, Clock, GitCommitHorizontal, Info, Unlink } from 'lucide-react';
+import { Archive, Ban, Bot, Clock, GitCommitHorizontal, Info, Server, Unlink } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { type Card, cardName, type Project, whyWaiting } from '../../contract/index.ts';
 import { Activity } from '../board/activity.tsx';
@@ -28,6 +28,7 @@ function Line(props: { icon: typeof Ban; tone?: string; full?: boolean; title?: 
 
 function Worker({ id, step }: { id: string; step: Card['step'] }) {
   const session = useSession(id);
+  const unseated = session?.hold?.gate === 'machine' && session.hold.text;
   return (
     <div className="flex flex-col gap-0.5">
       <div className="flex items-center gap-1.5">
@@ -45,14 +46,23 @@ function Worker({ id, step }: { id: string; step: Card['step'] }) {
           {step && step.count > 1 && ` · step ${step.index + 1} of ${step.count}`}
         </span>
       </div>
-      <div className="flex h-5 items-center gap-1.5 leading-5">
-        {session && <StateDot state={session.state} />}
-        {session?.state === 'awaiting_approval' ? (
-          <span className="text-warn">Awaiting approval</span>
-        ) : (
-          session && <Activity session={session} />
-        )}
-      </div>
+      {(unseated || session?.machine) && (
+        <Line icon={Server} title={unseated || undefined}>
+          <ViewLink view={{ name: 'machines' }} draggable={false} className="relative hover:underline">
+            {unseated || session?.machine}
+          </ViewLink>
+        </Line>
+      )}
+      {!unseated && (
+        <div className="flex h-5 items-center gap-1.5 leading-5">
+          {session && <StateDot state={session.state} />}
+          {session?.state === 'awaiting_approval' ? (
+            <span className="text-warn">Awaiting approval</span>
+          ) : (
+            session && <Activity session={session} />
+          )}
+        </div>
+      )}
     </div>
   );
 }

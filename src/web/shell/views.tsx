@@ -13,6 +13,7 @@ import {
   MessagesSquare,
   NotebookPen,
   Repeat,
+  Server,
   Settings,
   SquareKanban,
   SquareTerminal,
@@ -93,6 +94,12 @@ const table = {
     title: 'Workflows',
     icon: ListOrdered,
     Content: onDemand(() => import('../projects/workflows/index.tsx')),
+  },
+  machines: {
+    path: '/machines',
+    title: 'Machines',
+    icon: Server,
+    Content: onDemand(() => import('../machines/index.tsx')),
   },
   changes: {
     path: '/changes',

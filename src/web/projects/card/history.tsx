@@ -33,12 +33,19 @@ function Age({ at }: { at: number }) {
   );
 }
 
-function Run({ run: { sessionId, step, verdict, summary, startedAt }, working }: { run: CardRun; working: boolean }) {
+function Run({
+  run: { sessionId, step, verdict, summary, machine, startedAt },
+  working,
+}: {
+  run: CardRun;
+  working: boolean;
+}) {
   return (
     <li className="flex flex-col gap-1 px-3 py-2">
       <div className="flex items-center gap-2">
         <span className="truncate font-medium">{step}</span>
         <span className="shrink-0 text-muted">{working ? 'At work' : verdict ? verdicts[verdict] : 'No verdict'}</span>
+        {machine && <span className="truncate text-muted">on {machine}</span>}
         <Age at={startedAt} />
         <ViewLink view={{ name: 'chat', id: sessionId }} className="shrink-0 text-accent leading-6 hover:underline">
           View Session
