@@ -1,36 +1,16 @@
 import { fileURLToPath } from 'node:url';
-import { type Automation, createAutomation } from '../automation/index.ts';
-import { createBudgets } from '../budgets/index.ts';
-import { createChanges } from '../changes/index.ts';
-import { createConnections, createSecrets } from '../connections/index.ts';
-import { type Board, type Handlers, Refusal } from '../contract/index.ts';
-import { assertPools, createFleet } from '../fleet/index.ts';
-import { createFolders, localHost } from '../folders/index.ts';
-import { historyHandlers } from '../history/index.ts';
-import { layoutHandlers } from '../layouts/index.ts';
-import { createNotifier } from '../notify/index.ts';
-import { createProjects } from '../projects/index.ts';
-import { createProviders, Processes } from '../providers/index.ts';
-import { createReports, type Reports } from '../reports/index.ts';
-import { createSearch } from '../search/index.ts';
-import { createSessions } from '../sessions/index.ts';
-import { createSettings } from '../settings/index.ts';
+import { Refusal } from '../contract/index.ts';
+import { Processes } from '../providers/index.ts';
 import { type Clock, lockDataDir, storageTrouble, systemClock, within } from '../store/index.ts';
-import { createTeam, type Team } from '../team/index.ts';
-import { createPanels, createWorkbench } from '../workbench/index.ts';
 import { type HubAddress, hasAddress, removeAddress, writeAddress } from './address.ts';
 import { serveApp } from './app-files.ts';
-import { createAuth } from './auth.ts';
 import { openStore, prepareDataDir } from './data-dir.ts';
-import { createDispatch, type Dispatch } from './dispatch.ts';
-import { runDoctor } from './doctor.ts';
+import { createFeatures } from './features.ts';
 import { createRequestListener } from './http.ts';
 import { type ListenOptions, prepareServers, type Urls } from './listen.ts';
 import type { Live } from './live.ts';
-import { outsideHandlers } from './outside.ts';
 import { applyRestore } from './restore.ts';
 import { tidyWhenQuiet } from './tidy.ts';
-import { createTools } from './tools.ts';
 import { createUpgradeListener } from './upgrade.ts';
 import { createVisits } from './visits.ts';
 
@@ -58,6 +38,7 @@ export interface Hub extends HubAddress, Urls {
   close(): Promise<void>;
 }
 
+/** A hub's life: it takes the data folder, recovers, listens, and closes in order. */
 export async function startHub(options: HubOptions): Promise<Hub> {
   const { clock = systemClock } = options;
   const env = options.env ?? (process.env as Record<string, string>);
@@ -76,150 +57,23 @@ export async function startHub(options: HubOptions): Promise<Hub> {
     const store = await openStore(dataDir);
     steps.push(() => store.close());
 
-    const search = createSearch(store);
-    steps.push(search.close);
-
     let urls: Urls = { url: '', browserUrl: '', publicUrl: undefined, port: 0 };
-    const farUrl = () => urls.publicUrl ?? urls.url;
-    const settings = createSettings(store);
-    const secrets = createSecrets(dataDir);
-    const providers = createProviders(store, { dataDir, env, processes, secrets });
-    const machine = localHost(dataDir, { ...env, ...processes.env });
-    const connections = createConnections(store, secrets, env, { dataDir, env: processes.env });
-    steps.push(connections.close);
-    const folders = createFolders(store, machine, connections);
-    const changes = createChanges({
-      store,
-      clock,
-      folders,
-      settings: settings.get,
-      kinOf: (id): string[] => projects.kinOf(id),
-      unfinished: (): string[] => projects.unfinished(),
-    });
-    steps.push(changes.close);
-    const sessions = createSessions({
-      connections,
-      store,
-      clock,
-      dataDir,
-      folders,
-      providers,
-      changes,
-      tools: createTools(() => dispatch),
-      settings: settings.get,
-      mcpUrl: () => `${urls.url}/mcp`,
-    });
-    const { directory } = sessions;
-    const budgets = createBudgets({ store, clock, folders, sessions: directory });
-    steps.push(budgets.close);
-    const team: Team = createTeam({
-      store,
-      clock,
-      directory,
-      folders,
-      providers,
-      processes,
-      settings: settings.get,
-      charterOf: (teamId) => automation.charterOf(teamId),
-    });
-    const reports: Reports = createReports({
-      store,
-      clock,
-      folders,
-      sessions: directory,
-      cardOf: (id) => projects.cardOf(id),
-    });
-    const projects = createProjects({
-      store,
-      clock,
-      folders,
-      providers,
-      changes,
-      sessions: directory,
-      team,
-      budgets,
-      assertPools,
-      reportsOn: reports.list,
-      updateSession: sessions.handlers['session.update'],
-    });
-    const fleet = createFleet({
-      store,
-      env,
-      folders,
-      providers,
-      changes,
-      processes,
-      sessions: directory,
-      past: sessions.past,
-      team,
-      projects,
-    });
-    const automation: Automation = createAutomation({
-      store,
-      clock,
-      folders,
-      providers,
-      sessions: directory,
-      budgets,
-      team,
-      updateSession: sessions.handlers['session.update'],
-    });
-    const workbench = createWorkbench({ store, clock, connections, directory });
-    steps.push(workbench.closeDatabases);
-    const notifier = createNotifier({ store, clock, secrets, sessions: directory, hubUrl: farUrl });
-    const auth = createAuth({ store, clock, urls: () => urls, onRemoved: notifier.forgetDevice });
-    steps.push(auth.close);
-    const panels = createPanels({
-      store,
-      clock,
-      folders,
-      connections,
-      directory,
-      processes,
-      env: { ...env, CREWDECK_DATA_DIR: dataDir },
-      hubUrl: () => urls.url,
-      marksIn: changes.marksIn,
-      taskOutput: team.taskOutput,
-    });
-    const board = (): Board => ({
-      ...sessions.board(),
-      ...team.board(),
-      ...workbench.board(),
-      changeSets: changes.latest(),
-      settings: settings.get(),
-      paused: budgets.paused(),
-      demo: options.demo ?? false,
-    });
-    const handlers: Handlers = {
-      ...auth.handlers,
-      ...outsideHandlers({ clock, folders, sessions: directory, extractOf: team.extractOf, handlers: () => handlers }),
-      ...settings.handlers,
-      ...layoutHandlers(store),
-      ...connections.handlers,
-      ...folders.handlers,
-      ...providers.handlers,
-      ...changes.handlers,
-      ...sessions.handlers,
-      ...historyHandlers({ store, folders, machine, providers, changes, sessions: directory, past: sessions.past }),
-      ...team.handlers,
-      ...workbench.handlers,
-      ...panels.handlers,
-      ...budgets.handlers,
-      ...reports.handlers,
-      ...notifier.handlers,
-      ...projects.handlers,
-      ...fleet.handlers,
-      ...automation.handlers,
-      ...search.handlers,
-      'board.get': board,
-      'hub.restart': () => {
-        if (!options.restart) throw new Refusal('conflict', 'This hub serves one command or a demo. Stop it first.');
-        setImmediate(options.restart);
-        return null;
-      },
-      'doctor.run': () => runDoctor(providers, machine),
-    };
-    const dispatch: Dispatch = createDispatch(store, clock, secrets, handlers);
+    const { auth, automation, budgets, changes, fleet, notifier, panels, projects, providers, sessions, team, ...api } =
+      createFeatures({
+        store,
+        clock,
+        dataDir,
+        env,
+        processes,
+        demo: options.demo ?? false,
+        urls: () => urls,
+        restart() {
+          if (!options.restart) throw new Refusal('conflict', 'This hub serves one command or a demo. Stop it first.');
+          setImmediate(options.restart);
+          return null;
+        },
+        onClose: (undo) => steps.push(undo),
+      });
 
     budgets.start();
     if (restore) {
@@ -231,7 +85,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
 
     let live: Promise<Live> | undefined;
     const loadLive = () => {
-      live ??= import('./live.ts').then(({ createLive }) => createLive(store, sessions, board, notifier.look));
+      live ??= import('./live.ts').then(({ createLive }) => createLive(store, sessions, api.board, notifier.look));
       return live;
     };
     const app = serveApp(fileURLToPath(new URL('./web', import.meta.url)));
@@ -240,11 +94,11 @@ export async function startHub(options: HubOptions): Promise<Hub> {
     const onRequest = createRequestListener({
       auth,
       names,
-      url: farUrl,
+      url: api.farUrl,
       app,
       visits,
       holderOf: sessions.holderOf,
-      dispatch,
+      dispatch: api.dispatch,
     });
     const onUpgrade = createUpgradeListener(auth, names, loadLive, panels, fleet);
     for (const server of servers.all) server.on('request', onRequest).on('upgrade', onUpgrade);
