@@ -2,7 +2,7 @@ import { index, integer, sqliteTable, text } from 'drizzle-orm/sqlite-core';
 import type { OrchestratorStatus, RepeatRun, TimelineBody, Trigger } from '../contract/index.ts';
 import { orchestratorDefaults as defaults } from '../contract/index.ts';
 import { agentSetup, sessions } from '../sessions/index.ts';
-import { json } from '../store/index.ts';
+import { flag, json } from '../store/index.ts';
 import type { Timetable } from './schedule/index.ts';
 
 const list = <T>() => json<T[]>().notNull().default([]);
@@ -13,7 +13,7 @@ export const repeats = sqliteTable('repeats', {
   prompt: text().notNull(),
   ...agentSetup(),
   schedule: json<Timetable>().notNull(),
-  paused: integer({ mode: 'boolean' }).notNull().default(false),
+  paused: flag().default(false),
   /** The first slot that has not fired. */
   slot: integer(),
   createdAt: integer().notNull(),

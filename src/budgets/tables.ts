@@ -1,5 +1,6 @@
 import { integer, primaryKey, real, sqliteTable, text } from 'drizzle-orm/sqlite-core';
 import type { BudgetLevel, BudgetScope, Limit } from '../contract/index.ts';
+import { flag } from '../store/index.ts';
 
 const owner = () => ({ scope: text().$type<BudgetScope>().notNull(), id: text().notNull() });
 
@@ -35,7 +36,7 @@ export const budgetMarks = sqliteTable(
     /** The limit and, for a daily one, the day that the mark holds for. */
     term: text().notNull(),
     /** The inbox has offered to raise the limit. */
-    offered: integer({ mode: 'boolean' }).notNull(),
+    offered: flag(),
   },
   (table) => [primaryKey({ columns: [table.scope, table.id] })],
 );

@@ -1,8 +1,8 @@
 import { blob, index, integer, sqliteTable, text } from 'drizzle-orm/sqlite-core';
 import type { Attribution, ChangeProblem, ChangeSetSummary } from '../contract/index.ts';
 import { folders } from '../folders/index.ts';
+import { flag } from '../store/index.ts';
 
-const flag = () => integer({ mode: 'boolean' }).notNull().default(false);
 const ofFolder = () =>
   text()
     .notNull()
@@ -32,8 +32,8 @@ export const changeSets = sqliteTable(
     author: text().notNull(),
     providerId: text().notNull(),
     prompt: text().notNull(),
-    open: flag(),
-    listed: flag(),
+    open: flag().default(false),
+    listed: flag().default(false),
     /** The tree of the turn's recovery point. */
     checkpoint: text(),
     /** While a command runs: the tree up to which its changes are recorded. */
@@ -64,15 +64,15 @@ export const fileChanges = sqliteTable(
     contest: text(),
     /** The other half of a rename. */
     partnerId: integer(),
-    collided: flag(),
+    collided: flag().default(false),
     /** It was made on another machine, and is not in the folder. */
-    away: flag(),
-    binary: flag(),
+    away: flag().default(false),
+    binary: flag().default(false),
     added: integer().notNull(),
     removed: integer().notNull(),
     revertId: text(),
     commit: text(),
-    viewed: flag(),
+    viewed: flag().default(false),
   },
   (table) => [
     index('file_changes_set').on(table.changeSetId),
@@ -122,7 +122,7 @@ export const openCommits = sqliteTable('open_commits', {
   parent: text(),
   authorEmail: text().notNull(),
   /** It takes these changes off the branch again. */
-  reverse: flag(),
+  reverse: flag().default(false),
   fileIds: text({ mode: 'json' }).$type<number[]>().notNull(),
 });
 

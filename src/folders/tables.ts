@@ -1,7 +1,8 @@
 import { sql } from 'drizzle-orm';
-import { integer, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core';
+import { sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core';
 import { connections } from '../connections/index.ts';
 import type { Folder } from '../contract/index.ts';
+import { flag } from '../store/index.ts';
 
 export const folders = sqliteTable(
   'folders',
@@ -12,7 +13,7 @@ export const folders = sqliteTable(
     connectionId: text().references(() => connections.id),
     home: text(),
     trust: text().$type<Folder['trust']>().notNull().default('unasked'),
-    autoCommit: integer({ mode: 'boolean' }).notNull().default(false),
+    autoCommit: flag().default(false),
   },
   (table) => [
     uniqueIndex('folders_remote_path').on(table.connectionId, table.path),

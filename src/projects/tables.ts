@@ -2,9 +2,8 @@ import { index, integer, primaryKey, real, sqliteTable, text, uniqueIndex } from
 import type { ApprovalSetting, CardPhase, CardRun, Column, Spend, VerifyRun, WorkflowStep } from '../contract/index.ts';
 import { folders } from '../folders/index.ts';
 import { providers } from '../providers/index.ts';
-import { json } from '../store/index.ts';
+import { flag, json } from '../store/index.ts';
 
-const flag = () => integer({ mode: 'boolean' }).notNull();
 const count = () => integer().notNull().default(0);
 const ofCard = () =>
   text()

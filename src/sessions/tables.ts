@@ -18,10 +18,9 @@ import type {
 } from '../contract/index.ts';
 import { folders } from '../folders/index.ts';
 import { type Bookmark, providers, type UsageCounter } from '../providers/index.ts';
-import { json } from '../store/index.ts';
+import { flag, json } from '../store/index.ts';
 import type { Tally } from './usage/spend.ts';
 
-const flag = () => integer({ mode: 'boolean' }).notNull();
 const ofSession = () => text().references(() => sessions.id, { onDelete: 'cascade' });
 
 /** Where and how an agent runs: the columns of a session, and of whatever starts sessions. */

@@ -1,5 +1,5 @@
 export { type Clock, systemClock, within } from './clock.ts';
-export { json } from './columns.ts';
+export { flag, json } from './columns.ts';
 export { unlessInUse } from './constraints.ts';
 export { newId, newSecret } from './ids.ts';
 export { lockDataDir } from './lock.ts';

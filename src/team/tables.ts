@@ -3,9 +3,8 @@ import { index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlit
 import type { Relay, Task } from '../contract/index.ts';
 import { folders } from '../folders/index.ts';
 import { sessions } from '../sessions/index.ts';
-import { json } from '../store/index.ts';
+import { flag, json } from '../store/index.ts';
 
-const flag = () => integer({ mode: 'boolean' }).notNull().default(false);
 const ofSession = () =>
   text()
     .notNull()
@@ -25,11 +24,11 @@ export const relays = sqliteTable(
     /** The turn that its message reached. */
     turnId: text(),
     /** A delegation or prompt whose sender still waits. */
-    open: flag(),
+    open: flag().default(false),
     /** A delegation that has had its first report. */
-    reported: flag(),
+    reported: flag().default(false),
     /** It counts in the loop guard. */
-    counted: flag(),
+    counted: flag().default(false),
     at: integer().notNull(),
     text: text().notNull(),
   },
@@ -49,10 +48,10 @@ export const edges = sqliteTable(
     from: ofSession(),
     to: ofSession(),
     count: integer().notNull(),
-    back: flag(),
-    waiting: flag(),
+    back: flag().default(false),
+    waiting: flag().default(false),
     /** On a ref edge: the user has referenced that chat, so reading it does not ask. */
-    granted: flag(),
+    granted: flag().default(false),
     relayId: text(),
     createdAt: integer().notNull(),
   },
@@ -63,7 +62,7 @@ export const edges = sqliteTable(
 export const memories = sqliteTable('team_memories', {
   sessionId: ofSession().primaryKey(),
   /** It was stopped and has had no turn since, so no agent may wake it. */
-  stopped: flag(),
+  stopped: flag().default(false),
   /** The relay that it is answering. */
   causeId: text(),
   /** The roster that its model has. Null: it may have lost it, or have another. */
@@ -103,8 +102,8 @@ export const tasks = sqliteTable(
     id: text().primaryKey(),
     sessionId: ofSession(),
     command: text().notNull(),
-    service: flag(),
-    sandboxed: flag(),
+    service: flag().default(false),
+    sandboxed: flag().default(false),
     status: text().$type<Task['status']>().notNull(),
     exitCode: integer(),
     outputChars: integer().notNull().default(0),
