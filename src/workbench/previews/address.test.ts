@@ -16,6 +16,7 @@ test.each([
     [],
   ],
   ['$ curl http://localhost:51 \r73/\r\n', ['http://localhost:5173/']],
+  ['$ curl http://localhost:517\r73/\r\n', ['http://localhost:5173/']],
   ['http://localhost:51', []],
 ])('finds the addresses in %j, wherever it is split', (output, expected) => {
   for (let cut = 0; cut <= output.length; cut++) {

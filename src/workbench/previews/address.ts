@@ -7,6 +7,8 @@ const AS_LOCALHOST = new Set(['0.0.0.0', '[::]', '[::1]']);
 const LOCAL = /^(127\.0\.0\.1|([\w-]+\.)*localhost)$/;
 const PRINTED =
   /(?<![\w.:/@-])(https?:\/\/)?(?:(?:[\w-]{1,63}\.){0,3}localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):\d{2,5}(?![\w@-]|\.\w)(?:[/?][^\s"'`<>]*)?/gi;
+/** Readline wraps a long command by writing past the edge, a space or the next character, and then a return. */
+const WRAP_IN_NUMBER = /(?<=\d)(?: \r(?=\d)|(\d)\r(?=\1))/g;
 const HAS_HOST = /localhost|127\.0|0\.0\.0|\[::/i;
 /** Without a scheme, an address is as likely a database's, so its line must say that something is served. */
 const SERVING = /listen|serv(ing|er)|running|started|ready/i;
@@ -39,8 +41,7 @@ export function watchForAddresses(found: (url: URL) => void): (text: string) => 
     unfinished = all.slice(end).slice(-LINE_CHARS);
     if (end === 0 || !HAS_HOST.test(all)) return;
     for (const printed of all.slice(0, end).split('\n')) {
-      // Readline wraps a long command with a space and a return, also in the middle of a port.
-      const line = stripVTControlCharacters(printed.slice(-LINE_CHARS)).replace(/(?<=\d) \r(?=\d)/g, '');
+      const line = stripVTControlCharacters(printed.slice(-LINE_CHARS)).replace(WRAP_IN_NUMBER, '');
       for (const [address, scheme] of line.matchAll(PRINTED)) {
         const url = (scheme || SERVING.test(line)) && localUrl(address.replace(/[.,;:!)\]]+$/, ''));
         if (url) found(url);
