@@ -6,7 +6,7 @@ import { expect, test } from 'vitest';
 import WebSocket from 'ws';
 import { fakeClock } from '../../tests/support/clock.ts';
 import { openDeck, worldForTest } from '../../tests/support/deck.ts';
-import { limits, operations } from '../contract/index.ts';
+import { limits } from '../contract/index.ts';
 import { startHub } from './index.ts';
 
 async function post({ url }, path, headers, body = '{}') {
@@ -23,17 +23,6 @@ async function socketStatus({ url }, headers) {
     (error) => /\d+/.exec(error.message)[0],
   );
 }
-
-test('every operation but signing in needs a credential', async () => {
-  const { hub } = await openDeck();
-  for (const name of Object.keys(operations).filter((other) => other !== 'auth.redeem')) {
-    expect([name, (await post(hub, `/api/${name}`, {})).status]).toEqual([name, 401]);
-  }
-  expect((await post(hub, '/api/session.list', asUser({ token: 'guess' }))).status).toBe(401);
-  expect(await socketStatus(hub, {})).toBe('401');
-  expect(await socketStatus(hub, asUser(hub))).toBe('open');
-  expect((await post(hub, '/health', {})).status).toBe(200);
-});
 
 test.each([
   { origin: 'https://other.example' },

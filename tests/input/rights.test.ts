@@ -83,6 +83,7 @@ test('every operation, tool, route and socket lets in exactly the callers that h
     }
   }
 
+  expect((await post('/health', undefined)).status).toBe(200);
   await call('session.stop', { id: subagent.id });
   expect((await callTool(subagent.token, 'agent_list')).status).toBe(401);
 });

@@ -1,6 +1,15 @@
 import { hashOf, type Transition, type Version } from '../content.ts';
 
 const FILES_PER_SESSION = 5000;
+/** Workers and subagents come and go by the thousand, and are never deleted. */
+const SESSIONS = 500;
+
+/** Sets a key as the newest, and drops the oldest beyond `most`. */
+function renew<Value>(map: Map<string, Value>, key: string, value: Value, most: number): void {
+  map.delete(key);
+  map.set(key, value);
+  for (const oldest of map.keys()) if (map.size <= most || !map.delete(oldest)) break;
+}
 
 const stampOf = (version: Version) => (version ? hashOf(version.data) : '');
 
@@ -16,10 +25,8 @@ export class Seen {
 
   saw(sessionId: string, path: string, version: Version): void {
     const files = this.sessions.get(sessionId) ?? new Map<string, string>();
-    this.sessions.set(sessionId, files);
-    files.delete(path);
-    files.set(path, stampOf(version));
-    for (const oldest of files.keys()) if (files.size <= FILES_PER_SESSION || !files.delete(oldest)) break;
+    renew(this.sessions, sessionId, files, SESSIONS);
+    renew(files, path, stampOf(version), FILES_PER_SESSION);
   }
 
   /** A session knows what its own change led to only if it knew what was there before. */
