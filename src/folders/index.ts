@@ -13,6 +13,7 @@ export {
   overlaps,
   resolvePath,
 } from './paths.ts';
+export { isPlaceholder, sweepPlaceholders } from './placeholders.ts';
 export { createFolders, type Folders, isOn } from './registry.ts';
 export { type Allowance, askPackageManagers, NPM_THROUGH_PROXY } from './sandbox.ts';
 export { folders } from './tables.ts';

@@ -2,12 +2,13 @@ import { basename } from 'node:path';
 import { and, eq, or, type SQL, sql } from 'drizzle-orm';
 import type { Connections } from '../connections/index.ts';
 import { type Folder, type FolderStatus, type Handlers, Refusal } from '../contract/index.ts';
-import { newId, type Store, unlessInUse } from '../store/index.ts';
+import { newId, reportFault, type Store, unlessInUse } from '../store/index.ts';
 import { findAgentSettings, readAgentSettings } from './agent-settings.ts';
 import { browse } from './browse.ts';
 import type { Host } from './host.ts';
 import { createHosts } from './hosts.ts';
 import { existingDirectory, isDirectory, isInside } from './paths.ts';
+import { sweepPlaceholders } from './placeholders.ts';
 import { folders } from './tables.ts';
 
 export type Folders = ReturnType<typeof createFolders>;
@@ -131,5 +132,11 @@ export function createFolders(store: Store, machine: Host, connections: Connecti
       (await import('./find-files.ts')).findFiles(hostOf(get(folder)), get(folder), query),
   } satisfies Partial<Handlers>;
 
-  return { find, get, hostOf, closedTo, at, register, move, handlers };
+  /** After a crash, which ends sandboxes before they can tidy up. */
+  async function sweep(): Promise<void> {
+    for (const { path } of db.select().from(folders).where(isOn(machine)).all())
+      await sweepPlaceholders(path).catch(reportFault);
+  }
+
+  return { sweep, find, get, hostOf, closedTo, at, register, move, handlers };
 }

@@ -186,6 +186,7 @@ export function createFeatures({ store, clock, dataDir, env, processes, demo, ur
     budgets,
     changes,
     fleet,
+    folders,
     notifier,
     panels,
     projects,

@@ -52,7 +52,8 @@ export async function startHub(options: HubOptions): Promise<Hub> {
 
   try {
     const processes = Processes.of(dataDir);
-    if (hasAddress(dataDir)) await processes.kill();
+    const crashed = hasAddress(dataDir);
+    if (crashed) await processes.kill();
     const restore = applyRestore(dataDir);
     const store = await openStore(dataDir);
     steps.push(() => store.close());
@@ -75,6 +76,7 @@ export async function startHub(options: HubOptions): Promise<Hub> {
         onClose: (undo) => steps.push(undo),
       });
 
+    if (crashed) await api.folders.sweep();
     budgets.start();
     if (restore) {
       store.transaction(() => budgets.handlers['pause.set']({ paused: true }));

@@ -1,5 +1,6 @@
 import { timingSafeEqual } from 'node:crypto';
 import { Refusal } from '../contract/index.ts';
+import { sweepPlaceholders } from '../folders/index.ts';
 import type { Agent, DriverLease, TokenHolder } from '../providers/index.ts';
 import { newSecret, reportFault, systemClock, within } from '../store/index.ts';
 import type { Core } from './core.ts';
@@ -15,6 +16,8 @@ interface Live extends TokenHolder {
   seated: boolean;
   /** What its process was started with and cannot take anew: its path, trust, and the connections whose files it closes. */
   terms: string;
+  /** Its folder, unless that is remote. */
+  localRoot: string | null;
   token: string;
   users: number;
   cancelIdle?: () => void;
@@ -73,7 +76,8 @@ export class Pool {
           (agent) => Promise.all([agent.close(), entry.settled && within(systemClock, SETTLE_MS, entry.settled())]),
           () => {},
         )
-        .then(() => {}, reportFault)
+        .then(() => (entry.localRoot ? sweepPlaceholders(entry.localRoot) : undefined))
+        .catch(reportFault)
         .finally(() => {
           entry.lease.release();
           if (this.closing.get(sessionId) === closed) this.closing.delete(sessionId);
@@ -139,7 +143,8 @@ export class Pool {
         entry.port,
       );
     });
-    const entry: Live = { providerId, lease, seated: !!seat, agent, port, tools, terms, token, users: 1 };
+    const localRoot = folder.connectionId ? null : folder.path;
+    const entry: Live = { localRoot, providerId, lease, seated: !!seat, agent, port, tools, terms, token, users: 1 };
     this.live.set(sessionId, entry);
     this.trim(providerId);
     return entry;

@@ -118,7 +118,7 @@ export async function runChaos(
         // A failed turn pauses its mailbox until the user speaks.
         for (const { id, mailboxPaused, lastTurn } of board.sessions)
           if (mailboxPaused && lastTurn === 'failed') await call('session.send', { id, text: 'Go on.' });
-        return underWay.size > 0 ? ['a call', ...(await unfinished(call))] : unfinished(call);
+        return underWay.size > 0 ? ['a call', ...(await unfinished(call, world))] : unfinished(call, world);
       });
       const shown = ({ sessions, approvals, edges, tasks }: Board) =>
         [sessions, approvals, edges, tasks].map((list) => list.map((entry) => JSON.stringify(entry)).sort());

@@ -13,7 +13,7 @@ const repeated = (values: unknown[]) => values.filter((value, index) => values.i
 const lines = (text: string) => text.split('\n').filter(Boolean);
 
 /** What still goes on or waits, in words. A hub at rest has none. */
-export async function unfinished(call: Call): Promise<string[]> {
+export async function unfinished(call: Call, world: World): Promise<string[]> {
   const { sessions, approvals, edges, tasks } = await call('board.get', {});
   const [cards, repeats] = [await call('card.list', { project: 'P' }), await call('repeat.list', {})];
   const { pauseReason } = await call('project.get', { project: 'P' });
@@ -28,6 +28,9 @@ export async function unfinished(call: Call): Promise<string[]> {
       column === 'done' ? [] : `the card ${title} is ${phase}: ${blocked ?? note ?? pauseReason}`,
     ),
     ...repeats.flatMap(({ lastRun }) => (lastRun?.status === 'running' ? 'a scheduled run goes on' : [])),
+    ...['.git', '.git/refs/heads'].flatMap((name) =>
+      readdirSync(world.path(name)).filter((file) => file.endsWith('.lock')),
+    ),
   ];
 }
 
@@ -97,11 +100,6 @@ function checkIntegrity(rows: Rows, world: World) {
   assert.deepEqual(rows('pragma integrity_check'), [{ integrity_check: 'ok' }]);
   none(rows('pragma foreign_key_check'), 'Rows refer to nothing');
   world.git('fsck', '--full', '--strict');
-  const inGit = readdirSync(world.path('.git'), { recursive: true, encoding: 'utf8' });
-  none(
-    inGit.filter((name) => name.endsWith('.lock')),
-    'Locks are left in the repository',
-  );
 }
 
 /**

@@ -1,6 +1,6 @@
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { limits, Refusal } from '../../contract/index.ts';
-import type { FileFacts } from '../../folders/index.ts';
+import { type FileFacts, isPlaceholder } from '../../folders/index.ts';
 import { TOO_LARGE } from '../content.ts';
 import { Git, GitError, IGNORED_ENTRIES, zeroSeparated, zeroTerminated } from '../git.ts';
 import { type Permissions, withFacts } from './permissions.ts';
@@ -23,12 +23,6 @@ const YOUNG_MS = 2000;
 const MAX_FAILURES = 20;
 const STAT_BATCH = 2000;
 const PROBE = '.crewdeck-probe';
-
-/** While a sandboxed command runs, these stand in the folder as empty files that keep it from creating real ones. */
-const PLACEHOLDERS =
-  /^\.(gitconfig|gitmodules|bashrc|bash_profile|zshrc|zprofile|profile|ripgreprc|mcp\.json|vscode|idea|claude|codex|agents)$|(^|\/)\.claude\//;
-const isPlaceholder = (path: string, { size, mode }: FileFacts) =>
-  size === 0 && !(mode & 0o222) && (PLACEHOLDERS.test(basename(path)) || PLACEHOLDERS.test(path));
 
 const changedSince = (facts: Map<string, FileFacts | undefined>, time: number) =>
   [...facts].flatMap(([path, file]) => (file && file.ctimeMs > time ? path : []));

@@ -6,7 +6,8 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { heldReply } from '../../../tests/fake-model/index.ts';
 import { claudeOn, openClaude, watchStarts, writeUserSettings } from '../../../tests/support/claude.ts';
 import { fakeClock } from '../../../tests/support/clock.ts';
-import { isAlive } from '../../../tests/support/processes.ts';
+import { isAlive, isOwnChild, processesOf } from '../../../tests/support/processes.ts';
+import { sweepPlaceholders } from '../../folders/index.ts';
 
 const PATIENCE = { timeout: 30_000 };
 const usage = { input: 1000, output: 1 };
@@ -94,6 +95,22 @@ test('stop during a sandboxed command leaves no placeholders, and a waiting stee
   await deck.call('session.stop', { id: claude.id });
   expect(readdirSync(world.folder).filter((name) => name !== '.claude')).toEqual(['started']);
 });
+
+test.runIf(process.platform === 'linux')(
+  "a killed program's placeholders are removed, and those of a running command are not",
+  async () => {
+    const { deck, world, claude } = await openClaude({ approval: 'instant' });
+    world.git('init');
+    await claude.prompt({ calls: [{ run: 'touch started; sleep 600' }] });
+    await vi.waitUntil(() => existsSync(world.path('started')), PATIENCE);
+    const isLocked = () => existsSync(world.path('.git/config.lock'));
+    await sweepPlaceholders(world.folder, false);
+    expect(isLocked()).toBe(true);
+    for (const pid of (await processesOf(world)).filter(isOwnChild)) process.kill(pid, 'SIGKILL');
+    await deck.sessionWhere(claude.id, ({ lastTurn }) => lastTurn === 'interrupted');
+    await vi.waitUntil(() => !isLocked() && world.git('status', '--porcelain') === '?? started\n', PATIENCE);
+  },
+);
 
 test('a rate limit parks the turn at once, and it goes on afterwards', async () => {
   const clock = fakeClock();
