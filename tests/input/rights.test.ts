@@ -5,7 +5,7 @@ import * as contract from '../../src/contract/index.ts';
 import * as address from '../../src/server/address.ts';
 import { openWithEveryKind } from '../support/callers.ts';
 
-const { operations, LIVE_PATH, TERMINAL_PATH, LIVE_PROTOCOL, TOKEN_PROTOCOL_PREFIX } = contract;
+const { operations, LIVE_PATH, RUNNER_PATH, TERMINAL_PATH, LIVE_PROTOCOL, TOKEN_PROTOCOL_PREFIX } = contract;
 /** No operation has this field, so a call that is let in is refused as invalid, and does nothing. */
 const INERT = '{"no such field":1}';
 const otherRoutes = Object.entries({ ...contract, ...address }).flatMap(([name, path]) =>
@@ -27,7 +27,7 @@ test('every operation, tool, route and socket lets in exactly the callers that h
     const body = JSON.stringify({ code: hub.signInLink().split('=')[1], name });
     return JSON.parse((await post('/api/auth.redeem', undefined, body)).text).token;
   };
-  const newToken = async (name) => (await call('token.create', { name })).token;
+  const newToken = async (name, runner = false) => (await call('token.create', { name, runner })).token;
   const { subagent } = deck.sessions;
   const callers = [
     { who: 'nobody' },
@@ -37,12 +37,15 @@ test('every operation, tool, route and socket lets in exactly the callers that h
     { who: 'the CLI', token: hub.token, is: 'user' },
     { who: 'a token', token: await newToken('new'), is: 'user' },
     { who: 'a device', token: await newDevice('new'), is: 'user' },
+    { who: 'a runner', token: await newToken('runner', true), is: 'runner' },
+    { who: 'a revoked runner', token: await newToken('old runner', true) },
     { who: 'an outside program', token: hub.outsideToken, is: 'outside' },
     ...Object.entries(deck.sessions).map(([kind, { token }]) => ({ who: `a ${kind} session`, token, kind })),
   ];
-  await call('token.revoke', { token: 'old' });
+  for (const token of ['old', 'old runner']) await call('token.revoke', { token });
   await call('device.revoke', { device: 'old' });
   const terminal = await call('terminal.open', { folder: 'shop' });
+  const sockets = { user: [LIVE_PATH, TERMINAL_PATH + terminal.id], runner: [RUNNER_PATH] };
 
   const kinds = new Set(['anyone', ...callers.flatMap(({ is, kind }) => is ?? kind ?? [])]);
   const unwalked = Object.values(operations).flatMap(({ caller }) => [caller].flat().filter((one) => !kinds.has(one)));
@@ -78,7 +81,7 @@ test('every operation, tool, route and socket lets in exactly the callers that h
       const ways = token
         ? [[{ headers: { authorization: `Bearer ${token}` } }], [[LIVE_PROTOCOL, TOKEN_PROTOCOL_PREFIX + token]]]
         : [[]];
-      const may = is === 'user' && [LIVE_PATH, TERMINAL_PATH + terminal.id].includes(path);
+      const may = !!sockets[is]?.includes(path);
       for (const way of ways) expect(await opens(hub.url + path, ...way), `${who}: ${path}`).toBe(may);
     }
   }

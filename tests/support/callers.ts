@@ -5,13 +5,17 @@ import { onTestFinished, vi } from 'vitest';
 import { EVERY_SESSION } from '../../src/contract/define.ts';
 import type { SessionKind } from '../../src/contract/index.ts';
 import { Pool } from '../../src/sessions/pool.ts';
+import { worldForTest } from './deck.ts';
 import { openKanban } from './kanban.ts';
 import { forever } from './steps.ts';
 
 /** A hub with one session of every kind in the middle of a turn, and the tokens that their programs were given. */
 export async function openWithEveryKind(options = {}) {
   const use = vi.spyOn(Pool.prototype, 'use');
-  const shop = await openKanban({}, { a: 'a\n' }, options);
+  const world = await worldForTest();
+  // A project that is given a pool would otherwise look for Temporal at its usual port.
+  const env = { ...world.env, TEMPORAL_ADDRESS: new URL(world.model.url).host };
+  const shop = await openKanban({}, { a: 'a\n' }, { world, env, ...options });
   const { call } = shop;
   await call('settings.update', { parallel: true });
   await call('provider.update', { id: 'scripted', concurrency: 50 });
