@@ -14,6 +14,8 @@ const lines = (text: string) => text.split('\n').filter(Boolean);
 
 /** What still goes on or waits, in words. A hub at rest has none. */
 export async function unfinished(call: Call, world: World): Promise<string[]> {
+  // This answers once the commits that a crash left open have been finished.
+  await call('changes.summaries', { limit: 1 });
   const { sessions, approvals, edges, tasks } = await call('board.get', {});
   const [cards, repeats] = [await call('card.list', { project: 'P' }), await call('repeat.list', {})];
   const { pauseReason } = await call('project.get', { project: 'P' });

@@ -1,4 +1,4 @@
-import { existsSync, statSync, symlinkSync } from 'node:fs';
+import { existsSync, renameSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { claudeOn } from '../../../tests/support/claude.ts';
@@ -262,6 +262,20 @@ test("the gate and the searches go by the host's disk", async () => {
   }
   expect(box.exists('x')).toBe(false);
   expect(await call('folder.files', { folder: 'app', query: 'bmd' })).toEqual(['src/b.md']);
+});
+
+test('a folder that was renamed on its host is given its new path, and its changes follow', async () => {
+  const { world, box, call, agent, turn, allowCommands, changesOf } = await openBox({ 'a.txt': 'a\n' });
+  await allowCommands();
+  const id = await agent('A');
+  await turn(id, [{ run: 'echo b > a.txt' }]);
+  renameSync(box.disk, `${box.disk}2`);
+  expect(await cliOf(world).json('folder', 'move', 'app', `box:${box.root}2`)).toMatchObject({ path: `${box.root}2` });
+  expect(await call('changes.recover', { id: (await changesOf(id)).id, path: 'a.txt' })).toEqual({
+    base64: btoa('a\n'),
+  });
+  await call('changes.revert', { id, confirmed: true });
+  expect(box.read('../app2/a.txt')).toBe('a\n');
 });
 
 test('without git on the host, declared writes are reverted, and commands are said to be untracked', async () => {
