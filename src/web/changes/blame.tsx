@@ -4,15 +4,17 @@ import { useOperation } from '../data/api.ts';
 import { CodeLine, HighlightedBlock } from '../transcript/code/highlight.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Field, Problem } from '../ui/form.tsx';
+import { CodeRows } from './code-rows.tsx';
 import { showDialog } from './dialog-host.tsx';
 import { clipped } from './diff-rows.ts';
-import { BLOCK_ROWS, inBlocks, stepFocus, useRows } from './rows.ts';
+import { BLOCK_ROWS, stepFocus, useRows } from './rows.ts';
 import { openTurn } from './turn-link.ts';
 
 const LINE_PX = 24;
 
 function Lines({ blame, path, line, onLeave }: { blame: Blame; path: string; line: number; onLeave(): void }) {
-  const { scroller, list, shown, canvas, place } = useRows(blame.lines.length, LINE_PX);
+  const virtual = useRows(blame.lines.length, LINE_PX);
+  const { list, place } = virtual;
   const authors = useMemo(() => {
     const sets = new Map(blame.changeSets.map((set) => [set.id, set]));
     const byLine = new Array<ChangeSetSummary | undefined>(blame.lines.length);
@@ -46,32 +48,23 @@ function Lines({ blame, path, line, onLeave }: { blame: Blame; path: string; lin
   }
 
   return (
-    <section
-      ref={scroller}
-      aria-label="Lines"
-      // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
-      tabIndex={0}
-      onKeyDown={stepFocus}
-      className="max-h-[56dvh] overflow-y-auto rounded-md border bg-surface font-mono text-xs/6 [tab-size:4]"
-    >
-      <div style={canvas}>
-        {inBlocks(shown).map(([start, items]) => (
-          <HighlightedBlock key={start} lines={blame.lines.slice(start, start + BLOCK_ROWS).map(clipped)} path={path}>
-            {(tokens) =>
-              items.map((item) => (
-                <div key={item.key} {...place(item)} className="grid grid-cols-[22%_3rem_minmax(0,1fr)]">
-                  {author(item.index)}
-                  <span className="select-none pr-3 text-right text-muted">{item.index + 1}</span>
-                  <span className="wrap-anywhere whitespace-pre-wrap pr-2">
-                    <CodeLine text={clipped(blame.lines[item.index] ?? '')} tokens={tokens[item.index - start]} />
-                  </span>
-                </div>
-              ))
-            }
-          </HighlightedBlock>
-        ))}
-      </div>
-    </section>
+    <CodeRows label="Lines" rows={virtual} className="max-h-[56dvh] rounded-md border bg-surface text-xs/6">
+      {(start, items) => (
+        <HighlightedBlock lines={blame.lines.slice(start, start + BLOCK_ROWS).map(clipped)} path={path}>
+          {(tokens) =>
+            items.map((item) => (
+              <div key={item.key} {...place(item)} className="grid grid-cols-[22%_3rem_minmax(0,1fr)]">
+                {author(item.index)}
+                <span className="select-none pr-3 text-right text-muted">{item.index + 1}</span>
+                <span className="wrap-anywhere whitespace-pre-wrap pr-2">
+                  <CodeLine text={clipped(blame.lines[item.index] ?? '')} tokens={tokens[item.index - start]} />
+                </span>
+              </div>
+            ))
+          }
+        </HighlightedBlock>
+      )}
+    </CodeRows>
   );
 }
 

@@ -7,10 +7,11 @@ import { DiffLine, useTokens } from '../transcript/diff-line.tsx';
 import { pairLines } from '../transcript/diff-words.ts';
 import type { PatchLine } from '../transcript/patch.ts';
 import { showBlame } from './blame.tsx';
+import { CodeRows } from './code-rows.tsx';
 import { beginComment, CommentBox, drafts, isOn } from './comments.tsx';
 import { type DiffRow, linesOf, splitRows } from './diff-rows.ts';
 import { revert } from './revert.tsx';
-import { BLOCK_ROWS, inBlocks, stepFocus, useRows } from './rows.ts';
+import { BLOCK_ROWS, useRows } from './rows.ts';
 
 const LINE_PX = 20;
 const hunkButtonClass =
@@ -42,7 +43,8 @@ export function FileDiff({ set: { id, sessionId, folderId }, file, hunks, split,
     () => (split ? splitRows(lines, partners) : lines.map((line): DiffRow => [line])),
     [lines, partners, split],
   );
-  const { scroller, list, shown, canvas, place } = useRows(rows.length, LINE_PX);
+  const virtual = useRows(rows.length, LINE_PX);
+  const { list, shown, place } = virtual;
   const comments = useStore(drafts).filter(({ fileId }) => fileId === file.id);
   const last = hunks.at(-1);
   const digits = last ? String(Math.max(last.oldStart + last.oldLines, last.newStart + last.newLines)).length : 1;
@@ -128,27 +130,18 @@ export function FileDiff({ set: { id, sessionId, folderId }, file, hunks, split,
   );
 
   return (
-    <section
-      ref={scroller}
-      aria-label="Diff"
-      // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
-      tabIndex={0}
-      onKeyDown={stepFocus}
-      className="-mt-px min-h-0 flex-1 overflow-y-auto font-mono text-xs leading-5 [tab-size:4]"
-    >
-      <div style={canvas}>
-        {inBlocks(shown).map(([start, items]) => (
-          <Block key={start} rows={rows.slice(start, start + BLOCK_ROWS)} path={file.path}>
-            {(tokensOf) =>
-              items.map((item) => (
-                <div key={item.key} {...place(item)}>
-                  {drawn(rows[item.index] as DiffRow, tokensOf, item === entry)}
-                </div>
-              ))
-            }
-          </Block>
-        ))}
-      </div>
-    </section>
+    <CodeRows label="Diff" rows={virtual} className="-mt-px min-h-0 flex-1 text-xs leading-5">
+      {(start, items) => (
+        <Block rows={rows.slice(start, start + BLOCK_ROWS)} path={file.path}>
+          {(tokensOf) =>
+            items.map((item) => (
+              <div key={item.key} {...place(item)}>
+                {drawn(rows[item.index] as DiffRow, tokensOf, item === entry)}
+              </div>
+            ))
+          }
+        </Block>
+      )}
+    </CodeRows>
   );
 }
