@@ -222,6 +222,15 @@ test('a menu opens on its first key press, and gives the focus back', async ({ a
   await expect(button).toBeFocused();
 });
 
+test('a new tab comes into view when the tabs overflow', async ({ app, page }) => {
+  await page.setViewportSize({ width: 660, height: 500 });
+  await app.open();
+  for (const name of ['Sessions', 'Projects', 'Automate', 'Reports', 'Usage']) {
+    await nav(page, name).click();
+    await expect(selected(page, name)).toBeInViewport({ ratio: 0.95 });
+  }
+});
+
 test('a tab is scrolled where it was left', async ({ app, page }) => {
   await page.setViewportSize({ width: 1360, height: 500 });
   await app.furnish();

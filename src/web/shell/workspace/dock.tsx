@@ -31,7 +31,11 @@ function Content({ api }: IDockviewPanelProps) {
 
 function Tab({ api, containerApi }: IDockviewPanelHeaderProps) {
   const { title, mark, unseen } = useHeading(viewOf(api), () => closeGone(containerApi, api.id));
-  useEffect(() => api.setTitle(title), [api, title]);
+  useEffect(() => {
+    api.setTitle(title);
+    // The dock scrolls to a tab before it is drawn, and titles arrive later still: both push the active one out of view.
+    api.group.element.querySelector('.dv-active-tab')?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
+  }, [api, title]);
   return (
     <div
       title={title}
