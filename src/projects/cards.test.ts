@@ -69,6 +69,7 @@ test('review: a fresh worker sees the hand-off and the diff, and may send the ca
   const [brief] = await kanban.messagesTo(runs[1].sessionId);
   for (const part of ['Write *two* files.', 'We use tabs.', 'Wrote the first.', '+first'])
     expect(brief).toContain(part);
+  expect((await kanban.call('changes.get', { id: changeSetIds[0] })).prompt).toBe('Card #1 Two files');
   expect([changeSetIds.length, kanban.log(), kanban.world.git('show', '--name-only', '--format=%H')]).toEqual([
     2,
     ['Two files'],

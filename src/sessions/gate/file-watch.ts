@@ -15,8 +15,10 @@ const SEARCHES = new Set(['Grep', 'Glob']);
 export function changesOf({ changes, records, folders, turnLog }: Core, turn: Turn): Promise<TurnWatch> {
   const { id: turnId, sessionId, providerId, startedAt } = turn;
   if (!turn.changes) {
-    const { title, folderId } = records.get(sessionId);
-    const prompt = oneLine(turnLog.promptOf(turnId), PROMPT_CHARS);
+    const { title, folderId, kind } = records.get(sessionId);
+    const message = turnLog.promptOf(turnId);
+    // A worker's brief names its work in the first paragraph, and goes on with rules and output.
+    const prompt = oneLine(kind === 'worker' ? (message.split('\n\n', 1)[0] ?? '') : message, PROMPT_CHARS);
     turn.changes = changes.beginTurn(
       {
         turnId,
