@@ -370,6 +370,6 @@ test('settings commit each turn, set the wait and the retention, and say what is
   await shop.work(await shop.agent('A'), { write: 'a', text: 'a\n' });
   await page.getByRole('navigation').getByRole('link', { name: 'Changes' }).click();
   await expect(page.getByRole('list', { name: 'Turns' })).toContainText('committed');
-  await expect(page.getByText('7 days, up to 7 MB. Kept now: 1 ChangeSet')).toBeVisible();
+  await expect(page.getByText('7 days, up to 7 MiB. Kept now: 1 ChangeSet')).toBeVisible();
   await expectAccessible(page);
 });

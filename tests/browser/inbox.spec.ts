@@ -184,6 +184,7 @@ test('the keyboard reaches the inbox, moves, allows, saves a rule and denies', a
   await asking(app, 'e', { run: 'mkdir e' });
   await app.user.call('session.stop', { id: ids[0] });
   await expect(inboxOf(page)).toBeFocused();
+  await expect(inboxOf(page).getByText('go to the first request')).toBeVisible();
 });
 
 test('the shortcut leads from another view to the inbox, and leaving a denial stops nothing', async ({ app, page }) => {

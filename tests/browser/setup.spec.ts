@@ -26,6 +26,9 @@ test('the first run paints before the checks, then leads to a folder and an agen
   await page.getByLabel('Show hidden').check();
   await expect(button(page, '.codex')).toBeVisible();
   await expectAccessible(page);
+  await field(page, 'Path').press('End');
+  await page.keyboard.insertText(app.world.folder);
+  await expect(field(page, 'Path')).toHaveValue(app.world.folder);
   await field(page, 'Path').fill('~/nowhere');
   await submit(page, 'Add folder');
   await expect(page.getByRole('dialog').getByRole('alert')).toContainText('nowhere');
@@ -173,6 +176,9 @@ test('run settings and the theme are kept, and the checks run again', async ({ a
   await app.open('/settings');
   const checks = page.getByRole('list', { name: 'Checks of play' });
   await expect(checks.getByRole('img', { name: 'Failed' })).toBeVisible();
+  await button(page, 'Go to').click();
+  await page.getByRole('menuitem', { name: 'Checks' }).click();
+  await expect(button(page, 'Check again')).toBeInViewport();
   app.world.write({ 'scenes.json': '[]' });
   await button(page, 'Check again').click();
   await expect(checks).toContainText('Plays the 0 scenes');

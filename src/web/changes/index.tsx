@@ -72,7 +72,7 @@ export default function ChangesView() {
       <p className="shrink-0 border-t px-3 py-1.5 text-muted text-xs">
         ChangeSets are kept for{' '}
         <ViewLink view={{ name: 'settings' }} className="underline hover:text-ink">
-          {counted(keepDays, 'day')}, up to {keepMegabytes.toLocaleString('en')} MB
+          {counted(keepDays, 'day')}, up to {keepMegabytes.toLocaleString('en')} MiB
         </ViewLink>
         . {kept}
       </p>

@@ -5,6 +5,7 @@ import { useFolder } from '../data/api.ts';
 import { formatAge, useNow } from '../sessions/age.ts';
 import { ViewLink } from '../shell/view-link.tsx';
 import type { View } from '../shell/views.tsx';
+import { cx } from '../ui/classes.ts';
 import { Empty } from '../ui/empty.tsx';
 import { useHeldOrder, usePointerOver } from '../ui/hold.ts';
 import { Tally } from './chip.tsx';
@@ -54,7 +55,7 @@ export function SetList({ label, sets, viewOf, onEnd }: Props) {
     if (atEnd) onEnd?.();
   }, [atEnd, onEnd]);
   return (
-    <div ref={scroller} className="min-h-0 flex-1 overflow-y-auto">
+    <div ref={scroller} className={cx('min-h-0 flex-1 overflow-y-auto', sets.length === 0 && 'flex')}>
       {sets.length === 0 && (
         <Empty icon={FileDiff} title="No changes yet">
           Ask an agent to change a file. Each turn’s work shows here, to review, revert or commit on its own.

@@ -137,7 +137,7 @@ export function Header({ session }: { session: Session }) {
       {session.kind === 'worker' && <BackToCard workerId={session.id} />}
       <span
         title={folder && addressOf(folder)}
-        className="ml-auto flex max-w-[25%] shrink-0 items-center gap-1.5 px-2 text-muted"
+        className="ml-auto flex max-w-[30%] shrink-0 items-center gap-1.5 px-2 text-muted"
       >
         {folder?.host ? (
           <Server size={13} role="img" aria-label={`On ${folder.host}`} />

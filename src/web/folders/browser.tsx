@@ -10,6 +10,9 @@ const SHOWN = 300;
 /** Without the quotes that a file manager or a shell puts around a copied path. */
 export const unquoted = (typed: string) => typed.trim().replace(/^(["'])(.*)\1$/, '$2');
 
+/** A whole path that is typed or pasted after the `~/` which the field starts with takes its place. */
+const restarted = (typed: string) => typed.replace(/^~\/(?=["']?(?:\/|~\/|[a-z]:[/\\]))/i, '');
+
 /** What is typed is a directory to list, and the start of a name in it. */
 function splitPath(typed: string) {
   const path = unquoted(typed);
@@ -61,7 +64,7 @@ export function DirectoryBrowser({ path, connection, onChange }: Props) {
           autoCapitalize="off"
           spellCheck={false}
           value={path}
-          onChange={(event) => onChange(event.target.value)}
+          onChange={(event) => onChange(restarted(event.target.value))}
           onKeyDown={onKeyDown}
           className="font-mono"
         />

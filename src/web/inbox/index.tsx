@@ -89,7 +89,11 @@ export const Inbox = memo(function Inbox() {
             <span className="flex group-focus-within/inbox:hidden">
               <KeyHint keys="Alt I">answer by keyboard</KeyHint>
             </span>
-            <span className="hidden gap-3 group-focus-within/inbox:flex">
+            {/* The letters answer a request that has the focus, and do nothing while the inbox itself has it. */}
+            <span className="hidden group-focus/inbox:flex">
+              <KeyHint keys="↓">go to the first request</KeyHint>
+            </span>
+            <span className="hidden gap-3 group-has-focus/inbox:flex">
               <KeyHint keys="↑↓">move</KeyHint>
               <KeyHint keys="A">allow</KeyHint>
               <KeyHint keys="S">always</KeyHint>

@@ -19,14 +19,14 @@ import { useProjects } from './live.ts';
 
 const approvals = [
   {
-    value: 'instant',
-    name: 'Instant',
-    hint: 'Workers edit the folder and run sandboxed commands without asking you. Anything else waits in the inbox.',
-  },
-  {
     value: 'review',
     name: 'Review',
     hint: 'Workers wait in the inbox before every edit and every command that can change something.',
+  },
+  {
+    value: 'instant',
+    name: 'Instant',
+    hint: 'Workers edit the folder and run sandboxed commands without asking you. Anything else waits in the inbox.',
   },
 ] as const;
 

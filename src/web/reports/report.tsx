@@ -4,6 +4,7 @@ import { showDialog } from '../changes/dialog-host.tsx';
 import { barClass, NotLoaded } from '../changes/parts.tsx';
 import { call, useFolder, useOperation } from '../data/api.ts';
 import { Gone, isGone } from '../projects/gone.tsx';
+import { formatMoment } from '../sessions/age.ts';
 import { openView } from '../shell/navigation.ts';
 import { ViewLink } from '../shell/view-link.tsx';
 import { Sections } from '../transcript/markdown.tsx';
@@ -41,7 +42,7 @@ function Origin({ report: { card: origin, sessionId, author, folderId, folderNam
   return (
     <div className="flex flex-wrap items-center gap-x-3 text-muted text-xs/6">
       <span className="truncate">{useFolder(folderId)?.name ?? folderName}</span>
-      <span>{new Date(createdAt).toLocaleString([], { dateStyle: 'medium', timeStyle: 'short' })}</span>
+      <span>{formatMoment(createdAt)}</span>
       {card.isSuccess && (
         <ViewLink view={{ name: 'card', id: card.data.id }} className={linkClass}>
           Card {cardName(card.data)}

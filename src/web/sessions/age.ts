@@ -13,6 +13,9 @@ export function formatAge(time: number, now: number): string {
   return new Date(time).toLocaleDateString(undefined, { year: 'numeric', month: 'short' });
 }
 
+export const formatMoment = (time: number): string =>
+  new Date(time).toLocaleString([], { dateStyle: 'medium', timeStyle: 'short' });
+
 /** The time, to the minute. */
 export function useNow(): number {
   const [now, setNow] = useState(Date.now);

@@ -74,7 +74,7 @@ export default function SessionsView() {
         <input
           type="search"
           aria-label="Filter sessions"
-          placeholder="Filter sessions"
+          placeholder="Filter"
           value={filter}
           onChange={(event) => setFilter(event.target.value)}
           className={`${fieldClass} min-w-0 max-w-72 flex-1 self-stretch`}

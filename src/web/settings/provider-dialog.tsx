@@ -67,7 +67,7 @@ export function ProviderDialog({ provider, onClose }: { provider?: Provider; onC
       onClose={onClose}
     >
       {!provider && (
-        <div className="flex gap-3">
+        <div className="grid grid-cols-[2fr_3fr] gap-3 sm:grid-cols-2">
           <Field label="Name">
             <input required placeholder={`${form.kind}-work`} {...code} {...bind('id')} />
           </Field>
@@ -84,10 +84,10 @@ export function ProviderDialog({ provider, onClose }: { provider?: Provider; onC
       )}
       {form.kind === 'acp' && (
         <ul aria-label="Warnings">
-          <Finding status="warning" detail={UNGATED} />
+          <Finding status="warning" detail={`${UNGATED}.`} />
         </ul>
       )}
-      <div className="flex gap-3">
+      <div className="grid grid-cols-[1fr_5.5rem] gap-3">
         <Field label="Command">
           <input required={form.kind === 'acp'} placeholder={kinds[form.kind].command} {...code} {...bind('command')} />
         </Field>

@@ -21,6 +21,9 @@ export default function SignedOut() {
           runs:
         </p>
         <Command text="crewdeck open" />
+        <p className="text-muted">
+          In a checkout, that is <code className="font-mono text-xs">npm start -- open</code>.
+        </p>
         <p className="mt-2 border-t pt-4 text-muted">
           On another device, scan or type the code from Settings, Pair a device, or from{' '}
           <code className="whitespace-nowrap font-mono text-xs">crewdeck pair</code>.

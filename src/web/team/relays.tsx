@@ -1,6 +1,7 @@
 import { useInfiniteQuery } from '@tanstack/react-query';
 import { useEffect } from 'react';
 import { call } from '../data/api.ts';
+import { formatMoment } from '../sessions/age.ts';
 import { LongText } from '../transcript/long-text.tsx';
 import { Button } from '../ui/button.tsx';
 import { cx } from '../ui/classes.ts';
@@ -54,7 +55,7 @@ export default function RelaysDialog({ link, onClose }: { link: Link; onClose():
                   {relayNames[relay.kind]} {relay.kind === 'notice' ? 'about' : 'from'} {names.get(relay.from)}
                 </span>
                 {relay.status !== 'sent' && <span className="text-warn">{fates[relay.status]}</span>}
-                <time className="ml-auto">{new Date(relay.at).toLocaleString()}</time>
+                <time className="ml-auto">{formatMoment(relay.at)}</time>
               </p>
               <LongText text={relay.text} />
             </li>

@@ -4,9 +4,12 @@ import { act } from '../data/api.ts';
 import { useSession } from '../data/live.ts';
 import { Button } from '../ui/button.tsx';
 import { cx } from '../ui/classes.ts';
+import { Ticks } from '../ui/ticks.tsx';
 import { formatDuration } from './format.ts';
 import { LongText } from './long-text.tsx';
 
+/** A longer failure is a program's own output, which is shown as it is. */
+const SENTENCE_CHARS = 400;
 const TITLES = { stopped: 'Stopped', interrupted: 'Interrupted', failed: 'Failed' };
 
 /** A paused mailbox has a Continue of its own, which sends its messages and does not pick up this turn. */
@@ -42,7 +45,13 @@ export function TurnEndView({ end, continues }: { end: Extract<Item, { type: 'tu
       </div>
       {failure && (
         <div className="pr-2 pb-1.5 pl-5.5">
-          <LongText text={failure.message} />
+          {failure.message.length > SENTENCE_CHARS ? (
+            <LongText text={failure.message} />
+          ) : (
+            <p className="wrap-anywhere whitespace-pre-wrap">
+              <Ticks text={failure.message} />
+            </p>
+          )}
         </div>
       )}
     </div>

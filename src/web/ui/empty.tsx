@@ -17,7 +17,7 @@ export function Empty({
     <div className="m-auto flex max-w-sm flex-col items-center gap-1 px-6 py-12 text-center">
       <Icon size={24} aria-hidden className="mb-2 text-muted" />
       <h2 className="font-medium text-base">{title}</h2>
-      <p className="text-muted">{children}</p>
+      <p className="text-balance text-muted">{children}</p>
       {action && <div className="mt-3 flex gap-2">{action}</div>}
     </div>
   );

@@ -56,8 +56,9 @@ export default function Welcome() {
             </Step>
           </ol>
           <p className="text-muted">
-            To look around first, run <code className="select-all font-mono text-ink text-xs">crewdeck demo</code>:
-            scripted agents in a sample folder, with no key needed.
+            To look around first, run <code className="select-all font-mono text-ink text-xs">crewdeck demo</code> (in a
+            checkout, <code className="select-all whitespace-nowrap font-mono text-ink text-xs">npm start -- demo</code>
+            ): scripted agents in a sample folder, with no key needed.
           </p>
         </div>
         <Section title="On this machine" about="One working provider is enough." action={<CheckAgain />}>

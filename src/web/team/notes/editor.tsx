@@ -4,6 +4,7 @@ import { useState } from 'react';
 import { type Note, type NoteSummary, Refusal } from '../../../contract/index.ts';
 import { act, call } from '../../data/api.ts';
 import { createPreference, useStore } from '../../data/store.ts';
+import { formatMoment } from '../../sessions/age.ts';
 import Markdown from '../../transcript/markdown.tsx';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { cx, fieldClass } from '../../ui/classes.ts';
@@ -90,7 +91,7 @@ export function NoteView({ summary, title }: { summary: NoteSummary; title: stri
     <section aria-label={title} className="flex min-h-0 min-w-0 flex-1 flex-col">
       <div className="flex h-10 max-sm:h-12 shrink-0 items-center gap-2 border-b pr-2 pl-4">
         <h3 className="truncate font-semibold">{title}</h3>
-        <time className="@max-2xl:hidden shrink-0 text-muted text-xs">{new Date(updatedAt).toLocaleString()}</time>
+        <time className="@max-2xl:hidden shrink-0 text-muted text-xs">{formatMoment(updatedAt)}</time>
         <span className="ml-auto" />
         {note && !draft && (
           <>
