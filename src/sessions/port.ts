@@ -9,16 +9,17 @@ import type { Turn } from './turn.ts';
 
 const RECENT_CHARS = 200;
 
-/** The last paragraph of an utterance, without the Markdown marks that one line of plain text cannot show. */
+/** The last paragraph of prose in an utterance, without the Markdown marks that one line of plain text cannot show. */
 export function gist(markdown: string): string {
   const end = markdown.trimEnd().slice(-4000);
-  const prose = end.replace(/```[\s\S]*?(```|$)/g, '');
+  const prose = end.replace(/```[\s\S]*?(```|$)/g, '').replace(/^(\|.*\||-{3,}) *$/gm, '');
   const paragraph =
     prose
       .trim()
       .split(/\n\s*\n/)
       .at(-1) || end;
-  return oneLine(paragraph.replace(/^\s*(#+|[-*>])\s+|\*\*|`/gm, ''), RECENT_CHARS);
+  const unlinked = paragraph.replace(/\[([^[\]]+)\]\([^()\s]+\)/g, '$1');
+  return oneLine(unlinked.replace(/^\s*(#+|[-*>])\s+|\*\*|`/gm, ''), RECENT_CHARS);
 }
 
 function recordInTurn({ records }: Core, turn: Turn, event: AgentEvent): void {

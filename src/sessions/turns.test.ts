@@ -42,7 +42,8 @@ test('the card shows the tool, the last utterance and an unseen turn', async () 
   const deck = await openDeck();
   await deck.call('rule.add', { folder: 'shop', grant: { kind: 'all_commands' } });
   const id = await deck.agent();
-  const message = await deck.send(id, [untilFile('go'), { say: 'First.\n\nAll **three** pass.' }]);
+  const say = 'First.\n\nAll **three** [pass](test.log).\n\n| test | ms |\n|-|-|\n| cart | 3 |';
+  const message = await deck.send(id, [untilFile('go'), { say }]);
   const running = await deck.sessionWhere(id, (session) => session.turn?.step === 1);
   expect(running).toMatchObject({
     state: 'tool',

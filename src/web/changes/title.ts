@@ -11,5 +11,7 @@ export function useChangesTitle({ name, id = '' }: View): string | undefined {
   const folder = useFolder(id);
   if (name === 'sessionChanges') return author && `Changes by ${author}`;
   if (name === 'folderChanges') return folder && `Changes in ${folder.name}`;
-  return set && `${set.author}: ${set.prompt}`;
+  if (!set) return undefined;
+  // An unnamed session's title is the start of its first message.
+  return set.prompt.startsWith(set.author.replace(/…$/, '')) ? set.prompt : `${set.author}: ${set.prompt}`;
 }
