@@ -2,6 +2,7 @@ import { ChevronDown } from 'lucide-react';
 import type { Session } from '../../contract/index.ts';
 import { useBoard } from '../data/live.ts';
 import { Button } from '../ui/button.tsx';
+import { counted } from '../ui/counted.ts';
 import { Menu, MenuCheckbox, MenuSeparator } from '../ui/menu.tsx';
 
 /** A list stays a list when its agents leave the board: an empty one means nobody. */
@@ -14,7 +15,7 @@ export function recipientsOf(sessions: Session[], choice: Choice): Session[] {
   );
 }
 
-export const countAgents = (count: number): string => `${count} ${count === 1 ? 'agent' : 'agents'}`;
+export const countAgents = (count: number): string => counted(count, 'agent');
 
 interface Props {
   choice: Choice;

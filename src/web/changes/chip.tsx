@@ -3,9 +3,7 @@ import type { ChangeSetSummary } from '../../contract/index.ts';
 import { useBoard } from '../data/live.ts';
 import { ViewLink } from '../shell/view-link.tsx';
 import { cx } from '../ui/classes.ts';
-
-export const counted = (count: number, noun: string): string =>
-  `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+import { counted } from '../ui/counted.ts';
 
 function marksOf({ counts, problems }: ChangeSetSummary) {
   const share = (state: keyof typeof counts) =>

@@ -5,9 +5,9 @@ import { createPreference, useStore } from '../data/store.ts';
 import type { PatchLine } from '../transcript/patch.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { cx, fieldClass } from '../ui/classes.ts';
+import { counted } from '../ui/counted.ts';
 import { Field, FormDialog } from '../ui/form.tsx';
 import { toast } from '../ui/toast.tsx';
-import { counted } from './chip.tsx';
 import { showDialog } from './dialog-host.tsx';
 import { linesOf } from './diff-rows.ts';
 

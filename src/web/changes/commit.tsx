@@ -2,9 +2,9 @@ import { useState } from 'react';
 import type { CommitDraft, CommitResult, Input } from '../../contract/index.ts';
 import { act, call, queryClient } from '../data/api.ts';
 import { terminalText } from '../transcript/format.ts';
+import { counted } from '../ui/counted.ts';
 import { Field, FormDialog } from '../ui/form.tsx';
 import { toast } from '../ui/toast.tsx';
-import { counted } from './chip.tsx';
 import { showDialog } from './dialog-host.tsx';
 import { Conflicts, LeftOut, Listing } from './parts.tsx';
 

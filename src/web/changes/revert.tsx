@@ -4,10 +4,10 @@ import { act, call, useOperation } from '../data/api.ts';
 import { formatAge, useNow } from '../sessions/age.ts';
 import { Row, Rows } from '../settings/section.tsx';
 import { Button } from '../ui/button.tsx';
+import { counted } from '../ui/counted.ts';
 import { Dialog } from '../ui/dialog.tsx';
 import { FormDialog, Problem } from '../ui/form.tsx';
 import { toast } from '../ui/toast.tsx';
-import { counted } from './chip.tsx';
 import { showDialog } from './dialog-host.tsx';
 import { Conflicts, LeftOut, Listing } from './parts.tsx';
 

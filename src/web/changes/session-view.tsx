@@ -1,8 +1,8 @@
 import { FileDiff } from 'lucide-react';
 import { useState } from 'react';
 import type { ChangeSet } from '../../contract/index.ts';
+import { counted } from '../ui/counted.ts';
 import { Empty } from '../ui/empty.tsx';
-import { counted } from './chip.tsx';
 import { NotLoaded } from './parts.tsx';
 import { Review } from './review.tsx';
 import { useChangeSets, useSummaries } from './summaries.ts';

@@ -1,6 +1,6 @@
 import { useOperation } from '../data/api.ts';
 import { formatBytes } from '../transcript/format.ts';
-import { counted } from './chip.tsx';
+import { counted } from '../ui/counted.ts';
 
 /** What is kept now, as a sentence. */
 export function useKept(): string {

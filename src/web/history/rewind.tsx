@@ -1,10 +1,10 @@
 import { useState } from 'react';
 import { oneLine } from '../../contract/index.ts';
-import { counted } from '../changes/chip.tsx';
 import { confirmInferred, showConflict, toastReverted } from '../changes/revert.tsx';
 import { draftOf } from '../composer/draft.ts';
 import { call } from '../data/api.ts';
 import { Check } from '../projects/fields.tsx';
+import { counted } from '../ui/counted.ts';
 import { FormDialog } from '../ui/form.tsx';
 import type { MessageItem } from './index.tsx';
 

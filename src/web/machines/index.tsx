@@ -1,13 +1,13 @@
 import { Plus, Server } from 'lucide-react';
 import { useState } from 'react';
 import { formatShare, type Machine, type Pool } from '../../contract/index.ts';
-import { counted } from '../changes/chip.tsx';
 import { barClass, NotLoaded } from '../changes/parts.tsx';
 import { useOperation } from '../data/api.ts';
 import { useSession } from '../data/live.ts';
 import { Rows } from '../settings/section.tsx';
 import { ViewLink } from '../shell/view-link.tsx';
 import { Button } from '../ui/button.tsx';
+import { counted } from '../ui/counted.ts';
 import { Empty } from '../ui/empty.tsx';
 import { Problem } from '../ui/form.tsx';
 import { StateDot } from '../ui/state-dot.tsx';

@@ -1,11 +1,11 @@
 import { Ellipsis, Gauge, ListOrdered, Pause, Play, Settings, Trash2 } from 'lucide-react';
 import { useState } from 'react';
 import { columns, type Project } from '../../contract/index.ts';
-import { counted } from '../changes/chip.tsx';
 import { showDialog } from '../changes/dialog-host.tsx';
 import { act, call } from '../data/api.ts';
 import { openView } from '../shell/navigation.ts';
 import { Button, IconButton } from '../ui/button.tsx';
+import { counted } from '../ui/counted.ts';
 import { FormDialog } from '../ui/form.tsx';
 import { Menu, MenuItem, MenuSeparator } from '../ui/menu.tsx';
 import { onDemand } from '../ui/on-demand.tsx';

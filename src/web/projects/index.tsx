@@ -1,12 +1,12 @@
 import { ListOrdered, Plus, Server, SquareKanban } from 'lucide-react';
 import { useState } from 'react';
 import type { Project } from '../../contract/index.ts';
-import { counted } from '../changes/chip.tsx';
 import { barClass, NotLoaded } from '../changes/parts.tsx';
 import { useFolder } from '../data/api.ts';
 import { openView } from '../shell/navigation.ts';
 import { ViewLink } from '../shell/view-link.tsx';
 import { Button } from '../ui/button.tsx';
+import { counted } from '../ui/counted.ts';
 import { Empty } from '../ui/empty.tsx';
 import { Ticks } from '../ui/ticks.tsx';
 import { Progress, ProjectControls, ProjectForm } from './controls.tsx';

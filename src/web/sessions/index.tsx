@@ -7,6 +7,7 @@ import { ImportButton } from '../history/index.tsx';
 import { newAgentOpen } from '../shell/navigation.ts';
 import { Button } from '../ui/button.tsx';
 import { fieldClass } from '../ui/classes.ts';
+import { counted } from '../ui/counted.ts';
 import { Empty } from '../ui/empty.tsx';
 import { Problem } from '../ui/form.tsx';
 import { Segmented } from '../ui/segmented.tsx';
@@ -81,7 +82,7 @@ export default function SessionsView() {
         />
         <Segmented label="Show" value={shelf} options={shelves} onChange={setShelf} />
         <span className="ml-auto @lg:block hidden pr-1 text-muted text-xs">
-          {sessions && `${sessions.length} ${sessions.length === 1 ? 'session' : 'sessions'}`}
+          {sessions && counted(sessions.length, 'session')}
         </span>
         <ImportButton />
       </div>

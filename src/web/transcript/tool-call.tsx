@@ -6,6 +6,7 @@ import { useScene } from '../team/hooks.ts';
 import { PeerLink } from '../team/message.tsx';
 import { cx } from '../ui/classes.ts';
 import { CopyButton } from '../ui/copy-button.tsx';
+import { counted } from '../ui/counted.ts';
 import Diff from './diff.tsx';
 import { Disclosure, type Toggle } from './disclosure.tsx';
 import { terminalText } from './format.ts';
@@ -71,7 +72,7 @@ export function ToolCallView({ call, nested, root, terse, ...toggle }: Props) {
       <Disclosure icon={nested ? Bot : (team?.icon ?? ICONS[kind])} {...toggle}>
         <span className="max-w-[60%] shrink-0 truncate font-medium text-ink">{name}</span>
         <span className={cx('truncate', kind !== 'other' && 'font-mono text-xs')}>{relativeTo(root, title)}</span>
-        {!!steps && <span className="shrink-0 text-xs">{steps === 1 ? '1 step' : `${steps} steps`}</span>}
+        {!!steps && <span className="shrink-0 text-xs">{counted(steps, 'step')}</span>}
         {team?.held && <span className="shrink-0 text-warn text-xs">Held by the loop guard</span>}
         <Status status={status} />
       </Disclosure>

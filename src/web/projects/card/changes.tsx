@@ -1,6 +1,5 @@
 import { FileDiff } from 'lucide-react';
 import type { Card, CardDetail, Output } from '../../../contract/index.ts';
-import { counted } from '../../changes/chip.tsx';
 import { SendComments } from '../../changes/comments.tsx';
 import { showDialog } from '../../changes/dialog-host.tsx';
 import { NotLoaded } from '../../changes/parts.tsx';
@@ -8,6 +7,7 @@ import { confirmInferred, showConflict } from '../../changes/revert.tsx';
 import { ChangedFiles } from '../../changes/review.tsx';
 import { useChangeSets } from '../../changes/summaries.ts';
 import { act, call } from '../../data/api.ts';
+import { counted } from '../../ui/counted.ts';
 import { Empty } from '../../ui/empty.tsx';
 import { FormDialog } from '../../ui/form.tsx';
 import { toast } from '../../ui/toast.tsx';
