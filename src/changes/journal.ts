@@ -52,7 +52,7 @@ export class Journal {
     const versions = named('beforeHash', 'beforeMode', 'afterHash', 'afterMode', 'binary', 'added', 'removed');
     this.insert = store.db
       .insert(fileChanges)
-      .values({ ...named('changeSetId', 'path', 'attribution', 'contest', 'collided'), ...versions })
+      .values({ ...named('changeSetId', 'path', 'attribution', 'contest', 'collided', 'away'), ...versions })
       .prepare();
     this.pair = store.db
       .update(fileChanges)
@@ -80,7 +80,7 @@ export class Journal {
       gitMode(last.afterMode ?? 0) === gitMode(before?.mode ?? 0);
     this.touch(changeSetId);
     if (!unbroken) {
-      const own = { changeSetId, path, contest: null, collided: false, ...facts };
+      const own = { changeSetId, path, contest: null, collided: false, away: false, ...facts };
       this.insert.run({ ...own, ...this.blobs.store(change), ...measure(change) });
       return;
     }
