@@ -1,6 +1,7 @@
-import { integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
+import { primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
 import { connections } from '../connections/index.ts';
 import { sessions } from '../sessions/index.ts';
+import { flag } from '../store/index.ts';
 
 export const connectionGrants = sqliteTable(
   'connection_grants',
@@ -11,7 +12,7 @@ export const connectionGrants = sqliteTable(
     connectionId: text()
       .notNull()
       .references(() => connections.id, { onDelete: 'cascade' }),
-    write: integer({ mode: 'boolean' }).notNull(),
+    write: flag(),
     /** Where the session's last command on an SSH host ended. Stored, so that no restart moves the next one elsewhere. */
     cwd: text(),
   },

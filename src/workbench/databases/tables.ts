@@ -1,5 +1,6 @@
 import { index, integer, sqliteTable, text } from 'drizzle-orm/sqlite-core';
 import { connections } from '../../connections/index.ts';
+import { flag } from '../../store/index.ts';
 
 export const queryHistory = sqliteTable(
   'query_history',
@@ -9,7 +10,7 @@ export const queryHistory = sqliteTable(
       .notNull()
       .references(() => connections.id, { onDelete: 'cascade' }),
     sql: text().notNull(),
-    write: integer({ mode: 'boolean' }).notNull(),
+    write: flag(),
     agent: text(),
     error: text(),
     ms: integer().notNull(),
