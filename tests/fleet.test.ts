@@ -1,10 +1,10 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client, Connection } from '@temporalio/client';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import type { Card, Input } from '../src/contract/index.ts';
 import { cliOf } from './support/cli.ts';
-import { startRunner, startTemporal } from './support/fleet.ts';
+import { guardTemporal, startRunner, startTemporal } from './support/fleet.ts';
 import { done } from './support/kanban.ts';
 import { isAlive } from './support/processes.ts';
 import { serve } from './support/serve.ts';
@@ -12,14 +12,18 @@ import { connectUser } from './support/user.ts';
 import { startWiretap } from './support/wiretap.ts';
 import { createWorld, type World, writeFiles } from './support/world.ts';
 
-// One Temporal server, one hub and two runners serve these tests, which build on each other.
+// One Temporal server, one hub and two runners serve these tests, which build on each other. Hub and runners
+// reach Temporal with a namespace, TLS and an API key.
 
 const SLOW = { timeout: 240_000 };
 const POLL = { timeout: 120_000, interval: 100 };
+/** Only where a heartbeat is to be missed: on a busy machine it also moves steps by itself. */
+const QUICK = { CREWDECK_HEARTBEAT_SECONDS: '3' };
 const NAMESPACE = 'crew';
 
 let world: World;
 let temporal: Awaited<ReturnType<typeof startTemporal>>;
+let guard: Awaited<ReturnType<typeof guardTemporal>>;
 let hub: Awaited<ReturnType<typeof serve>>;
 let user: Awaited<ReturnType<typeof connectUser>>;
 let tap: Awaited<ReturnType<typeof startWiretap>>;
@@ -29,8 +33,8 @@ let beta: typeof alpha;
 const runners = [];
 const cards = new Map<string, Card>();
 
-async function startHub() {
-  hub = await serve(world, hub?.port);
+async function startHub(more = {}) {
+  hub = await serve({ ...world, env: { ...world.env, ...more } }, hub?.port);
   user = await connectUser(hub);
   user.onEvent((event) => event.type === 'card.changed' && cards.set(event.card.id, event.card));
   for (const { id: project } of await user.call('project.list', {}))
@@ -69,7 +73,8 @@ const setProject = (changes) => user.call('project.update', { project: 'P', ...c
 beforeAll(async () => {
   world = await createWorld();
   temporal = await startTemporal(world, NAMESPACE);
-  Object.assign(world.env, temporal.env, { CREWDECK_HEARTBEAT_SECONDS: '3' });
+  guard = await guardTemporal(world, temporal.env.TEMPORAL_ADDRESS);
+  Object.assign(world.env, temporal.env, guard.env);
   world.write({
     'list.txt': 'one\ntwo\nthree\n',
     'large.bin': crypto.getRandomValues(Buffer.alloc(60_000)),
@@ -77,7 +82,7 @@ beforeAll(async () => {
   });
   for (const args of [['init'], ['add', '.'], ['commit', '-m', 'First']]) world.git(...args);
   raise('ready');
-  await startHub();
+  await startHub(QUICK);
   tap = await startWiretap(hub.url);
   await user.call('provider.add', {
     id: 'scripted',
@@ -96,6 +101,7 @@ afterAll(async () => {
   tap?.close();
   await Promise.all(runners.map(({ dispose }) => dispose()));
   await hub?.stop();
+  guard?.close();
   await temporal?.stop();
   world.dispose();
 });
@@ -121,23 +127,28 @@ test('20 cards land exactly once, though a runner is killed, one is frozen and t
   // Six run at once, though the hub's own limits would allow one.
   [alpha, beta] = [runner('alpha', { slots: 3 }), runner('beta', { slots: 3, hub: tap.url })];
   await untilRaised(/^early/, 6);
-  expect(await machines()).toMatchObject([
+  await expect.poll(machines, POLL).toMatchObject([
     { name: 'alpha', slots: 3, version: expect.stringMatching(/^\d/), steps: { length: 3 } },
     { name: 'beta', slots: 3, steps: { length: 3 } },
   ]);
+  await expect.poll(async () => (await user.call('changes.list', {})).length, POLL).toBe(6);
   expect(world.git('status', '--porcelain')).toBe('');
-  const frozenCards = raised(/^early.*beta/).map((name) => Number(name[5]));
 
   alpha.signal('SIGKILL');
   beta.signal('SIGSTOP');
   await alpha.exited;
   alpha = runner('alpha', { slots: 6 });
   await untilRaised(/^early.*alpha/, 6);
+  await expect.poll(async () => (await machines())[0].steps.length, POLL).toBe(6);
   // The frozen runner's commands end, and it has the rest of each script to play as soon as it wakes.
   raise('thaw');
   beta.signal('SIGCONT');
   await Promise.all(ids.slice(0, 6).map(isDone));
-  for (const n of frozenCards) expect(landed(`by-${n}.txt`)).toBe('alpha\n');
+  for (const [index, id] of ids.slice(0, 6).entries()) {
+    const { runs, spend } = await user.call('card.get', { id });
+    expect(runs).toMatchObject([{ machine: landed(`by-${index + 1}.txt`).trim() }]);
+    expect(spend.costUsd).toBeGreaterThan(0);
+  }
 
   await untilRaised(/^late/, 3);
   user.close();
@@ -166,7 +177,8 @@ test('20 cards land exactly once, though a runner is killed, one is frozen and t
   expect(approval.request).toMatchObject({
     tool: 'Bash',
     action: { sandbox: 'workspace' },
-    cwd: expect.stringContaining(`/${machine}/`),
+    cwd: world.folder,
+    machine,
   });
   await user.call('approval.allow', { id: approval.id });
   expect((await isDone(real)).spend.costUsd).toBeGreaterThan(0);
@@ -215,61 +227,68 @@ test("Codex's hook and tools reach the hub's gate, and it cannot find the runner
   ]);
 });
 
-test(
-  'a card keeps its changes through a subagent, a task, a review, a failed verify and a moved base',
-  SLOW,
-  async () => {
-    await user.call('rule.add', { folder: 'shop', grant: { kind: 'all_commands' } });
-    await setProject({ verify: 'test ! -e broken', setup: 'echo yes > built' });
-    script({
-      'the branch has changed the same lines': [
-        { sayNotes: true },
-        { edit: 'list.txt', from: 'TWO', to: 'TWO 2' },
-        done(),
-      ],
-      'failed on a clean copy': [{ run: 'rm broken' }, done()],
-      'Your step: review': [{ run: 'cat helper.txt task.txt built list.txt > reviewed.txt' }, done()],
-      'Your background task': [done()],
-      'It is written.': [{ call: 'task_spawn', input: { command: 'sleep 0.2; echo task > task.txt' } }],
-      'Write a helper': [{ write: 'helper.txt', text: 'helper\n' }, { say: 'It is written.' }],
-      Long: [
-        { edit: 'list.txt', from: 'two', to: '2' },
-        { write: 'broken', text: '' },
-        { call: 'spawn_subagent', input: { name: 'Helper', prompt: 'Write a helper' } },
-      ],
-    });
-    const moved = user.until(() =>
-      [...cards.values()].some(({ title, column }) => title === 'Long' && column === 'review'),
-    );
-    await setProject({ workflow: 'review' });
-    const id = await add('Long');
-    await moved;
-    await setProject({ paused: true, workflow: 'task' });
-    await cardWhere(id, ({ phase }) => phase === 'landing');
-    world.write({ 'list.txt': 'one\nTWO\nthree\n' });
-    world.git('commit', '-am', 'By hand');
-    await setProject({ paused: false });
-    await isDone(id);
+test('a card keeps its changes through subagents, review and failed landings', SLOW, async () => {
+  await user.call('rule.add', { folder: 'shop', grant: { kind: 'all_commands' } });
+  await setProject({ verify: 'test ! -e broken', setup: 'echo yes > built' });
+  script({
+    'the branch has changed the same lines': [
+      { sayNotes: true },
+      { edit: 'list.txt', from: 'TWO', to: 'TWO 2' },
+      done(),
+    ],
+    'a git hook refused': [hold('refused', 'mend'), { write: 'helper.txt', text: 'mended\n' }, done()],
+    'failed on a clean copy': [{ run: 'rm broken' }, done()],
+    'Your step: review': [{ run: 'cat helper.txt task.txt built list.txt > reviewed.txt' }, done()],
+    'Your background task': [done()],
+    'It is written.': [{ call: 'task_spawn', input: { command: 'sleep 0.2; echo task > task.txt' } }],
+    'Write a helper': [{ write: 'helper.txt', text: 'helper\n' }, { say: 'It is written.' }],
+    Long: [
+      { edit: 'list.txt', from: 'two', to: '2' },
+      { write: 'broken', text: '' },
+      { call: 'spawn_subagent', input: { name: 'Helper', prompt: 'Write a helper' } },
+    ],
+  });
+  const moved = user.until(() =>
+    [...cards.values()].some(({ title, column }) => title === 'Long' && column === 'review'),
+  );
+  await setProject({ workflow: 'review' });
+  const id = await add('Long');
+  await moved;
+  await setProject({ paused: true, workflow: 'task' });
+  await cardWhere(id, ({ phase }) => phase === 'landing');
+  world.write({ 'list.txt': 'one\nTWO\nthree\n' });
+  world.git('commit', '-am', 'By hand');
+  // A file of the user's own is in the card's way, and then a hook refuses it once.
+  world.write({ 'task.txt': 'mine\n', '.git/hooks/pre-commit': '#!/bin/sh\ngrep -q mended helper.txt\n' });
+  chmodSync(world.path('.git/hooks/pre-commit'), 0o755);
+  await setProject({ paused: false });
+  await cardWhere(id, ({ note }) => note?.includes('in the way of task.txt'));
+  expect(world.git('status', '--porcelain')).toBe('?? task.txt\n');
+  world.git('stash', '--include-untracked');
+  await untilRaised(/^refused/);
+  expect(world.git('status', '--porcelain')).toBe('');
+  raise('mend');
+  await isDone(id);
+  rmSync(world.path('.git/hooks/pre-commit'));
 
-    expect(landed('reviewed.txt')).toBe('helper\ntask\nyes\none\n2\nthree\n');
-    expect(world.read('list.txt')).toBe('one\nTWO 2\nthree\n');
-    expect(world.git('show', '--name-only', '--format=').trim().split('\n')).toEqual([
-      'helper.txt',
-      'list.txt',
-      'reviewed.txt',
-      'task.txt',
-    ]);
-    expect(world.git('status', '--porcelain')).toBe('');
-    const { runs, verifyRuns } = await user.call('card.get', { id });
-    expect(verifyRuns.map(({ passed }) => passed)).toEqual([false, true, true]);
-    const said = (await user.items(runs[1].sessionId)).find(({ type }) => type === 'text').text;
-    expect(said).toContain('-two\n+2\n');
+  expect(landed('reviewed.txt')).toBe('helper\ntask\nyes\none\n2\nthree\n');
+  expect(world.read('list.txt')).toBe('one\nTWO 2\nthree\n');
+  expect(world.git('show', '--name-only', '--format=').trim().split('\n')).toEqual([
+    'helper.txt',
+    'list.txt',
+    'reviewed.txt',
+    'task.txt',
+  ]);
+  expect(world.git('status', '--porcelain')).toBe('');
+  const { runs, verifyRuns } = await user.call('card.get', { id });
+  expect(verifyRuns.map(({ passed }) => passed)).toEqual([false, true, true, true, true]);
+  const said = (await user.items(runs[1].sessionId)).find(({ type }) => type === 'text').text;
+  expect(said).toContain('-two\n+2\n');
 
-    await user.call('card.revert', { id, confirmed: true });
-    expect(world.read('list.txt')).toBe('one\nTWO\nthree\n');
-    await setProject({ verify: null, setup: null });
-  },
-);
+  await user.call('card.revert', { id, confirmed: true });
+  expect(world.read('list.txt')).toBe('one\nTWO\nthree\n');
+  await setProject({ verify: null, setup: null });
+});
 
 test('Stop, Pause-all and a budget reach a remote worker, and its card can come home', SLOW, async () => {
   script({
@@ -308,41 +327,54 @@ test('Stop, Pause-all and a budget reach a remote worker, and its card can come 
   await setProject({ pool: 'farm' });
 });
 
-test('a runner drains, a cut-off one allows no call, and a restart of Temporal loses no card', SLOW, async () => {
+test('a worker that is between two turns outlasts a restart of the hub, and its runner drains', SLOW, async () => {
   script({
-    Drained: [hold('drained', 'drain'), { write: 'drained.txt', text: '' }, done()],
-    Cut: [hold('cut', 'cut'), { run: `touch ${flag('after')}-$MACHINE; touch cut.txt` }, done()],
+    'Your background task': [hold('drained', 'drain'), { run: 'mv before.txt after.txt' }, done()],
+    Drained: [
+      { write: 'before.txt', text: 'kept\n' },
+      { call: 'task_spawn', input: { command: 'sleep 600' } },
+    ],
   });
+  const id = await add('Drained');
+  await user.sessionWhere(await workerOf(id), ({ lastTurn }) => lastTurn === 'completed');
+  // With the other runner out of reach, the step can only go to this one.
   tap.cut = true;
-  await expect
-    .poll(async () => beta.said().split('has ended').length > beta.said().split('has joined').length - 1, POLL)
-    .toBe(true);
-  const drained = await add('Drained');
+  tap.drop();
+  user.close();
+  await hub.stop();
+  await startHub(QUICK);
   await untilRaised(/^drained-alpha/);
   alpha.signal('SIGTERM');
   await expect.poll(async () => (await machines())[0].draining, POLL).toBe(true);
+  tap.cut = false;
   raise('drain');
   expect(await alpha.exited).toBe(0);
-  await isDone(drained);
+  await isDone(id);
+  expect(world.read('after.txt')).toBe('kept\n');
   expect(readdirSync(alpha.dataDir)).not.toContain('cards');
-
-  await temporal.stop();
-  const cut = await add('Cut');
-  await user.sessionWhere(await workerOf(cut), ({ hold }) => hold?.text.startsWith('Temporal at 127.0.0.1'));
-  await temporal.start();
-  tap.cut = false;
-  await untilRaised(/^cut-beta/);
-  const ends = beta.said().split('has ended').length;
-  tap.cut = true;
-  raise('cut');
-  await beta.says('has ended', ends);
-  expect(raised(/^after/)).toEqual([]);
-  tap.cut = false;
-  await isDone(cut);
-  expect(subjects().slice(0, 2)).toEqual(['Cut', 'Drained']);
 });
 
-test('what a runner sends cannot leave the folder', SLOW, async () => {
+test('a runner that is cut off allows no call, and a restart of Temporal loses no card', SLOW, async () => {
+  script({
+    Cut: [hold('cut', 'cut'), { run: `touch ${flag('after')} cut.txt` }, done()],
+    Waits: [{ write: 'waited.txt', text: '' }, done()],
+  });
+  const cut = await add('Cut');
+  await untilRaised(/^cut-beta/);
+  const ended = beta.says('has ended', beta.said().split('has ended').length);
+  tap.cut = true;
+  raise('cut');
+  await temporal.stop();
+  const waits = await add('Waits');
+  await user.sessionWhere(await workerOf(waits), ({ hold }) => hold?.text.startsWith('Temporal at 127.0.0.1'));
+  await Promise.all([ended, temporal.start()]);
+  expect(raised(/^after/)).toEqual([]);
+  tap.cut = false;
+  await Promise.all([cut, waits].map(isDone));
+  expect(subjects().slice(0, 3).sort()).toEqual(['Cut', 'Drained', 'Waits']);
+});
+
+test('a runner cannot claim an attempt that is not its own, or write outside the folder', SLOW, async () => {
   const file = (text: string, mode = 0o100644) => ({ mode, data: Buffer.from(text).toString('base64') });
   const forgeries = {
     'up.txt': [{ path: '../escaped', before: null, after: file('x') }],
@@ -352,13 +384,19 @@ test('what a runner sends cannot leave the folder', SLOW, async () => {
       { path: 'way/escaped', before: null, after: file('x') },
     ],
   };
-  tap.tamper = ({ result }) => {
+  let forged = false;
+  tap.tamper = ({ method, input, result }) => {
+    if (method === 'claim' && !forged) [input.attempt, forged] = [input.attempt + 1, true];
     if (result?.changes?.[0]) result.changes = forgeries[result.changes[0].path];
   };
   script(Object.fromEntries(Object.keys(forgeries).map((name) => [name, [{ write: name, text: '' }, done()]])));
+  const heard = tap.fromHub.length;
   const head = world.git('rev-parse', 'HEAD');
   for (const id of [await add('up.txt'), await add('hook.txt')])
     expect((await cardWhere(id, ({ blocked }) => blocked)).blocked).toContain('must be a path within the folder');
+  expect(tap.fromHub.slice(heard)).toContainEqual(
+    expect.objectContaining({ message: 'This attempt is not the current one.' }),
+  );
   await add('link.txt');
   await expect
     .poll(async () => (await user.call('project.get', { project: 'P' })).pauseReason, POLL)

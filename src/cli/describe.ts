@@ -35,7 +35,10 @@ export function describeInFull(request: ApprovalRequest): string {
   switch (request.type) {
     case 'tool': {
       const reason = request.reason ? `The agent says: ${request.reason}\n` : '';
-      const place = request.action.kind === 'connection' ? describePlace(request.action) : `in ${request.cwd}`;
+      const place =
+        request.action.kind === 'connection'
+          ? describePlace(request.action)
+          : `in ${request.cwd}${request.machine ? ` on ${request.machine}` : ''}`;
       return visible(`${request.tool} ${place}\n${indent(describeAction(request.action))}\n${reason}${request.why}`);
     }
     case 'question':

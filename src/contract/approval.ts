@@ -78,6 +78,8 @@ export type ApprovalRequest =
       /** Why the agent says that it wants this. */
       reason: string | null;
       cwd: string;
+      /** The runner on which it would run. Paths in its checkout are given as in the folder. */
+      machine?: string;
       /** What "Always allow" saves; empty where no rule could cover the call. */
       grants: Grant[];
     }

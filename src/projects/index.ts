@@ -78,6 +78,12 @@ export function createProjects(dependencies: Dependencies) {
         setupMinutes: verifyMinutes,
         goesOn,
         work: () => context.workOf(card.id),
+        /** A verdict that has not been acted on may have reached the hub ahead of the changes that it speaks of. */
+        retractVerdict(): void {
+          const { verdict, phase, workerId: current } = cards.find(card.id) ?? {};
+          if (verdict && current === workerId && (phase === 'working' || phase === 'idle'))
+            cards.update(card, { verdict: null });
+        },
       };
     },
     /** The sessions of the cards that are under way. */

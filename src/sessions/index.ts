@@ -13,7 +13,7 @@ export { INSTRUCTIONS } from './instructions.ts';
 export type { Past } from './past.ts';
 export { UNNAMED } from './records.ts';
 export { widerRights, withinParent } from './rights.ts';
-export type { Ground, Seat } from './seat.ts';
+export { asInFolder, type Ground, type Seat } from './seat.ts';
 export { agentSetup, items, sessions, usage } from './tables.ts';
 export { briefOf } from './transcript/own-tools.ts';
 export { adding, localDay } from './usage/ledger.ts';

@@ -1,11 +1,13 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, mkdirSync } from 'node:fs';
+import { cpSync, mkdirSync, readFileSync } from 'node:fs';
+import { connect, constants, createSecureServer } from 'node:http2';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { Processes } from '../../src/providers/index.ts';
+import { certify } from './certificate.ts';
 import { entry } from './serve.ts';
 import type { World } from './world.ts';
 
@@ -47,6 +49,46 @@ export async function startTemporal(world: World, namespace = 'default') {
     async start() {
       stop = await start();
     },
+  };
+}
+
+/** Offers a Temporal server as a hosted one is: over TLS, and only to a caller with the API key. */
+export async function guardTemporal(world: World, address: string) {
+  const { tlsCert, tlsKey } = certify(world, 'temporal.test');
+  const key = 'temporal-test-key';
+  const server = createSecureServer({ cert: readFileSync(tlsCert), key: readFileSync(tlsKey) });
+  server.on('session', (session) => {
+    const behind = connect(`http://${address}`).on('error', () => {});
+    behind.on('close', () => session.destroy());
+    session.on('error', () => {}).on('close', () => behind.destroy());
+    session.on('stream', (stream, headers) => {
+      stream.on('error', () => {});
+      if (headers.authorization !== `Bearer ${key}`)
+        return stream.respond({ 'content-type': 'application/grpc', 'grpc-status': 16 }, { endStream: true });
+      const call = behind.request(headers).on('error', () => stream.destroy());
+      stream.on('close', () => call.close(constants.NGHTTP2_CANCEL)).pipe(call);
+      let trailers = {};
+      call.on('trailers', (last) => {
+        trailers = last;
+      });
+      stream.on('wantTrailers', () => stream.sendTrailers(trailers));
+      call.on('response', (reply) => {
+        if (stream.destroyed) return;
+        const endStream = 'grpc-status' in reply;
+        stream.respond(reply, { endStream, waitForTrailers: !endStream });
+        if (!endStream) call.pipe(stream);
+      });
+    });
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return {
+    env: {
+      TEMPORAL_ADDRESS: `127.0.0.1:${(server.address() as { port: number }).port}`,
+      TEMPORAL_API_KEY: key,
+      TEMPORAL_TLS_SERVER_CA_CERT_PATH: tlsCert,
+      TEMPORAL_TLS_SERVER_NAME: 'temporal.test',
+    },
+    close: () => server.close(),
   };
 }
 

@@ -12,8 +12,11 @@ export async function startWiretap(hubUrl: string) {
     tamper: (_frame) => {},
     /** Nothing gets through, and neither side is told. */
     cut: false,
-    close() {
+    drop() {
       for (const client of server.clients) client.terminate();
+    },
+    close() {
+      tap.drop();
       server.close();
     },
   };

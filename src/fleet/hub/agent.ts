@@ -4,7 +4,7 @@ import { eq } from 'drizzle-orm';
 import type { Folder, Provider } from '../../contract/index.ts';
 import { handOverNote, summarise } from '../../history/index.ts';
 import type { Agent, AgentPort, AgentSpec, TurnInput, TurnOutcome } from '../../providers/index.ts';
-import { frame } from '../../sessions/index.ts';
+import { asInFolder, frame } from '../../sessions/index.ts';
 import { newId, systemClock, within } from '../../store/index.ts';
 import type { Dependencies } from '../context.ts';
 import type { Channel } from '../peer.ts';
@@ -16,7 +16,7 @@ import type { Joined } from './machines.ts';
 
 const CLOSE_MS = 1000;
 const REBUILT =
-  "Your folder has been made afresh: the branch as it is now, with the card's changes that had reached Crewdeck. Your very last changes, ignored files and running processes may be gone, so look before you rely on them.";
+  "Your folder has been made afresh: the branch as it is now, with the card's changes that had reached Crewdeck. Your very last changes, ignored files and running processes may be gone, so look before you rely on them. If you had just given a verdict, give it again.";
 
 interface Site {
   hub: Dependencies;
@@ -134,13 +134,7 @@ export class RemoteAgent implements Agent {
         .onConflictDoUpdate({ target: conversations.sessionId, set: kept })
         .run();
     } else if ('edits' in event && event.edits) {
-      const home = (path: string) => (path.startsWith(`${root}/`) ? folder.path + path.slice(root.length) : path);
-      const edits = event.edits.map((edit) => ({
-        ...edit,
-        path: home(edit.path),
-        movedTo: edit.movedTo && home(edit.movedTo),
-      }));
-      this.port.emit({ ...event, edits });
+      this.port.emit({ ...event, edits: asInFolder(root, folder.path).edits(event.edits) });
     } else this.port.emit(event);
   }
 

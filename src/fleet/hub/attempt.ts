@@ -68,6 +68,8 @@ export class Attempt {
   async prepare(): Promise<void> {
     const { hub, channel, machine, step, claim } = this;
     if (!step) throw new Error('Its card has been deleted.');
+    // The last attempt may have ended with the hub.
+    step.retractVerdict();
     const folder = hub.folders.get(hub.sessions.get(claim.workerId).folderId);
     const { root, files } = await provision(hub, channel, folder, claim.workerId, step);
     const host = hostOver(channel, machine);
@@ -80,6 +82,7 @@ export class Attempt {
     this.ready = {
       root,
       host,
+      machine: machine.name,
       attachmentsOf: (sessionId) => `${files}/${sessionId}`,
       collect: (record) => this.serially('collect', () => this.collect(record)),
       lease: (providerId) => ({

@@ -245,6 +245,7 @@ export class Coordinator {
     step.attempt = undefined;
     let halts: Promise<void>[] = [];
     if (attempt) {
+      this.hub.projects.stepOf(step.workerId)?.retractVerdict();
       const family = this.familyOf(step);
       const message = `It lost its machine ${LOSSES} times in a row, last ${attempt.machine.name}.`;
       const crashed = !this.closed && family.some(({ turn }) => turn) && ++step.losses % LOSSES === 0;

@@ -32,8 +32,8 @@ function activitiesOver(site: Site, link: Link): Activities {
   return {
     async seatWorker(workerId) {
       const activity = Context.current();
-      const { attempt, workflowExecution } = activity.info;
-      const beats = setInterval(() => activity.heartbeat(), link.heartbeatMs / BEATS);
+      const { attempt, workflowExecution, heartbeatTimeoutMs = 0 } = activity.info;
+      const beats = setInterval(() => activity.heartbeat(), heartbeatTimeoutMs / BEATS);
       const claim = { workerId, attempt, runId: workflowExecution?.runId ?? '' };
       const done = await serveAttempt(site, link, claim, activity.cancellationSignal).catch(() => false);
       clearInterval(beats);
@@ -78,7 +78,8 @@ async function work(
     activities: activitiesOver(site, link),
     maxConcurrentActivityTaskExecutions: slots,
     maxConcurrentActivityTaskPolls: 1,
-    maxHeartbeatThrottleInterval: link.heartbeatMs / BEATS,
+    // Each step sets its own pace. Temporal would hold a beat back for four fifths of the timeout.
+    maxHeartbeatThrottleInterval: 100,
     // A workflow that was cached here would wait for this runner after its death.
     maxCachedWorkflows: 0,
     shutdownGraceTime: '365 days',
@@ -90,6 +91,9 @@ async function work(
   };
   const ending = AbortSignal.any([drain, link.lost]);
   ending.addEventListener('abort', stop);
+  link.lost.addEventListener('abort', () => {
+    if (!drain.aborted) say('The link to the hub has ended, and with it every step here.');
+  });
   quit.addEventListener('abort', link.close, { signal: link.lost });
   if (ending.aborted) stop();
   else say(`${name} has joined the pool ${pool} at ${hub.origin}, with ${slots} ${slots === 1 ? 'slot' : 'slots'}.`);
@@ -115,7 +119,6 @@ export async function runRunner(options: RunnerOptions): Promise<void> {
       if (link) {
         failures = 0;
         await work(site, link, temporal, options).finally(link.close);
-        if (!drain.aborted) say('The link to the hub has ended, and with it every step here.');
       }
       const waitMs = Math.min(REDIAL_MS.first * 2 ** failures, REDIAL_MS.most);
       await sleep(waitMs, undefined, { signal: drain }).catch(() => {});

@@ -12,7 +12,6 @@ const BEATS = 3;
 export interface Link {
   peer: Peer;
   channel: Channel<typeof hubLink>;
-  heartbeatMs: number;
   /** Aborts once the hub can no longer be asked. */
   lost: AbortSignal;
   /** Tells the hub how this machine is doing. */
@@ -69,5 +68,5 @@ export async function openLink(hub: URL, token: string, greeting: Greeting, drai
     clearInterval(beats);
   });
   beat();
-  return { peer, channel, heartbeatMs, lost: lost.signal, beat, close };
+  return { peer, channel, lost: lost.signal, beat, close };
 }

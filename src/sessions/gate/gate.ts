@@ -10,6 +10,7 @@ import {
 import { type AgentPort, type Denial, OWN_TOOL_PREFIX, type ToolRequest, type Verdict } from '../../providers/index.ts';
 import { reportFault } from '../../store/index.ts';
 import type { Core } from '../core.ts';
+import { askedFrom } from '../seat.ts';
 import { capEdits } from '../transcript/cap.ts';
 import type { Turn } from '../turn.ts';
 import { type Decision, decide, type Inspection } from './decide.ts';
@@ -197,7 +198,11 @@ export class Gate {
       cwd: action.kind === 'command' ? action.cwd : (turn.seat?.root ?? turn.folderPath),
       grants,
     };
-    const approval = approvals.open(turn.sessionId, shown, signal);
+    const approval = approvals.open(
+      turn.sessionId,
+      turn.seat ? askedFrom(turn.seat, turn.folderPath, shown) : shown,
+      signal,
+    );
     this.undecided.set(approval.id, decideNow);
     const answered = approval.outcome.finally(() => this.undecided.delete(approval.id));
     const outcome = await runner.away(turn, answered);

@@ -94,9 +94,9 @@ function textOf(action: ToolAction | ConnectionAction): string {
   return action.kind === 'other' ? action.input : '';
 }
 
-function placeOf(cwd: string, folder: FolderStatus | undefined): string {
+function placeOf(cwd: string, folder: FolderStatus | undefined, machine = folder?.host): string {
   const inside = folder && (cwd === folder.path || relativeTo(folder.path, cwd) !== cwd);
-  return (inside ? folder.name + cwd.slice(folder.path.length) : cwd) + (folder?.host ? ` on ${folder.host}` : '');
+  return (inside ? folder.name + cwd.slice(folder.path.length) : cwd) + (machine ? ` on ${machine}` : '');
 }
 
 export function ToolPreview({
@@ -125,7 +125,9 @@ export function ToolPreview({
       <div className="flex items-start gap-3">
         <p className="wrap-anywhere min-w-0 py-1 text-muted text-xs">
           <span className="font-medium text-ink">{revealLine(tool)}</span>{' '}
-          {revealLine(action.kind === 'connection' ? describePlace(action) : `in ${placeOf(cwd, folder)}`)}
+          {revealLine(
+            action.kind === 'connection' ? describePlace(action) : `in ${placeOf(cwd, folder, request.machine)}`,
+          )}
           {reason && <span className="text-ink"> · {reveal(oneLine(reason, 120))}</span>} · {revealLine(why)}
         </p>
         <Accordion open={whole} onToggle={() => setWhole(!whole)}>

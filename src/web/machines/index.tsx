@@ -66,9 +66,9 @@ function MachineRow({ machine: { name, version, cores, slots, load, draining, st
 function PoolSection({ pool: { name, projects, machines, waiting, trouble } }: { pool: Pool }) {
   return (
     <section aria-label={`Pool ${name}`} className="flex flex-col gap-2">
-      <div className="flex flex-wrap items-baseline gap-x-3">
+      <div className="flex flex-wrap items-baseline gap-x-2">
         <h3 className="min-w-0 truncate font-semibold text-base">{name}</h3>
-        {projects.length === 0 && <span className="text-muted">No project uses this pool</span>}
+        <span className="text-muted">{projects.length === 0 ? 'No project uses this pool' : 'works on'}</span>
         {projects.map(({ id, name: title }) => (
           <ViewLink key={id} view={{ name: 'project', id }} className="truncate text-accent leading-6 hover:underline">
             {title}

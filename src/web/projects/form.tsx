@@ -170,7 +170,7 @@ function Form({ project, onClose, folders, providers }: Props & { folders: Folde
           Setup, files to copy, branch, time limit and pool
         </summary>
         <div className="mt-2 grid gap-3 sm:grid-cols-2">
-          <Field label="Setup command" hint="Runs in the private copy before each verify.">
+          <Field label="Setup command" hint="Runs in the private copy before each verify, and in a runner’s.">
             <input placeholder="None. For example: npm install" {...code} {...text('setup')} />
           </Field>
           <Field label="Files to copy" hint="Ignored files that the copy needs, one on each line.">

@@ -62,7 +62,7 @@ export default function ProjectsView() {
           Workflows
         </Button>
         <Button variant="quiet" icon={Server} onClick={() => openView({ name: 'machines' })}>
-          Machines
+          <span className="@max-md:sr-only">Machines</span>
         </Button>
         {create('New project')}
       </div>
