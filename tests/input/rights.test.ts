@@ -37,12 +37,8 @@ test('every operation, tool, route and socket lets in exactly the callers that h
     { who: 'the CLI', token: hub.token, is: 'user' },
     { who: 'a token', token: await newToken('new'), is: 'user' },
     { who: 'a device', token: await newDevice('new'), is: 'user' },
-<<<<<<< Updated upstream
     { who: 'a runner', token: await newToken('runner', true), is: 'runner' },
     { who: 'a revoked runner', token: await newToken('old runner', true) },
-=======
-    { who: 'a runner', token: (await call('token.create', { name: 'farm', runner: true })).token, is: 'runner' },
->>>>>>> Stashed changes
     { who: 'an outside program', token: hub.outsideToken, is: 'outside' },
     ...Object.entries(deck.sessions).map(([kind, { token }]) => ({ who: `a ${kind} session`, token, kind })),
   ];
@@ -85,12 +81,7 @@ test('every operation, tool, route and socket lets in exactly the callers that h
       const ways = token
         ? [[{ headers: { authorization: `Bearer ${token}` } }], [[LIVE_PROTOCOL, TOKEN_PROTOCOL_PREFIX + token]]]
         : [[]];
-<<<<<<< Updated upstream
       const may = !!sockets[is]?.includes(path);
-=======
-      const may =
-        { user: [LIVE_PATH, TERMINAL_PATH + terminal.id], runner: [RUNNER_PATH] }[is]?.includes(path) ?? false;
->>>>>>> Stashed changes
       for (const way of ways) expect(await opens(hub.url + path, ...way), `${who}: ${path}`).toBe(may);
     }
   }
