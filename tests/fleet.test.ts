@@ -290,6 +290,15 @@ test('a card keeps its changes through subagents, review and failed landings', S
   await setProject({ verify: null, setup: null });
 });
 
+test("a card's own ignore rules decide what lands", SLOW, async () => {
+  const rules = "printf '.env\\n' > .gitignore";
+  script({ Rules: [{ run: 'echo key > .env; echo kept > built' }, { run: rules }, done()] });
+  const id = await add('Rules');
+  expect((await isDone(id)).note).toBe('.env was not committed: git ignores it.');
+  expect(world.git('show', '--name-only', '--format=')).toBe('.gitignore\nbuilt\n');
+  expect([world.git('status', '--porcelain'), existsSync(world.path('.env'))]).toEqual(['', false]);
+});
+
 test('Stop, Pause-all and a budget reach a remote worker, and its card can come home', SLOW, async () => {
   script({
     'Go on': [done()],

@@ -1,10 +1,10 @@
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import type { Conflict, Skipped } from '../../contract/index.ts';
 import { isInside } from '../../folders/index.ts';
 import { type Clashed, clashed, mergeVersions, readEach, same, squash, type Version } from '../content.ts';
 import type { Context } from '../context.ts';
 import { assertThere } from '../git.ts';
-import { reversed } from '../revert/plan.ts';
+import { planWrites, reversed } from '../revert/plan.ts';
 import { groupBy, type Selection } from '../selection.ts';
 import { type FileRow, shownPath } from '../views.ts';
 import { Repository, repositoryAround } from './repository.ts';
@@ -26,7 +26,7 @@ export interface CommitPlan extends Share {
 
 /** Sorts uncommitted changes by the repository that each is in, the innermost first. */
 export async function shareOut(
-  { folders }: Context,
+  { folders, blobs }: Context,
   { folder, rows }: Pick<Selection, 'folder' | 'rows'>,
   reverse = false,
 ): Promise<{ shares: Share[]; skipped: Skipped[] }> {
@@ -56,7 +56,13 @@ export async function shareOut(
   const shares: Share[] = [];
   for (const [top, group] of [...groupBy(placed, (one) => one.top)].sort(([a], [b]) => b.length - a.length)) {
     const repository = new Repository(host, top);
-    const ignored = await repository.ignored(group.map(({ row }) => repository.nameOf(row.path)));
+    // Ignore rules that were changed on another machine are not in the folder yet, and count all the same.
+    const rules = group.flatMap(({ row }) => (row.away && basename(row.path) === '.gitignore' ? blobs.load(row) : []));
+    const { writes } = rules.length > 0 && !reverse ? await planWrites(host, root, rules) : { writes: [] };
+    const ignored = await repository.ignored(
+      group.map(({ row }) => repository.nameOf(row.path)),
+      new Map(writes.map(({ path, after }) => [repository.nameOf(path), after])),
+    );
     const kept: FileRow[] = [];
     for (const { row } of group) {
       if (ignored.has(repository.nameOf(row.path))) skip(row, 'git ignores it');

@@ -3,6 +3,7 @@ import { type Content, type Host, isLink } from '../../folders/index.ts';
 import { Busy } from '../busy.ts';
 import { gitMode, type Version } from '../content.ts';
 import { type Entry, Git, zeroTerminated } from '../git.ts';
+import { ignoredIf } from '../ignores.ts';
 
 const OPERATIONS = [
   ['MERGE_HEAD', 'A merge'],
@@ -73,9 +74,11 @@ export class Repository extends Git {
     return (await this.differences(from, commit)).map(({ path }) => path);
   }
 
-  /** The ones among `names` that git ignores, and that neither the branch nor the index has. */
-  async ignored(names: string[]): Promise<Set<string>> {
-    const matched = await this.ignoredAmong(names);
+  /** The ones among `names` that git ignores, and that neither the branch nor the index has. See `ignoredIf`. */
+  async ignored(names: string[], replaced?: Map<string, Version>): Promise<Set<string>> {
+    const { host, cwd: top } = this;
+    const gitDir = replaced?.size && (await this.text(['rev-parse', '--absolute-git-dir']));
+    const matched = await (gitDir ? ignoredIf({ host, top, gitDir }, names, { replaced }) : this.ignoredAmong(names));
     if (matched.length === 0) return new Set();
     const tracked = await Promise.all([this.entries(matched), this.entries(matched, await this.head())]);
     return new Set(matched.filter((name) => !tracked.some((entries) => entries.has(name))));

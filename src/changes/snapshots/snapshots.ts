@@ -48,7 +48,8 @@ export class Snapshots {
     });
   }
 
-  async compare(from: Snapshot, to: Snapshot): Promise<Difference> {
+  /** `newSince`: where nobody else writes, an ignored file that was written after this time is new once it is not ignored. */
+  async compare(from: Snapshot, to: Snapshot, newSince = Number.POSITIVE_INFINITY): Promise<Difference> {
     const { repository } = await this.open();
     const { reader, top } = repository;
     const skipped: Skipped[] = [];
@@ -61,9 +62,11 @@ export class Snapshots {
     const held = listed.filter(({ path }) => !isAmong(unheld, path));
     const unknown = await this.unveiledAmong(held, from, to);
     // What such a file held is not known, so a revert must not take it for new and delete it.
-    for (const path of [...unknown].map((name) => join(top, name))) {
-      if (((await this.host.stat(path))?.ctimeMs ?? 0) >= from.at - CLOCK_SLACK_MS)
-        skipped.push({ path, reason: 'git ignored it until then' });
+    for (const name of unknown) {
+      const path = join(top, name);
+      const writtenAt = (await this.host.stat(path))?.ctimeMs ?? 0;
+      if (writtenAt > newSince) unknown.delete(name);
+      else if (writtenAt >= from.at - CLOCK_SLACK_MS) skipped.push({ path, reason: 'git ignored it until then' });
     }
     const differing = held.filter(({ path }) => !unknown.has(path));
 

@@ -22,6 +22,7 @@ export class Checkout {
   private top: string | undefined;
   private snapshots: Snapshots | undefined;
   private last: Snapshot | undefined;
+  private begunAt = 0;
   private unsent: ReturnType<typeof encodeChanges> = [];
   private skipped: { path: string; reason: string }[] = [];
 
@@ -78,6 +79,7 @@ export class Checkout {
   }
 
   async begin(): Promise<void> {
+    this.begunAt = Date.now();
     this.last = await this.snapshots?.take();
   }
 
@@ -87,7 +89,7 @@ export class Checkout {
     if (!snapshots || !last) throw new Error('The checkout has not begun.');
     if (this.unsent.length === 0) {
       this.last = await snapshots.take();
-      const { transitions, skipped } = await snapshots.compare(last, this.last);
+      const { transitions, skipped } = await snapshots.compare(last, this.last, this.begunAt);
       const within = <One extends { path: string }>(one: One) => ({ ...one, path: relative(snapshots.root, one.path) });
       const changes = transitions.map(within);
       const odd = changes.flatMap(({ path }) =>
