@@ -6,6 +6,7 @@ import type { Dependencies } from './context.ts';
 import type { Coordinator } from './hub/coordinator.ts';
 import { assertInstalled } from './temporal.ts';
 
+export { withoutTemporalSecrets } from './temporal.ts';
 export type Fleet = ReturnType<typeof createFleet>;
 
 export const assertPools = (): void => assertInstalled('hub');

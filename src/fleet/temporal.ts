@@ -24,6 +24,13 @@ export function assertInstalled(side: keyof typeof PACKAGES): void {
   throw new Refusal('conflict', `A pool needs Temporal's packages beside Crewdeck's. Install them with: ${command}`);
 }
 
+/** The address and namespace stay, for those whose own code uses Temporal. */
+const SECRET = /^TEMPORAL_(API_KEY|CODEC_AUTH|TLS_CLIENT_KEY_\w+|GRPC_META_\w+)$/;
+
+/** The environment that the hub's agents and commands may have. */
+export const withoutTemporalSecrets = (env: Record<string, string>): Record<string, string> =>
+  Object.fromEntries(Object.entries(env).filter(([name]) => !SECRET.test(name)));
+
 /** Temporal's own settings: its `TEMPORAL_*` variables, and the profile in its configuration file. */
 export async function temporalSettings(env: Record<string, string>) {
   const { loadClientConnectConfig } = await import('@temporalio/envconfig');

@@ -3,7 +3,7 @@ import { createBudgets } from '../budgets/index.ts';
 import { createChanges } from '../changes/index.ts';
 import { createConnections, createSecrets } from '../connections/index.ts';
 import type { Board, Handlers } from '../contract/index.ts';
-import { assertPools, createFleet } from '../fleet/index.ts';
+import { assertPools, createFleet, withoutTemporalSecrets } from '../fleet/index.ts';
 import { createFolders, localHost } from '../folders/index.ts';
 import { historyHandlers } from '../history/index.ts';
 import { layoutHandlers } from '../layouts/index.ts';
@@ -39,7 +39,8 @@ interface Ground {
 }
 
 /** The composition root: makes every feature, and joins their handlers. It starts none of them. */
-export function createFeatures({ store, clock, dataDir, env, processes, demo, urls, restart, onClose }: Ground) {
+export function createFeatures({ store, clock, dataDir, env: own, processes, demo, urls, restart, onClose }: Ground) {
+  const env = withoutTemporalSecrets(own);
   const search = createSearch(store);
   onClose(search.close);
 
@@ -107,7 +108,7 @@ export function createFeatures({ store, clock, dataDir, env, processes, demo, ur
   });
   const fleet = createFleet({
     store,
-    env,
+    env: own,
     folders,
     providers,
     changes,
