@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import {
+  type Call,
   type Card,
   type CardDetail,
   type Column,
@@ -52,16 +53,20 @@ const settingsOf = async ({ description, priority, provider, model, workflow, de
   workflow: orNone(workflow),
 });
 
-const doing = ({ phase, step }: Card) => (phase === 'working' && step ? `Working: ${step.name}` : '');
+async function doing(call: Call, { phase, step, workerId }: Card): Promise<string> {
+  if (phase !== 'working' || !step || !workerId) return '';
+  const { hold, machine } = await call('session.get', { id: workerId });
+  return hold?.gate === 'machine' ? hold.text : `Working: ${step.name}${machine ? ` on ${machine}` : ''}`;
+}
 
-function describeCard(card: CardDetail, waiting: string | null): string {
+function describeCard(card: CardDetail, state: string): string {
   const { id, priority, commit, note, description, runs, verifyRuns, changeSetIds } = card;
   const facts = {
     id,
     card: cardName(card),
     column: columnNames[card.column],
     priority,
-    state: waiting ?? (doing(card) || note),
+    state: state || note,
     cost: formatSpend(card.spend),
     commit,
     changes: changeSetIds.join(' '),
@@ -112,14 +117,14 @@ export function addCardCommands(program: Command): void {
         ]);
         const byId = new Map(cards.map((one) => [one.id, one]));
         const listed = cards.map((one) => ({ ...one, waiting: whyWaiting(one, project, (id) => byId.get(id)) }));
-        const rows = listed.map((one) => ({
+        const rows = listed.map(async (one) => ({
           id: one.id,
           column: columnNames[one.column],
           priority: one.priority,
           card: cardName(one),
-          state: one.waiting ?? doing(one),
+          state: one.waiting ?? (await doing(call, one)),
         }));
-        return [listed, table(rows, 'No cards. Add one with `crewdeck card add`.')];
+        return [listed, table(await Promise.all(rows), 'No cards. Add one with `crewdeck card add`.')];
       }),
     );
   onOne('show', 'show a card with its hand-offs and verify log').action(
@@ -130,7 +135,7 @@ export function addCardCommands(program: Command): void {
         ...shown.dependsOn.map((other) => call('card.get', { id: other })),
       ]);
       const waiting = whyWaiting(shown, project, (other) => needed.find((one) => one.id === other));
-      return [{ ...shown, waiting }, describeCard(shown, waiting)];
+      return [{ ...shown, waiting }, describeCard(shown, waiting ?? (await doing(call, shown)))];
     }),
   );
   withCardFlags(
