@@ -36,9 +36,17 @@ spec:
       containers:
         - name: hub
           image: crewdeck
-          args: [serve, --no-open, --host, 0.0.0.0, --tls-cert, /tls/tls.crt, --tls-key, /tls/tls.key]
+          args:
+            - serve
+            - --no-open
+            - --host=0.0.0.0
+            - --tls-cert=/tls/tls.crt
+            - --tls-key=/tls/tls.key
+            - --public-url=https://localhost:4747
           securityContext:
             procMount: Unmasked
+            appArmorProfile:
+              type: Unconfined
             seccompProfile:
               type: Unconfined
           envFrom:

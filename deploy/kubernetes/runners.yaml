@@ -28,6 +28,8 @@ spec:
           args: [runner, --pool, farm, --hub, "https://hub:4747", --slots, "2"]
           securityContext:
             procMount: Unmasked
+            appArmorProfile:
+              type: Unconfined
             seccompProfile:
               type: Unconfined
           envFrom:
