@@ -123,6 +123,7 @@ test('20 cards land exactly once, though a runner is killed, one is frozen and t
     await workerOf(ids[0]),
     ({ hold }) => hold?.text === 'Waiting for a runner: the pool farm is empty',
   );
+  expect((await cliOf(world).run(['card', 'list', '--project', 'P'])).stdout).toContain('the pool farm is empty');
 
   // Six run at once, though the hub's own limits would allow one.
   [alpha, beta] = [runner('alpha', { slots: 3 }), runner('beta', { slots: 3, hub: tap.url })];
@@ -297,6 +298,21 @@ test("a card's own ignore rules decide what lands", SLOW, async () => {
   expect((await isDone(id)).note).toBe('.env was not committed: git ignores it.');
   expect(world.git('show', '--name-only', '--format=')).toBe('.gitignore\nbuilt\n');
   expect([world.git('status', '--porcelain'), existsSync(world.path('.env'))]).toEqual(['', false]);
+});
+
+test('a change that clashes with the branch is not lost if its worker fails to make it again', SLOW, async () => {
+  script({
+    'clashed with the branch and were dropped': [{ edit: 'list.txt', from: 'deux', to: 'deux zwei' }, done()],
+    'the branch has changed the same lines': [done()],
+    Clash: [{ edit: 'list.txt', from: 'TWO', to: 'zwei' }, hold('clash', 'moved'), done()],
+  });
+  const id = await add('Clash');
+  await untilRaised(/^clash/);
+  world.write({ 'list.txt': 'one\ndeux\nthree\n' });
+  world.git('commit', '-am', 'By hand again');
+  raise('moved');
+  expect((await isDone(id)).note).toContain('list.txt clashed with the branch');
+  expect(landed('list.txt')).toBe('one\ndeux zwei\nthree\n');
 });
 
 test('Stop, Pause-all and a budget reach a remote worker, and its card can come home', SLOW, async () => {

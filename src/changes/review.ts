@@ -27,7 +27,7 @@ export function hunksOfChange({ before, after }: Transition): Hunk[] {
   return hunksOf(rawText(before), rawText(after)).map((hunk) => ({ ...hunk, lines: hunk.lines.map(readable) }));
 }
 
-function describeFile(context: Context, root: string, row: FileRow): string {
+export function describeFile(context: Context, root: string, row: FileRow): string {
   const change = shownChange(context, row);
   const { before, after } = change;
   const quoted = (prefix: string, path: string) => {

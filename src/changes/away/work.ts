@@ -6,10 +6,14 @@ import { shareOut } from '../commit/plan.ts';
 import { squash, type Transition } from '../content.ts';
 import type { Context } from '../context.ts';
 import { isPending } from '../journal.ts';
+import { describeFile } from '../review.ts';
 import { groupBy } from '../selection.ts';
 import { fileChanges } from '../tables.ts';
-import { among, idsOf, type SetRow } from '../views.ts';
+import { among, type FileRow, idsOf, type SetRow } from '../views.ts';
 import { carry } from './carry.ts';
+
+/** Begins the revert id of a change that was dropped, and is to be made again. */
+const OWED = 'owed';
 
 /** What a piece of work needs where it is done on another machine. Paths are within the folder. */
 export function awayWork(context: Context, sets: () => SetRow[]) {
@@ -33,9 +37,28 @@ export function awayWork(context: Context, sets: () => SetRow[]) {
       const [root, dropped] = [folder().path, new Set(paths)];
       const rows = pending(true).filter(({ path }) => dropped.has(relative(root, path)));
       store.transaction(() => {
-        journal.amend(among(fileChanges.id, idsOf(rows)), { revertId: newId('v') });
+        journal.amend(among(fileChanges.id, idsOf(rows)), { revertId: newId(tell ? OWED : 'v') });
         if (tell) journal.note(tell.sessionId, tell.text);
       });
+    },
+    /**
+     * The diff of the dropped changes to files that nobody has changed since. It is given once; from then on their
+     * ChangeSets say that they are left out.
+     */
+    takeUnmade(): string {
+      const byPath = groupBy(views.files(among(fileChanges.changeSetId, idsOf(sets()))), ({ path }) => path);
+      const isOwed = (row?: FileRow) => row?.revertId?.startsWith(OWED);
+      const unmade = [...byPath.values()].flatMap((rows) => (isOwed(rows.at(-1)) ? rows.filter(isOwed) : []));
+      if (unmade.length === 0) return '';
+      const root = folder().path;
+      store.transaction(() => {
+        journal.amend(among(fileChanges.id, idsOf(unmade)), { revertId: newId('v') });
+        for (const { changeSetId, path } of unmade) {
+          const text = `Its first change to ${relative(root, path)} clashed with the branch, and is left out.`;
+          journal.report(changeSetId, { type: 'left_out', text });
+        }
+      });
+      return unmade.map((row) => describeFile(context, root, row)).join('');
     },
     /** Moves what a commit would take into the folder, or out of it. */
     async carry(way: 'in' | 'out'): Promise<Conflict[]> {

@@ -54,7 +54,9 @@ function describeDropped(changes: Transition[]): string {
     return `--- ${path}\n${binary ? '(a binary file)' : patch}`;
   });
   const paths = [...new Set(changes.map(({ path }) => path))].join(', ');
-  return `The branch has changed the same lines as this card in: ${paths}. Your folder has the branch's version of those files, without the card's changes to them. Read them, and make these changes again:\n\n${quote(patches.join('\n').slice(0, DIFF_CHARS))}`;
+  const diff = patches.join('\n');
+  const cut = diff.length > DIFF_CHARS ? '\n\nThe rest is too long to show; work it out from the task.' : '';
+  return `The branch has changed the same lines as this card in: ${paths}. Your folder has the branch's version of those files, without the card's changes to them. Read them, and make these changes again:\n\n${quote(diff.slice(0, DIFF_CHARS))}${cut}`;
 }
 
 /** Gives a runner the tip of the branch with the card's changes on top. */

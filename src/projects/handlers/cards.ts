@@ -79,8 +79,11 @@ export function addCard(
 function placed(context: Context, card: CardRow, column: Column, wasRunning: boolean): Partial<CardRow> | undefined {
   if (column === 'done') {
     const work = context.workOf(card.id);
+    const away = work.isAway() ? ' They are not in the folder, so commit them before their ChangeSets expire.' : '';
     const note =
-      card.shelf || work.hasPending() ? 'You moved it to Done, which neither verifies nor commits its changes.' : null;
+      card.shelf || work.hasPending()
+        ? `You moved it to Done, which neither verifies nor commits its changes.${away}`
+        : null;
     return { blocked: null, commit: work.lastCommit(), note };
   }
   if (column === 'wont_do') return { blocked: null, phase: 'shelving' };

@@ -113,6 +113,14 @@ export async function land(context: Context, card: CardRow, signal: AbortSignal)
       what: 'it is uncertain whether these files are its changes. Settle them with changes_claim.',
       output: uncertain.join('\n'),
     };
+  // The request to make them again may have gone to a reviewer, or been lost with a machine.
+  const unmade = work.takeUnmade();
+  if (unmade)
+    return {
+      type: 'failed',
+      what: 'these changes of the card clashed with the branch and were dropped. Make again what is still needed.',
+      output: unmade,
+    };
   const problems = work.changeSets().flatMap((set) => set.problems);
   const error = problems.find(({ type }) => type === 'error');
   if (error) return { type: 'unrecorded', reason: error.text };

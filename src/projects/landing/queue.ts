@@ -153,7 +153,8 @@ export class LandingQueue {
         context.projects.pause(card.projectId, landing.reason);
         break;
       case 'unrecorded': {
-        const blocked = `Check its work in the folder, commit it yourself and move the card to Done. ${oneLine(landing.reason, 300)}`;
+        const where = context.projects.row(card.projectId).pool ? 'what its runner has sent' : 'its work in the folder';
+        const blocked = `Check ${where}, commit it yourself and move the card to Done. ${oneLine(landing.reason, 300)}`;
         context.cards.update(card, { phase: 'idle', note: null, blocked });
         context.cards.tell(card.id, 'error', 'is blocked', blocked);
         break;
