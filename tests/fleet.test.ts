@@ -315,6 +315,24 @@ test('a change that clashes with the branch is not lost if its worker fails to m
   expect(landed('list.txt')).toBe('one\ndeux zwei\nthree\n');
 });
 
+test('a file that has landed where a card needs a directory sends the card back', SLOW, async () => {
+  script({
+    'where it needs a directory': [{ run: 'rm spot; mkdir spot; echo again > spot/inner' }, done()],
+    Spot: [{ write: 'spot/inner', text: 'first\n' }, hold('spot', 'taken'), done()],
+  });
+  const id = await add('Spot');
+  await untilRaised(/^spot/);
+  world.write({ spot: 'a file\n' });
+  for (const args of [
+    ['add', 'spot'],
+    ['commit', '-m', 'Take the spot'],
+  ])
+    world.git(...args);
+  raise('taken');
+  await isDone(id);
+  expect(landed('spot/inner')).toBe('again\n');
+});
+
 test('Stop, Pause-all and a budget reach a remote worker, and its card can come home', SLOW, async () => {
   script({
     'Go on': [done()],

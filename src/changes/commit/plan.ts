@@ -1,6 +1,7 @@
-import { basename, dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { Conflict, Skipped } from '../../contract/index.ts';
 import { isInside } from '../../folders/index.ts';
+import { displaced } from '../away/displaced.ts';
 import { type Clashed, clashed, mergeVersions, readEach, same, squash, type Version } from '../content.ts';
 import type { Context } from '../context.ts';
 import { assertThere } from '../git.ts';
@@ -117,6 +118,12 @@ export async function planCommit({ blobs }: Context, root: string, share: Share)
         conflict(index, 'you have staged other changes to the same lines; commit or unstage them first');
       plan.versions.set(name, version);
     }
+  }
+  if (parent && share.rows.some(({ away }) => away)) {
+    const added = names.filter((name) => plan.versions.get(name) && !committed.has(name));
+    const reason = 'the branch has a file where it needs a directory, or the reverse';
+    for (const name of await displaced(repository, parent, added, plan.versions))
+      plan.conflicts.push({ path: shownPath(root, join(repository.cwd, name)), reason, excerpt: '' });
   }
   return plan;
 }
