@@ -149,12 +149,12 @@ export class RemoteAgent implements Agent {
     const words = input.relayed?.words ?? input.text;
     if (!this.blank || first?.type !== 'message' || first.text === words) return { ...input, notes };
     const record = worked && handOverNote(summarise(items, sessions.get(this.sessionId).todos));
-    return {
-      ...input,
-      text: `${input.text}\n\nYour task, as it was first given:\n\n${frame(first.from, first.text).text}`,
-      relayed: { ...input.relayed, words: `${words}\n\n${first.text}` },
-      notes: [...(record ? [record] : []), ...this.port.recap(), ...notes],
-    };
+    const task = `Your task, as it was first given:\n\n${frame(first.from, first.text).text}`;
+    const known = [...(record ? [record] : []), ...this.port.recap(), ...notes];
+    // What the user has typed stays as it is, since it may be a slash command.
+    if (!input.relayed) return { ...input, notes: [task, ...known] };
+    const relayed = { ...input.relayed, words: `${words}\n\n${first.text}` };
+    return { ...input, text: `${input.text}\n\n${task}`, relayed, notes: known };
   }
 
   private async withAttachments(input: TurnInput): Promise<TurnInput> {
