@@ -45,7 +45,8 @@ test('a project is pointed at a pool, says that it is empty, and is worked by th
     );
     await expectAccessible(page);
     await pool.getByRole('link', { name: '#1 Make it' }).click();
-    await expect(page.getByText('on build-1')).toBeVisible();
+    await expect(page.getByText('on build-1', { exact: true })).toBeVisible();
+    await expect(page.getByText('Bash in shop on build-1')).toBeVisible();
   } finally {
     await runner?.dispose();
     await temporal.stop();
