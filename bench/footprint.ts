@@ -9,6 +9,8 @@ import { cpuMs, median, pss, type Row } from './measure.ts';
 import { cloudCli, opencode } from './peers.ts';
 import { launch, type Server } from './server.ts';
 
+const PAGE_LOADS = 11;
+const WINDOW_MS = 1000;
 const IDLE_MS = 15_000;
 const QUIET_MS = 5000;
 
@@ -56,6 +58,8 @@ export async function firstPage(address: () => Promise<string>, usable: string) 
           });
         });
       }, usable);
+      // Opening a window keeps both cores busy for a moment, which is no part of either page's time.
+      await sleep(WINDOW_MS);
       await page.goto(await address());
       const at = await page.evaluate(() => globalThis.usableAt);
       await sleep(1000);
@@ -63,7 +67,7 @@ export async function firstPage(address: () => Promise<string>, usable: string) 
       scriptKb = bodies.reduce((sum, body) => sum + gzipSync(body).length / 1000, 0);
       await page.close();
       return at;
-    });
+    }, PAGE_LOADS);
     return { usableMs, scriptKb };
   } finally {
     await browser.close();

@@ -14,12 +14,10 @@ async function collect(): Promise<void> {
 /** Gives memory back once nothing has happened for a while, when its pause delays nobody. Returns the way to stop. */
 export function tidyWhenQuiet(store: Store, isBusy: () => boolean): () => void {
   let cancel = () => {};
-  function wait(): void {
+  const unlisten = store.listen(() => {
     cancel();
     cancel = systemClock.after(QUIET_MS, () => isBusy() || collect().catch(reportFault));
-  }
-  const unlisten = store.listen(wait);
-  wait();
+  });
   return () => {
     unlisten();
     cancel();

@@ -49,16 +49,20 @@ export const GEMINI_SETTINGS = {
 /** A throw-away machine: a home, a data folder, a working folder, and an environment built from nothing. */
 export async function createWorld() {
   const base = realpathSync(mkdtempSync(join(tmpdir(), 'crewdeck-test-')));
-  const [home, temp, folder, dataDir] = ['home', 'tmp', 'home/shop', 'home/.crewdeck'].map((name) => join(base, name));
-  for (const directory of [temp, folder]) mkdirSync(directory, { recursive: true });
+  const [bin, home, temp, folder, dataDir] = ['shims', 'home', 'tmp', 'home/shop', 'home/.crewdeck'].map((name) =>
+    join(base, name),
+  );
+  for (const directory of [bin, temp, folder]) mkdirSync(directory, { recursive: true });
   const model = await startFakeModel();
   writeFiles(home, {
     '.codex/config.toml': codexConfig(model.url),
     '.gemini/settings.json': JSON.stringify(GEMINI_SETTINGS),
     '.gitconfig': '[user]\nname = Test User\nemail = user@example.test\n[init]\ndefaultBranch = main\n',
   });
+  // Each hub would spend half a second asking it for its cache, and no test installs Python packages.
+  writeFileSync(join(bin, 'pip3'), '#!/bin/sh\nexit 1\n', { mode: 0o755 });
   const env = {
-    PATH: [join(checkout, 'node_modules/.bin'), dirname(process.execPath), '/usr/bin', '/bin'].join(delimiter),
+    PATH: [join(checkout, 'node_modules/.bin'), bin, dirname(process.execPath), '/usr/bin', '/bin'].join(delimiter),
     HOME: home,
     TMPDIR: temp,
     SHELL: '/bin/bash',

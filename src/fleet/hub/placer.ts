@@ -8,6 +8,16 @@ const CALL_MS = 5000;
 
 const workflowIdOf = (workerId: string) => `crewdeck-step-${workerId}`;
 
+const CANCELLED = { code: 1, details: 'The hub is shutting down.' };
+
+/** As much of a gRPC call as a retry uses. */
+const cancelledCall = () =>
+  ({
+    start: (_: unknown, listener: { onReceiveStatus(status: object): void }) => listener.onReceiveStatus(CANCELLED),
+    sendMessage() {},
+    halfClose() {},
+  }) as never;
+
 /** The hub's side of Temporal: one workflow for each step that needs a runner. */
 export class Placer {
   private connecting: Promise<{ client: Client; address: string }> | undefined;
@@ -67,7 +77,7 @@ export class Placer {
 
   /** The client never takes its listeners off a signal, so each call has one of its own. */
   private async untilClosed<T>(client: Client, call: () => Promise<T>): Promise<T> {
-    if (this.closed) throw new Error('The hub is shutting down.');
+    if (this.closed) throw new Error(CANCELLED.details);
     const abort = new AbortController();
     this.calls.add(abort);
     return client.withAbortSignal(abort.signal, call).finally(() => this.calls.delete(abort));
@@ -76,12 +86,18 @@ export class Placer {
   private connect() {
     this.connecting ??= (async () => {
       assertInstalled('hub');
-      const [{ Client, Connection }, { namespace, connection: settings }] = await Promise.all([
-        import('@temporalio/client'),
-        temporalSettings(this.env),
-      ]);
-      // By itself, gRPC waits up to two minutes before it looks for a restarted server.
-      const connection = Connection.lazy({ ...settings, channelArgs: { 'grpc.max_reconnect_backoff_ms': 3000 } });
+      const [
+        { Client, Connection, defaultGrpcRetryOptions, makeGrpcRetryInterceptor },
+        { namespace, connection: settings },
+      ] = await Promise.all([import('@temporalio/client'), temporalSettings(this.env)]);
+      const retrying = makeGrpcRetryInterceptor(defaultGrpcRetryOptions());
+      const connection = Connection.lazy({
+        ...settings,
+        // By itself, gRPC waits up to two minutes before it looks for a restarted server.
+        channelArgs: { 'grpc.max_reconnect_backoff_ms': 3000 },
+        // The client's retry timer outlives `close`, and a call on the closed channel would throw from that timer.
+        interceptors: [(call, next) => retrying(call, (again) => (this.closed ? cancelledCall() : next(again)))],
+      });
       return { client: new Client({ connection, namespace, identity: 'crewdeck-hub' }), address: settings.address };
     })().catch((error: unknown) => {
       this.connecting = undefined;
