@@ -113,7 +113,7 @@ export async function agents(world: World): Promise<Row[]> {
       },
       { measure: `token delay, p99 ms (bare: ${bare.delay.toFixed(1)})`, value: ours.delay, target: 5 },
       { measure: '10 idle Claude sessions, PSS MiB', value: memory, baseline: { name: 'bare', value: bare.memory } },
-      { measure: 'the same once parked, PSS MiB', value: await pss(hub.pid) },
+      { measure: 'the same once parked, with no client, PSS MiB', value: await pss(hub.pid) },
     ];
   } finally {
     await hub.close();

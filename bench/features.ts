@@ -112,6 +112,25 @@ async function timeFeatures(world: World, size: typeof SMALL) {
     await api('revert the wide diff', 'changes.revert', { id: wide.id, confirmed: true }, 1);
     await hub.call('changes.undo', { revertId: (await hub.call('changes.reverts', {}))[0].id });
     await api('commit the wide diff', 'changes.commit', { id: wide.id, message: 'Seen' }, 1);
+    const { items } = await hub.call('session.transcript', { id: chat, before: size.items / 2 });
+    await api(
+      'rewind half of that chat',
+      'session.rewind',
+      { id: chat, messageId: items.findLast(({ type }) => type === 'message').messageId },
+      1,
+    );
+    await api('add a preview', 'preview.add', { folder: 'shop', address: world.model.url }, 1);
+    const claude = await hub.call('session.create', { folder: 'shop' });
+    for (let turn = 0; turn < size.others; turn++) await hub.turn(claude.id, `Question ${turn}`);
+    await hub.call('session.delete', { id: claude.id });
+    await api("list Claude Code's conversations", 'history.list', { provider: 'claude' });
+    const listed = await hub.call('history.list', { provider: 'claude' });
+    await api(
+      'import one of as many turns as there are reports',
+      'history.import',
+      { provider: 'claude', id: (listed.conversations ?? listed)[0].id },
+      1,
+    );
     await api('delete that chat', 'session.delete', { id: chat }, 1);
     return results;
   } finally {

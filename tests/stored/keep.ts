@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import Database from 'better-sqlite3';
 import manifest from '../../package.json' with { type: 'json' };
 import { cliOf } from '../support/cli.ts';
 import { serve } from '../support/serve.ts';
@@ -15,7 +16,7 @@ if (existsSync(archive)) throw new Error(`${archive} is there already, and a rel
 const world = await createWorld();
 const cli = cliOf(world);
 
-/** The demo's story, and one of each thing that the demo lacks. Gives an API token. */
+/** The demo's story, and most of what the demo lacks. Gives an API token. */
 async function fill(): Promise<string> {
   const demo = cli.start(['demo', '--no-open', '--json'], { CREWDECK_DATA_DIR: '' });
   const { dataDir } = JSON.parse((await once(createInterface(demo.stdout), 'line'))[0]);
@@ -47,6 +48,18 @@ async function fill(): Promise<string> {
   await call('channel.addBrowser', { name: 'Laptop' });
   await call('layout.save', { name: 'Review', state: '{}' });
   await call('workflow.save', { name: 'Twice', steps: (await call('workflow.list', {}))[0].steps });
+  await call('channel.pushKey', {});
+  await call('preview.add', { folder: 'shop', address: 'localhost:1' });
+  new Database(world.path('shop.db')).exec('create table items (name)').close();
+  await call('connection.add', { name: 'local', url: `sqlite:${world.path('shop.db')}` });
+  await call('database.read', { connection: 'local', client: 'kept', sql: 'select * from items' });
+  for (const kind of ['repeat', 'orchestrator']) {
+    const [{ id }] = await call(`${kind}.list`, {});
+    await call(`${kind}.update`, { id, paused: false });
+    await call(`${kind}.run`, { id });
+  }
+  await call('session.fork', { id });
+  await call('budget.set', { scope: 'day', usd: 0.01 });
   await call('settings.update', { keepDays: 3650 });
   const { token } = await call('token.create', { name: 'kept' });
   await call('pause.set', { paused: true });
@@ -89,6 +102,8 @@ async function readEverything(call): Promise<Kept['replies']> {
   for (const { id } of await read('task.list')) await read('task.output', { id });
   for (const { id } of await call('repeat.list', {})) await read('repeat.history', { id });
   for (const { id } of await call('orchestrator.list', {})) await read('orchestrator.timeline', { id });
+  for (const name of ['preview.list', 'channel.pushKey']) await read(name);
+  await read('statement.list', { connection: 'local' });
   await read('search.query', { query: '库存' });
   return replies;
 }

@@ -25,6 +25,7 @@ test.each(readdirSync(here).filter((name) => name.endsWith('.tar.gz')))(
     // Its secrets still open, and it takes new work.
     for (const { id } of await user.call('session.list', { workers: true }))
       await user.call('session.update', { id, archived: true });
+    await user.call('budget.set', { scope: 'day', usd: 1000 });
     await user.call('pause.set', { paused: false });
     await user.call('folder.add', { path: world.folder, name: 'today' });
     await user.call('rule.add', { folder: 'today', grant: { kind: 'all_commands' } });
