@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, readdirSync, realpathSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { messageOf, Refusal } from '../contract/index.ts';
@@ -7,7 +7,8 @@ import { backUp, backupPlace } from './backup.ts';
 
 /** What a disk or a file manager puts in a directory that is otherwise empty. */
 const CLUTTER = new Set(['lost+found', '.DS_Store', 'Thumbs.db', 'desktop.ini']);
-const OWN = new Set(['hub.lock', DATABASE_FILE, 'restore']);
+export const RESTORE_STAGE = 'restore';
+const OWN = new Set(['hub.lock', DATABASE_FILE, RESTORE_STAGE]);
 
 /** Makes the data folder, private to the user, and returns its real path. */
 export function prepareDataDir(path: string): string {
@@ -24,10 +25,10 @@ export function prepareDataDir(path: string): string {
   }
 }
 
-function ageIn(dataDir: string) {
-  const sqlite = new Database(join(dataDir, DATABASE_FILE));
+export function withDatabase<T>(directory: string, work: (sqlite: Database.Database) => T): T {
+  const sqlite = new Database(join(directory, DATABASE_FILE), { fileMustExist: true });
   try {
-    return ageOf(sqlite);
+    return work(sqlite);
   } finally {
     sqlite.close();
   }
@@ -35,7 +36,7 @@ function ageIn(dataDir: string) {
 
 export async function openStore(dataDir: string): Promise<Store> {
   try {
-    const age = ageIn(dataDir);
+    const age = existsSync(join(dataDir, DATABASE_FILE)) ? withDatabase(dataDir, ageOf) : 'empty';
     if (age === 'newer') {
       const mend = `Upgrade Crewdeck, or restore the copy from before that version in ${join(dataDir, 'backups')}.`;
       throw new Refusal('invalid', `A newer Crewdeck has used ${dataDir}. ${mend}`, 'dataDir');

@@ -5,26 +5,19 @@ import { KEY_FILE } from '../connections/index.ts';
 import { messageOf, Refusal } from '../contract/index.ts';
 import { ageOf, DATABASE_FILE, reportFault } from '../store/index.ts';
 import { backUp, backupPlace, CHECKPOINTS } from './backup.ts';
+import { RESTORE_STAGE, withDatabase } from './data-dir.ts';
 
 /** A checked copy of the backup. Once it is there, the next start of a hub completes the restore, after a crash too. */
-const stageOf = (dataDir: string) => join(dataDir, 'restore');
+const stageOf = (dataDir: string) => join(dataDir, RESTORE_STAGE);
 /** In the stage: where the data that it replaces goes. */
 const ASIDE_FILE = 'aside';
-
-function withDatabase<T>(directory: string, work: (sqlite: Database.Database) => T): T {
-  const sqlite = new Database(join(directory, DATABASE_FILE), { fileMustExist: true });
-  try {
-    return work(sqlite);
-  } finally {
-    sqlite.close();
-  }
-}
 
 function assertUsable(sqlite: Database.Database): void {
   const problem = sqlite.pragma('quick_check', { simple: true });
   if (problem !== 'ok') throw new Error(`it is damaged (${problem})`);
-  if (ageOf(sqlite) === 'empty') throw new Error('it holds no Crewdeck data');
-  if (ageOf(sqlite) === 'newer') throw new Error('a newer Crewdeck wrote it. Upgrade first');
+  const age = ageOf(sqlite);
+  if (age === 'empty') throw new Error('it holds no Crewdeck data');
+  if (age === 'newer') throw new Error('a newer Crewdeck wrote it. Upgrade first');
 }
 
 /** Gives where the present data will be kept. */
