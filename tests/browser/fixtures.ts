@@ -5,7 +5,7 @@ import { serve } from '../support/serve.ts';
 import { connectUser } from '../support/user.ts';
 import { createWorld } from '../support/world.ts';
 
-async function startApp(page: Page) {
+export async function startApp(page: Page) {
   const world = await createWorld();
   let hub = await serve(world);
   const app = {
@@ -25,6 +25,7 @@ async function startApp(page: Page) {
       const { url } = await app.user.call('auth.link', {});
       await on.goto(url.replace('/#', `${path}#`));
     },
+    stop: () => hub.stop(),
     async restart(signal?: NodeJS.Signals) {
       app.user.close();
       await hub.stop(signal);
@@ -40,12 +41,20 @@ async function startApp(page: Page) {
   return app;
 }
 
+export type App = Awaited<ReturnType<typeof startApp>>;
+
+/** Gathers uncaught errors and breaches of the content security policy. */
+export function faultsOf(page: Page) {
+  const faults: string[] = [];
+  page.on('pageerror', (error) => faults.push(String(error.stack)));
+  page.on('console', (message) => message.text().includes('Content Security Policy') && faults.push(message.text()));
+  return faults;
+}
+
 /** Each test has a built hub of its own, and fails on an uncaught error or a breach of the content security policy. */
-export const test = base.extend<{ app: Awaited<ReturnType<typeof startApp>> }>({
+export const test = base.extend<{ app: App }>({
   app: async ({ page }, use) => {
-    const faults: string[] = [];
-    page.on('pageerror', (error) => faults.push(String(error.stack)));
-    page.on('console', (message) => message.text().includes('Content Security Policy') && faults.push(message.text()));
+    const faults = faultsOf(page);
     const app = await startApp(page);
     await use(app);
     await app.close();
@@ -53,9 +62,11 @@ export const test = base.extend<{ app: Awaited<ReturnType<typeof startApp>> }>({
   },
 });
 
-export async function expectAccessible(page: Page) {
+export async function violationsOf(page: Page) {
   const { violations } = await new AxeBuilder({ page }).analyze();
-  expect(violations.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.html).join(' | ')}`)).toEqual([]);
+  return violations.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.html).join(' | ')}`);
 }
+
+export const expectAccessible = async (page: Page) => expect(await violationsOf(page)).toEqual([]);
 
 export { expect };

@@ -1,0 +1,3 @@
+import type { Entry } from './stage.ts';
+
+export const workViews: Record<string, Entry> = {};
