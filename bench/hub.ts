@@ -4,12 +4,16 @@ import { type BoardEvent, createClient, LiveClient } from '../src/contract/index
 import { serve } from '../tests/support/serve.ts';
 import type { World } from '../tests/support/world.ts';
 
-/** The built hub with the folder `shop` and a provider `scripted`, and a client that does as little as a client can. */
-export async function openHub(world: World) {
+/**
+ * The built hub with the folder `shop` and a provider `scripted`, and a client that does as little as a client can.
+ * `copied` is the folder's id in a data folder that comes from another world.
+ */
+export async function openHub(world: World, copied?: string) {
   const hub = await serve(world);
   const call = createClient(postTo(hub.url), () => hub.token);
   const live = new LiveClient({ ...hub, WebSocket });
-  await call('folder.add', { path: world.folder });
+  if (copied) await call('folder.move', { folder: copied, path: world.folder });
+  else await call('folder.add', { path: world.folder });
   if (!(await call('provider.list', {})).some(({ id }) => id === 'scripted'))
     await call('provider.add', { id: 'scripted', kind: 'scripted' });
   return {
@@ -32,3 +36,5 @@ export async function openHub(world: World) {
     },
   };
 }
+
+export type Hub = Awaited<ReturnType<typeof openHub>>;

@@ -50,7 +50,7 @@ export function cpuMs(pid: number) {
   return (Number(user) + Number(system)) * 10;
 }
 
-const figure = (value: number) => (value < 10 ? value.toFixed(1) : value.toFixed(0));
+export const figure = (value: number) => (value < 10 ? value.toFixed(1) : value.toFixed(0));
 
 export function formatRow({ measure, value, baseline, target, atLeast }: Row) {
   const limit = target === undefined || !baseline ? target : baseline.value && target * baseline.value;
