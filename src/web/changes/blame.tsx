@@ -13,8 +13,6 @@ import { openTurn } from './turn-link.ts';
 const LINE_PX = 24;
 
 function Lines({ blame, path, line, onLeave }: { blame: Blame; path: string; line: number; onLeave(): void }) {
-  const virtual = useRows(blame.lines.length, LINE_PX);
-  const { list, place } = virtual;
   const authors = useMemo(() => {
     const sets = new Map(blame.changeSets.map((set) => [set.id, set]));
     const byLine = new Array<ChangeSetSummary | undefined>(blame.lines.length);
@@ -22,6 +20,8 @@ function Lines({ blame, path, line, onLeave }: { blame: Blame; path: string; lin
       byLine.fill(sets.get(changeSetId), start - 1, start - 1 + count);
     return byLine;
   }, [blame]);
+  const virtual = useRows(blame.lines.length, LINE_PX, (index) => !!authors[index]);
+  const { list, place, entry } = virtual;
   useEffect(() => list.scrollToIndex(Math.max(line - 1, 0), { align: 'start' }), [list, line]);
 
   function author(index: number) {
@@ -32,7 +32,7 @@ function Lines({ blame, path, line, onLeave }: { blame: Blame; path: string; lin
       <button
         type="button"
         data-stop
-        tabIndex={leads ? 0 : -1}
+        tabIndex={index === entry ? 0 : -1}
         title={`${set.prompt}\n${new Date(set.createdAt).toLocaleString()}`}
         aria-label={`Line ${index + 1}: ${set.author}, ${set.prompt}`}
         onClick={() => {

@@ -1,7 +1,7 @@
 import type { VirtualItem } from '@tanstack/react-virtual';
 import { Fragment, type ReactNode } from 'react';
 import { cx } from '../ui/classes.ts';
-import { inBlocks, stepFocus, type useRows } from './rows.ts';
+import { inBlocks, type useRows } from './rows.ts';
 
 interface Props {
   label: string;
@@ -12,14 +12,14 @@ interface Props {
 }
 
 /** Scrolling lines of code, of which only the blocks in view are drawn. */
-export function CodeRows({ label, rows: { scroller, shown, canvas }, className, children }: Props) {
+export function CodeRows({ label, rows: { scroller, shown, canvas, onKeyDown }, className, children }: Props) {
   return (
     <section
       ref={scroller}
       aria-label={label}
       // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
       tabIndex={0}
-      onKeyDown={stepFocus}
+      onKeyDown={onKeyDown}
       className={cx('overflow-y-auto font-mono [tab-size:4]', className)}
     >
       <div style={canvas}>

@@ -65,8 +65,9 @@ export function CommentBox({ draft, onLeave }: { draft: Draft; onLeave?(from: HT
         onChange={({ target }) =>
           drafts.set(drafts.get().map((other) => (other === draft ? { ...draft, text: target.value } : other)))
         }
-        onKeyDown={({ key, currentTarget }) => {
-          if (key === 'Escape') (draft.text ? onLeave : remove)?.(currentTarget);
+        onKeyDown={({ key, ctrlKey, metaKey, currentTarget }) => {
+          if (key === 'Escape' || (onLeave && key === 'Enter' && (ctrlKey || metaKey)))
+            (draft.text ? onLeave : remove)?.(currentTarget);
         }}
         className={cx(fieldClass, 'field-sizing-content min-h-12! min-w-0 max-w-2xl flex-1 resize-none')}
       />

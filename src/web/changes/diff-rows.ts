@@ -35,3 +35,19 @@ export function splitRows(lines: PatchLine[], partners: Map<PatchLine, PatchLine
     return [[line]];
   });
 }
+
+/** A hunk's heading or git's note, which are no lines of the file. */
+export const isRemark = (row: DiffRow | undefined): boolean => row?.[0]?.type === 'hunk' || row?.[0]?.type === 'note';
+
+export function hunkStarts(rows: DiffRow[]): number[] {
+  const starts: number[] = [];
+  let sought = false;
+  for (const [index, [line]] of rows.entries()) {
+    if (line?.type === 'hunk') sought = true;
+    else if (sought && line?.type !== 'context') {
+      starts.push(index);
+      sought = false;
+    }
+  }
+  return starts;
+}

@@ -9,7 +9,8 @@ import type { PatchLine } from '../transcript/patch.ts';
 import { showBlame } from './blame.tsx';
 import { CodeRows } from './code-rows.tsx';
 import { beginComment, CommentBox, drafts, isOn } from './comments.tsx';
-import { type DiffRow, linesOf, splitRows } from './diff-rows.ts';
+import { type DiffRow, hunkStarts, isRemark, linesOf, splitRows } from './diff-rows.ts';
+import { useViewKeys } from './keys.tsx';
 import { revert } from './revert.tsx';
 import { BLOCK_ROWS, useRows } from './rows.ts';
 
@@ -43,14 +44,33 @@ export function FileDiff({ set: { id, sessionId, folderId }, file, hunks, split,
     () => (split ? splitRows(lines, partners) : lines.map((line): DiffRow => [line])),
     [lines, partners, split],
   );
-  const virtual = useRows(rows.length, LINE_PX);
-  const { list, shown, place } = virtual;
+  const virtual = useRows(rows.length, LINE_PX, (index) => !isRemark(rows[index]));
+  const { scroller, place, entry, focusRow } = virtual;
+  /** The row of each hunk's first changed line. */
+  const starts = useMemo(() => hunkStarts(rows), [rows]);
   const comments = useStore(drafts).filter(({ fileId }) => fileId === file.id);
   const last = hunks.at(-1);
   const digits = last ? String(Math.max(last.oldStart + last.oldLines, last.newStart + last.newLines)).length : 1;
   const number = `calc(${digits}ch + 0.75rem)`;
-  // One line in view is a tab stop; the arrows reach the others.
-  const entry = shown.find(({ index }) => index >= (list.range?.startIndex ?? 0) && rows[index]?.[0]?.type !== 'hunk');
+  const hunkwise = revertible && !file.renamed && hunks.length > 1;
+  const revertHunk = (index: number) => revert({ id, fileIds: [file.id], hunk: { index, version: file.version } });
+
+  function focusedRow(): number | undefined {
+    const row = scroller.current?.querySelector<HTMLElement>('[data-index]:focus-within');
+    return row ? Number(row.dataset.index) : undefined;
+  }
+  function stepHunk(by: 1 | -1): void {
+    const from = focusedRow() ?? (entry ?? 0) - by;
+    const to = by > 0 ? starts.find((start) => start > from) : starts.findLast((start) => start < from);
+    if (to !== undefined) focusRow(to, 1, 'center');
+  }
+  function revertFocused(): void {
+    const at = focusedRow();
+    if (at === undefined || !revertible) return;
+    const index = rows.slice(0, at + 1).filter(([line]) => line?.type === 'hunk').length - 1;
+    void (hunkwise ? revertHunk(index) : revert({ id, fileIds: [file.id] }));
+  }
+  useViewKeys(scroller, { J: () => stepHunk(1), K: () => stepHunk(-1), R: revertFocused });
 
   const heading = (line: PatchLine) => (
     <div className="flex h-7 items-center border-y bg-sunken pr-1.5 pl-3 text-muted">
@@ -66,14 +86,11 @@ export function FileDiff({ set: { id, sessionId, folderId }, file, hunks, split,
           <TextSearch size={13} aria-hidden />
         </button>
       )}
-      {revertible && !file.renamed && hunks.length > 1 && (
+      {hunkwise && (
         <button
           type="button"
           className={hunkButtonClass}
-          onClick={({ detail }) =>
-            detail < 2 &&
-            revert({ id, fileIds: [file.id], hunk: { index: headings.indexOf(line), version: file.version } })
-          }
+          onClick={({ detail }) => detail < 2 && revertHunk(headings.indexOf(line))}
         >
           <Undo2 size={12} aria-hidden />
           Revert hunk
@@ -88,7 +105,7 @@ export function FileDiff({ set: { id, sessionId, folderId }, file, hunks, split,
     const commentable = line.type !== 'note' && !(side === 'before' && line.type === 'context');
     return (
       <div
-        className="group relative grid"
+        className="group relative grid outline-accent -outline-offset-1 has-focus-visible:outline"
         style={{ gridTemplateColumns: `${number} ${side ? '' : number} 1.5rem minmax(0, 1fr)` }}
       >
         <DiffLine line={line} tokens={tokensOf(line)} partner={partners.get(line)} side={side} />
@@ -136,7 +153,7 @@ export function FileDiff({ set: { id, sessionId, folderId }, file, hunks, split,
           {(tokensOf) =>
             items.map((item) => (
               <div key={item.key} {...place(item)}>
-                {drawn(rows[item.index] as DiffRow, tokensOf, item === entry)}
+                {drawn(rows[item.index] as DiffRow, tokensOf, item.index === entry)}
               </div>
             ))
           }

@@ -12,10 +12,12 @@ import {
 } from 'lucide-react';
 import { useEffect } from 'react';
 import type { ChangeSet, FileChange } from '../../contract/index.ts';
+import { act } from '../data/api.ts';
 import { ViewLink } from '../shell/view-link.tsx';
 import { cx } from '../ui/classes.ts';
 import { LineCounts } from './chip.tsx';
-import { stepFocus, useRows } from './rows.ts';
+import { useViewKeys } from './keys.tsx';
+import { useRows } from './rows.ts';
 
 const ROW_PX = matchMedia('(pointer: coarse)').matches ? 36 : 28;
 const ICONS = { add: FilePlus, update: FilePen, delete: FileMinus };
@@ -62,7 +64,17 @@ interface Props {
 }
 
 export function FileList({ entries, selected, onSelect, onEnd }: Props) {
-  const { scroller, shown, canvas, place } = useRows(entries.length, ROW_PX);
+  const rows = useRows(entries.length, ROW_PX, (index) => !!entries[index]?.file);
+  const { scroller, shown, canvas, place } = rows;
+  const at = entries.findIndex(({ file }) => file && file.id === selected);
+  const step = (by: number) => rows.focusRow(at + by, by)?.click();
+  function markViewed() {
+    const file = entries[at]?.file;
+    if (!file) return;
+    void act('changes.view', { fileIds: [file.id], viewed: !file.viewed });
+    if (!file.viewed) step(1);
+  }
+  useViewKeys(scroller, { 'Shift+J': () => step(1), 'Shift+K': () => step(-1), V: markViewed });
   const atEnd = shown.at(-1)?.index === entries.length - 1;
   useEffect(() => {
     if (atEnd) onEnd?.();
@@ -74,7 +86,7 @@ export function FileList({ entries, selected, onSelect, onEnd }: Props) {
       ref={scroller}
       className="@max-3xl:max-h-32 @3xl:w-72 shrink-0 overflow-y-auto @3xl:border-r @max-3xl:border-b"
     >
-      <ul aria-label="Files" style={canvas} onKeyDown={(event) => stepFocus(event)?.click()}>
+      <ul aria-label="Files" style={canvas} onKeyDown={(event) => rows.onKeyDown(event)?.click()}>
         {shown.map((item) => {
           const { set, file } = entries[item.index] as Entry;
           return (
@@ -95,6 +107,7 @@ export function FileList({ entries, selected, onSelect, onEnd }: Props) {
                 <ViewLink
                   view={{ name: 'changeSet', id: set.id }}
                   title={set.prompt}
+                  tabIndex={set === entries[at]?.set ? 0 : -1}
                   className="block truncate bg-sunken px-3 font-medium text-muted pointer-coarse:text-xs/9 text-xs/7 hover:text-ink"
                 >
                   {set.prompt || 'A turn'}

@@ -1,5 +1,5 @@
 import { FileDiff, GitCommitHorizontal, Undo2 } from 'lucide-react';
-import { type ReactNode, useMemo, useState } from 'react';
+import { type ReactNode, useMemo, useRef, useState } from 'react';
 import type { ChangeSet } from '../../contract/index.ts';
 import { Button } from '../ui/button.tsx';
 import { Empty } from '../ui/empty.tsx';
@@ -7,6 +7,7 @@ import { SendComments } from './comments.tsx';
 import { commit } from './commit.tsx';
 import { type Entry, FileList } from './file-list.tsx';
 import { FilePane } from './file-pane.tsx';
+import { KeyHints, useViewKeys } from './keys.tsx';
 import { barClass, Notice } from './parts.tsx';
 import { PublishButton } from './publish.tsx';
 import { RevertsButton, revert } from './revert.tsx';
@@ -16,6 +17,15 @@ const PROBLEMS = {
   commit_failed: { tone: 'danger', lead: 'The automatic commit failed.' },
   left_out: { tone: 'warn', lead: 'Incomplete.' },
 } as const;
+
+export const diffKeys = {
+  'J K': 'hunk',
+  'Shift J K': 'file',
+  '↑↓': 'line',
+  Enter: 'comment',
+  R: 'revert the hunk',
+  V: 'viewed',
+};
 
 interface Props {
   /** What a revert or a commit acts on: a ChangeSet or a session. */
@@ -78,8 +88,11 @@ export function Review({ id, scope, sets, heading, more }: Props) {
   const [{ sessionId, folderId, author }] = sets;
   const running = sets.some(({ open }) => open);
   const has = (state: 'pending' | 'committed') => sets.some(({ counts }) => counts[state] > 0);
+  const committable = !running && (has('pending') || !!more);
+  const root = useRef<HTMLDivElement>(null);
+  useViewKeys(root, { C: () => committable && commit({ id }) });
   return (
-    <div className="flex h-full flex-col">
+    <div ref={root} data-keys className="flex h-full flex-col">
       <div className={barClass}>
         <div className="min-w-0 flex-1 basis-72">{heading}</div>
         <SendComments sessionId={sessionId} author={author} />
@@ -92,17 +105,13 @@ export function Review({ id, scope, sets, heading, more }: Props) {
         >
           Revert {scope}
         </Button>
-        <Button
-          variant="primary"
-          icon={GitCommitHorizontal}
-          disabled={running || !(has('pending') || more)}
-          onClick={() => commit({ id })}
-        >
+        <Button variant="primary" icon={GitCommitHorizontal} disabled={!committable} onClick={() => commit({ id })}>
           Commit…
         </Button>
       </div>
       {running && <Notice>The turn is still running. Revert and commit wait until it ends.</Notice>}
       <ChangedFiles sets={sets} byTurn={scope === 'session'} more={more} />
+      {sets.some(({ files }) => files.length > 0) && <KeyHints of={{ ...diffKeys, C: 'commit' }} />}
     </div>
   );
 }

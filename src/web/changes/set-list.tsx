@@ -10,16 +10,16 @@ import { Empty } from '../ui/empty.tsx';
 import { useHeldOrder, usePointerOver } from '../ui/hold.ts';
 import { Tally } from './chip.tsx';
 import { NotLoaded } from './parts.tsx';
-import { stepFocus, useRows } from './rows.ts';
+import { useRows } from './rows.ts';
 import { type Scope, useSummaries } from './summaries.ts';
 
 const ROW_PX = 37;
 
 export const rowClass = 'flex min-h-9.25 items-center gap-x-3 border-b px-3 py-2 hover:bg-sunken';
 
-function SetRow({ set, view, now }: { set: ChangeSetSummary; view: View; now: number }) {
+function SetRow({ set, view, now, isEntry }: { set: ChangeSetSummary; view: View; now: number; isEntry: boolean }) {
   return (
-    <ViewLink view={view} data-stop className={`${rowClass} @max-xl:flex-wrap gap-y-0.5`}>
+    <ViewLink view={view} data-stop tabIndex={isEntry ? 0 : -1} className={`${rowClass} @max-xl:flex-wrap gap-y-0.5`}>
       <span className="flex min-w-0 flex-1 @max-xl:basis-full gap-3">
         <span className="@xl:w-40 @max-xl:max-w-[40%] shrink-0 truncate font-medium">{set.author}</span>
         <span className="truncate">
@@ -46,7 +46,7 @@ interface Props {
 
 /** Rows keep their places while the mouse is over them. */
 export function SetList({ label, sets, viewOf, onEnd }: Props) {
-  const { scroller, shown, canvas, place } = useRows(sets.length, ROW_PX);
+  const { scroller, shown, canvas, place, entry, onKeyDown } = useRows(sets.length, ROW_PX);
   const byId = new Map(sets.map((set) => [set.id, set]));
   const ids = useHeldOrder([...byId.keys()], usePointerOver(scroller));
   const now = useNow();
@@ -61,12 +61,12 @@ export function SetList({ label, sets, viewOf, onEnd }: Props) {
           Ask an agent to change a file. Each turn’s work shows here, to review, revert or commit on its own.
         </Empty>
       )}
-      <ul aria-label={label} style={canvas} onKeyDown={stepFocus}>
+      <ul aria-label={label} style={canvas} onKeyDown={onKeyDown}>
         {shown.map((item) => {
           const set = byId.get(ids[item.index] ?? '') as ChangeSetSummary;
           return (
             <li key={set.id} {...place(item)} aria-posinset={item.index + 1} aria-setsize={sets.length}>
-              <SetRow set={set} view={viewOf(set)} now={now} />
+              <SetRow set={set} view={viewOf(set)} now={now} isEntry={item.index === entry} />
             </li>
           );
         })}

@@ -1,13 +1,16 @@
 import { Ban, Play, Trash2 } from 'lucide-react';
 import { useState } from 'react';
-import { type Card, type Column, cardName, columnNames, columns } from '../../contract/index.ts';
+import { type Card, type Column, cardName, columnNames, columns, priorities } from '../../contract/index.ts';
 import { showDialog } from '../changes/dialog-host.tsx';
 import { act, call } from '../data/api.ts';
 import { Field, FormDialog } from '../ui/form.tsx';
 import { MenuChoice, MenuItem, MenuSeparator } from '../ui/menu.tsx';
+import { priorityMarks } from './marks.tsx';
 import { isOpen } from './order.ts';
 
 const destinations = columns.map((value) => ({ value, name: columnNames[value] }));
+
+const ranks = priorities.map((value) => ({ value, name: priorityMarks[value].name }));
 
 const stops = ({ phase }: Card) =>
   ({
@@ -108,8 +111,15 @@ export function CardMenuItems({ card, onMove }: { card: Card; onMove(): void }) 
   return (
     <>
       <MoveChoice card={card} onMove={onMove} />
-      <MenuSeparator />
-      {isOpen(card) && <MenuItem {...blocking(card)} />}
+      {isOpen(card) && (
+        <MenuChoice
+          label="Priority"
+          value={card.priority}
+          options={ranks}
+          onChange={(priority) => act('card.update', { id: card.id, priority })}
+        />
+      )}
+      <MenuSeparator /> {isOpen(card) && <MenuItem {...blocking(card)} />}
       <MenuItem icon={Trash2} danger onClick={() => confirmDelete(card)}>
         Delete…
       </MenuItem>

@@ -1,5 +1,7 @@
+import type { ReactNode, SyntheticEvent } from 'react';
 import { useOperation } from '../data/api.ts';
 import { ModelField } from '../new-agent/model-fields.tsx';
+import { MODIFIER } from '../shell/shortcuts.ts';
 import { Button } from '../ui/button.tsx';
 import { Field, Problem } from '../ui/form.tsx';
 
@@ -76,18 +78,40 @@ export function Check(props: { label: string; hint?: string; checked: boolean; o
   );
 }
 
-/** The foot of a form that has unsaved edits. */
-export function SaveBar({ problem, onDiscard }: { problem: string | undefined; onDiscard(): void }) {
+interface DraftFormProps {
+  dirty: boolean;
+  problem: string | undefined;
+  onSubmit(event: SyntheticEvent): void;
+  onDiscard(): void;
+  children: ReactNode;
+}
+
+/** A form that fills its panel. While it has unsaved edits it has a foot, and Ctrl or Cmd with Enter saves them. */
+export function DraftForm({ dirty, problem, onSubmit, onDiscard, children }: DraftFormProps) {
   return (
-    <div className="flex shrink-0 flex-col gap-2 border-t bg-surface px-4 py-2">
-      <Problem text={problem} />
-      <div className="flex items-center gap-2">
-        <span className="mr-auto text-muted">Unsaved changes</span>
-        <Button onClick={onDiscard}>Discard</Button>
-        <Button type="submit" variant="primary">
-          Save
-        </Button>
-      </div>
-    </div>
+    <form
+      onSubmit={onSubmit}
+      onKeyDown={(event) => {
+        if (!dirty || event.defaultPrevented || event.key !== 'Enter' || !(event.ctrlKey || event.metaKey)) return;
+        event.preventDefault();
+        event.currentTarget.requestSubmit();
+      }}
+      className="flex min-h-0 min-w-0 flex-1 flex-col"
+    >
+      <div className="min-h-0 flex-1 overflow-y-auto">{children}</div>
+      {dirty && (
+        <div className="flex shrink-0 flex-col gap-2 border-t bg-surface px-4 py-2">
+          <Problem text={problem} />
+          <div className="flex items-center gap-2">
+            <span className="mr-auto text-muted">Unsaved changes</span>
+            <span className="@max-lg:hidden text-muted text-xs pointer-coarse:hidden">{MODIFIER}+Enter saves</span>
+            <Button onClick={onDiscard}>Discard</Button>
+            <Button type="submit" variant="primary">
+              Save
+            </Button>
+          </div>
+        </div>
+      )}
+    </form>
   );
 }

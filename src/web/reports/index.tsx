@@ -2,7 +2,7 @@ import { FileText, Folder, Search } from 'lucide-react';
 import { useState } from 'react';
 import type { ReportSummary } from '../../contract/index.ts';
 import { barClass, NotLoaded } from '../changes/parts.tsx';
-import { stepFocus, useRows } from '../changes/rows.ts';
+import { useRows } from '../changes/rows.ts';
 import { rowClass } from '../changes/set-list.tsx';
 import { useFolder, useOperation } from '../data/api.ts';
 import { formatAge, useNow } from '../sessions/age.ts';
@@ -24,7 +24,7 @@ function FolderHeading({ report }: { report: ReportSummary }) {
 
 /** Each folder's reports stay together, and the folder with the newest comes first. */
 function ReportList({ reports }: { reports: ReportSummary[] }) {
-  const { scroller, shown, canvas, place } = useRows(reports.length, ROW_PX);
+  const { scroller, shown, canvas, place, entry, onKeyDown } = useRows(reports.length, ROW_PX);
   const now = useNow();
   const byId = new Map(reports.map((report) => [report.id, report]));
   const held = useHeldOrder([...byId.keys()], usePointerOver(scroller)).map((id) => byId.get(id) as ReportSummary);
@@ -32,13 +32,18 @@ function ReportList({ reports }: { reports: ReportSummary[] }) {
   const rows = held.sort((a, b) => folders.indexOf(a.folderId) - folders.indexOf(b.folderId));
   return (
     <div ref={scroller} className="min-h-0 flex-1 overflow-y-auto">
-      <ul aria-label="Reports" style={canvas} onKeyDown={stepFocus}>
+      <ul aria-label="Reports" style={canvas} onKeyDown={onKeyDown}>
         {shown.map((item) => {
           const report = rows[item.index] as ReportSummary;
           return (
             <li key={report.id} {...place(item)} aria-posinset={item.index + 1} aria-setsize={rows.length}>
               {rows[item.index - 1]?.folderId !== report.folderId && <FolderHeading report={report} />}
-              <ViewLink view={{ name: 'report', id: report.id }} data-stop className={rowClass}>
+              <ViewLink
+                view={{ name: 'report', id: report.id }}
+                data-stop
+                tabIndex={item.index === entry ? 0 : -1}
+                className={rowClass}
+              >
                 <span className="min-w-0 flex-1 truncate font-medium">{report.title}</span>
                 <span className="@max-lg:hidden max-w-[40%] truncate text-muted text-xs">{report.author}</span>
                 <span className="@lg:w-14 shrink-0 text-right text-muted text-xs">

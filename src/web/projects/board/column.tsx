@@ -1,6 +1,6 @@
 import { defaultRangeExtractor, measureElement, useVirtualizer } from '@tanstack/react-virtual';
 import { type DragEvent, type ReactNode, useCallback, useEffect, useRef, useState } from 'react';
-import { type Card, type Column, columnNames, type Project } from '../../../contract/index.ts';
+import { type Card, type Column, columnNames, type Priority, type Project } from '../../../contract/index.ts';
 import { isTextField } from '../../inbox/keys.tsx';
 import { cx } from '../../ui/classes.ts';
 import { useHeldOrder, usePointerOver } from '../../ui/hold.ts';
@@ -16,6 +16,8 @@ export interface Target {
   id: string;
   /** It is on its way out of this column, and is shown where it arrives. */
   from?: Column;
+  /** It is shown once it has this priority. */
+  priority?: Priority;
   focus: boolean;
 }
 
@@ -48,7 +50,10 @@ export function BoardColumn({
   const scroller = useRef<HTMLDivElement>(null);
   const [over, setOver] = useState(false);
   const [lastFocused, setLastFocused] = useState<string>();
-  const awaited = target && target.from !== column && cards.get(target.id)?.column === column ? target : undefined;
+  const sought = target && cards.get(target.id);
+  const arrived =
+    sought?.column === column && target?.from !== column && sought.priority === (target?.priority ?? sought.priority);
+  const awaited = arrived ? target : undefined;
   const ids = useHeldOrder(wanted, usePointerOver(scroller) && !awaited, filter);
   const list = useVirtualizer({
     count: ids.length,

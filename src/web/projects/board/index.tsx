@@ -1,5 +1,6 @@
 import { Plus } from 'lucide-react';
-import { useDeferredValue, useState } from 'react';
+import { type KeyboardEvent, useDeferredValue, useRef, useState } from 'react';
+import { useViewKeys } from '../../changes/keys.tsx';
 import { barClass, Notice, NotLoaded } from '../../changes/parts.tsx';
 import { Button } from '../../ui/button.tsx';
 import { fieldClass } from '../../ui/classes.ts';
@@ -19,6 +20,14 @@ const pictures = [
   { value: 'graph', name: 'Graph' },
 ];
 
+/** Down or Enter in a field above the cards leads to the first of them. */
+function enterCards(event: KeyboardEvent<HTMLElement>): void {
+  if (event.key !== 'ArrowDown' && event.key !== 'Enter') return;
+  event.preventDefault();
+  const links = event.currentTarget.closest('[data-keys]')?.querySelectorAll<HTMLElement>('[data-card]') ?? [];
+  [...links].find((link) => link.checkVisibility())?.focus();
+}
+
 export default function ProjectView({ id }: { id: string }) {
   const projects = useProjects();
   const list = useCards(id);
@@ -28,6 +37,8 @@ export default function ProjectView({ id }: { id: string }) {
   const [adding, setAdding] = useState(false);
   const project = projects.data?.find((other) => other.id === id);
   const cards = list.data;
+  const search = useRef<HTMLInputElement>(null);
+  useViewKeys(search, { F: () => search.current?.select() });
 
   if (!project || !cards) {
     const { error, refetch } = project ? list : projects;
@@ -43,7 +54,7 @@ export default function ProjectView({ id }: { id: string }) {
   }
   const Picture = picture === 'graph' ? DependencyGraph : Kanban;
   return (
-    <div className="flex h-full flex-col">
+    <div data-keys className="flex h-full flex-col">
       <div className={barClass}>
         <div className="flex min-w-0 flex-1 basis-32 items-center gap-3">
           <h2 className="truncate font-semibold">{project.name}</h2>
@@ -64,7 +75,9 @@ export default function ProjectView({ id }: { id: string }) {
         </div>
         <div className="@max-4xl:order-1 flex @max-4xl:basis-full gap-2">
           <input
+            ref={search}
             type="search"
+            onKeyDown={enterCards}
             aria-label="Filter cards"
             placeholder="Filter cards"
             title="By title, #number, priority, workflow or “blocked”"

@@ -1,11 +1,30 @@
-import { type KeyboardEvent, useCallback, useMemo, useState } from 'react';
-import { type Card, type Column, columnNames, columns, type Project } from '../../../contract/index.ts';
-import { KeyHint } from '../../inbox/keys.tsx';
+import { type KeyboardEvent, useCallback, useMemo, useRef, useState } from 'react';
+import { flushSync } from 'react-dom';
+import {
+  type Card,
+  type Column,
+  columnNames,
+  columns,
+  type Priority,
+  type Project,
+  priorities,
+} from '../../../contract/index.ts';
+import { KeyHints, useViewKeys } from '../../changes/keys.tsx';
+import { act } from '../../data/api.ts';
 import { moveCard } from '../actions.tsx';
 import type { Cards } from '../live.ts';
-import { inStartOrder, matcher } from '../order.ts';
+import { inStartOrder, isOpen, matcher } from '../order.ts';
 import { BoardColumn, type Target } from './column.tsx';
 import { QuickAdd } from './quick-add.tsx';
+
+const KEYS = {
+  '↑↓←→': 'go to a card',
+  'Shift ←→': 'move it',
+  'Shift ↑↓': 'priority',
+  Enter: 'open it',
+  A: 'add',
+  F: 'filter',
+};
 
 type Lanes = Record<Column, string[]>;
 
@@ -31,11 +50,29 @@ export function Kanban({ project, cards, filter }: { project: Project; cards: Ca
   const [target, setTarget] = useState<Target>();
   const follow = useCallback(({ id, column }: Card) => setTarget({ id, from: column, focus: true }), []);
 
+  const board = useRef<HTMLDivElement>(null);
+  useViewKeys(board, {
+    A() {
+      flushSync(() => choose('backlog'));
+      board.current?.querySelector('input')?.focus();
+    },
+  });
+
+  function rank({ id }: Card, priority: Priority) {
+    setTarget({ id, priority, focus: true });
+    void act('card.update', { id, priority }).then((done) => done ?? setTarget(undefined));
+  }
+
   function onKeyDown(event: KeyboardEvent) {
     const { key, shiftKey, altKey, ctrlKey, metaKey, repeat } = event;
     const card = cards.get((event.target as HTMLElement).dataset.card ?? '');
     if (!card || altKey || ctrlKey || metaKey || !/^(Arrow|Home|End)/.test(key)) return;
     event.preventDefault();
+    if (shiftKey && (key === 'ArrowUp' || key === 'ArrowDown')) {
+      const priority = priorities[priorities.indexOf(card.priority) + (key === 'ArrowUp' ? -1 : 1)];
+      if (priority && isOpen(card) && !repeat) rank(card, priority);
+      return;
+    }
     if (shiftKey) {
       const column = columns[columns.indexOf(card.column) + ({ ArrowLeft: -1, ArrowRight: 1 }[key] ?? 0)];
       if (!column || repeat) return;
@@ -68,6 +105,7 @@ export function Kanban({ project, cards, filter }: { project: Project; cards: Ca
       </fieldset>
       {/* biome-ignore lint/a11y/noStaticElementInteractions: it hears the keys of the cards in it */}
       <div
+        ref={board}
         onKeyDown={onKeyDown}
         className="grid min-h-0 flex-1 @2xl:grid-cols-[minmax(14rem,5fr)_repeat(2,minmax(17rem,6fr))_minmax(13rem,4.5fr)_minmax(12rem,4fr)] grid-cols-1 grid-rows-1 overflow-x-auto bg-canvas"
       >
@@ -95,12 +133,7 @@ export function Kanban({ project, cards, filter }: { project: Project; cards: Ca
           </BoardColumn>
         ))}
       </div>
-      <div className="flex @max-2xl:hidden h-7 shrink-0 items-center gap-3 border-t px-3 text-muted text-xs pointer-coarse:hidden">
-        <KeyHint keys="↑↓←→">go to a card</KeyHint>
-        <KeyHint keys="Shift ←→">move it</KeyHint>
-        <KeyHint keys="Enter">open it</KeyHint>
-        <span className="ml-auto">Open cards are in the order in which they will start</span>
-      </div>
+      <KeyHints of={KEYS} aside="Open cards are in the order in which they will start" />
     </>
   );
 }

@@ -21,6 +21,10 @@ export function QuickAdd({ projectId, onAdded }: { projectId: string; onAdded(id
         placeholder="Add a card…"
         enterKeyHint="done"
         maxLength={200}
+        onKeyDown={({ key, currentTarget }) => {
+          if (key === 'ArrowDown' || key === 'Escape')
+            currentTarget.closest('section')?.querySelector<HTMLElement>('[data-card][tabindex="0"]')?.focus();
+        }}
         value={title}
         onChange={({ target }) => setTitle(target.value)}
         className={cx(fieldClass, 'w-full max-sm:min-h-9')}

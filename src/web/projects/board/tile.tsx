@@ -43,7 +43,7 @@ export const Tile = memo(function Tile({ card, project, cards, isStop, onMove }:
           data-card={id}
           tabIndex={tabIndex}
           draggable={false}
-          aria-keyshortcuts="Shift+ArrowLeft Shift+ArrowRight"
+          aria-keyshortcuts="Shift+ArrowLeft Shift+ArrowRight Shift+ArrowUp Shift+ArrowDown"
           className={cx(
             'wrap-anywhere -mt-1 line-clamp-3 font-medium text-sm outline-none after:absolute after:inset-0',
             card.column === 'wont_do' && 'text-muted',

@@ -2,9 +2,10 @@ import { FileDiff } from 'lucide-react';
 import type { Card, CardDetail, Output } from '../../../contract/index.ts';
 import { SendComments } from '../../changes/comments.tsx';
 import { showDialog } from '../../changes/dialog-host.tsx';
+import { KeyHints } from '../../changes/keys.tsx';
 import { NotLoaded } from '../../changes/parts.tsx';
 import { confirmInferred, showConflict } from '../../changes/revert.tsx';
-import { ChangedFiles } from '../../changes/review.tsx';
+import { ChangedFiles, diffKeys } from '../../changes/review.tsx';
 import { useChangeSets } from '../../changes/summaries.ts';
 import { act, call } from '../../data/api.ts';
 import { counted } from '../../ui/counted.ts';
@@ -65,6 +66,7 @@ export function CardChanges({ card }: { card: CardDetail }) {
           <SendComments key={sessionId} sessionId={sessionId} author={author} />
         ))}
       </div>
+      <KeyHints of={diffKeys} />
     </>
   );
 }

@@ -1,5 +1,6 @@
 import { useState } from 'react';
 import { type Card, cardName } from '../../../contract/index.ts';
+import { stepFocus } from '../../changes/rows.ts';
 import { cx, fieldClass } from '../../ui/classes.ts';
 import type { Cards } from '../live.ts';
 import { ColumnMark } from '../marks.tsx';
@@ -24,12 +25,13 @@ export function DependsOn({ cards, ownId, value, onChange }: Props) {
   const found = others.filter(matcher(search)).sort((a, b) => rank(a) - rank(b) || b.number - a.number);
   const shown = found.filter(({ id }, index) => index < SHOWN || first.has(id) || value.includes(id));
   return (
-    <fieldset className="flex min-w-0 flex-col gap-1">
+    <fieldset onKeyDown={stepFocus} className="flex min-w-0 flex-col gap-1">
       <legend className="mb-1 font-medium text-xs">
         Depends On {value.length > 0 && <span className="font-normal text-muted">{value.length}</span>}
       </legend>
       {others.length > 0 && (
         <input
+          data-stop
           type="search"
           aria-label="Find a card"
           placeholder="Find a card"
@@ -43,13 +45,15 @@ export function DependsOn({ cards, ownId, value, onChange }: Props) {
         />
       )}
       <div className="max-h-52 overflow-y-auto">
-        {shown.map((card) => (
+        {shown.map((card, index) => (
           <label
             key={card.id}
             title={cardName(card)}
             className="flex h-7 items-center gap-2 rounded-md px-1 hover:bg-hover max-sm:h-9"
           >
             <input
+              data-stop
+              tabIndex={index === 0 ? 0 : -1}
               type="checkbox"
               checked={value.includes(card.id)}
               onChange={({ target }) =>

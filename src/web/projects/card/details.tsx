@@ -9,7 +9,7 @@ import { cx, fieldClass } from '../../ui/classes.ts';
 import { CopyButton } from '../../ui/copy-button.tsx';
 import { useSubmit } from '../../ui/form.tsx';
 import { useDraft } from '../draft.ts';
-import { proseClass, SaveBar } from '../fields.tsx';
+import { DraftForm, proseClass } from '../fields.tsx';
 import type { Cards } from '../live.ts';
 import { CardStatus, Requests } from '../status.tsx';
 import { unshelve } from './changes.tsx';
@@ -88,53 +88,46 @@ export function Details({ card, project, cards }: { card: CardDetail; project: P
     finish();
   });
   return (
-    <form
-      onSubmit={onSubmit}
-      onKeyDown={(event) => dirty && event.key === 'Enter' && (event.ctrlKey || event.metaKey) && onSubmit(event)}
-      className="flex min-h-0 flex-1 flex-col"
-    >
-      <div className="min-h-0 flex-1 overflow-y-auto">
-        <div className="mx-auto grid max-w-6xl @3xl:grid-cols-[minmax(0,1fr)_19rem] grid-cols-1 items-start gap-x-10 gap-y-5 @lg:p-6 p-4">
-          <div className="flex flex-col gap-5">
-            <div className="flex flex-col gap-2">
-              <textarea
-                required
-                rows={1}
-                aria-label="Title"
-                maxLength={200}
-                value={value.title}
-                onChange={({ target }) => change({ title: target.value.replaceAll('\n', ' ') })}
-                onKeyDown={(event) =>
-                  event.key === 'Enter' && !isComposing(event) && (dirty ? onSubmit(event) : event.preventDefault())
-                }
-                className="field-sizing-content -mx-1.5 resize-none rounded-md px-1.5 py-0.5 font-semibold text-lg hover:bg-hover focus:bg-surface"
-              />
-              <CardStatus full card={card} project={project} cards={cards} />
-              {card.shelved && card.phase === 'idle' && (
-                <Button icon={ArchiveRestore} className="w-fit" onClick={() => unshelve(card)}>
-                  Put changes back
-                </Button>
-              )}
-              {card.workerId && (
-                <Requests workerId={card.workerId} className="rounded-lg border border-warn/40 px-3 py-2" />
-              )}
-            </div>
-            <Description
-              text={value.description}
-              writing={writing}
-              onWrite={setWriting}
-              onChange={(description) => change({ description })}
+    <DraftForm dirty={dirty} problem={problem} onSubmit={onSubmit} onDiscard={finish}>
+      <div className="mx-auto grid max-w-6xl @3xl:grid-cols-[minmax(0,1fr)_19rem] grid-cols-1 items-start gap-x-10 gap-y-5 @lg:p-6 p-4">
+        <div className="flex flex-col gap-5">
+          <div className="flex flex-col gap-2">
+            <textarea
+              required
+              rows={1}
+              aria-label="Title"
+              maxLength={200}
+              value={value.title}
+              onChange={({ target }) => change({ title: target.value.replaceAll('\n', ' ') })}
+              onKeyDown={(event) =>
+                event.key === 'Enter' && !isComposing(event) && (dirty ? onSubmit(event) : event.preventDefault())
+              }
+              className="field-sizing-content -mx-1.5 resize-none rounded-md px-1.5 py-0.5 font-semibold text-lg hover:bg-hover focus:bg-surface"
             />
-            <History card={card} />
+            <CardStatus full card={card} project={project} cards={cards} />
+            {card.shelved && card.phase === 'idle' && (
+              <Button icon={ArchiveRestore} className="w-fit" onClick={() => unshelve(card)}>
+                Put changes back
+              </Button>
+            )}
+            {card.workerId && (
+              <Requests workerId={card.workerId} className="rounded-lg border border-warn/40 px-3 py-2" />
+            )}
           </div>
-          <div className="flex flex-col gap-3">
-            <Properties project={project} value={value} onChange={change} />
-            <DependsOn cards={cards} ownId={id} value={dependsOn} onChange={(ids) => change({ dependsOn: ids })} />
-            {card.runs.length > 0 && <Outcome card={card} />}
-          </div>
+          <Description
+            text={value.description}
+            writing={writing}
+            onWrite={setWriting}
+            onChange={(description) => change({ description })}
+          />
+          <History card={card} />
+        </div>
+        <div className="flex flex-col gap-3">
+          <Properties project={project} value={value} onChange={change} />
+          <DependsOn cards={cards} ownId={id} value={dependsOn} onChange={(ids) => change({ dependsOn: ids })} />
+          {card.runs.length > 0 && <Outcome card={card} />}
         </div>
       </div>
-      {dirty && <SaveBar problem={problem} onDiscard={finish} />}
-    </form>
+    </DraftForm>
   );
 }

@@ -70,7 +70,7 @@ function Loaded({ card }: { card: CardDetail }) {
 export default function CardView({ id }: { id: string }) {
   const { data, error, refetch } = useOperation('card.get', { id });
   return (
-    <div className="flex h-full flex-col">
+    <div data-keys className="flex h-full flex-col">
       {isGone(error) ? (
         <Gone what="card" list={{ name: 'projects' }} />
       ) : data ? (

@@ -1,11 +1,13 @@
 import { Plus, RotateCcw, Trash2 } from 'lucide-react';
+import { useRef } from 'react';
+import { flushSync } from 'react-dom';
 import { blankStep, type Workflow, type WorkflowStep } from '../../../contract/index.ts';
 import { showDialog } from '../../changes/dialog-host.tsx';
 import { call, useOperation } from '../../data/api.ts';
 import { Button } from '../../ui/button.tsx';
 import { Field, FormDialog, useSubmit } from '../../ui/form.tsx';
 import { useDraft } from '../draft.ts';
-import { SaveBar } from '../fields.tsx';
+import { DraftForm } from '../fields.tsx';
 import { StepEditor } from './step.tsx';
 
 const MOST_STEPS = 20;
@@ -45,69 +47,75 @@ export function Editor({ workflow, onSaved }: { workflow?: Workflow; onSaved(nam
     settle();
     onSaved(name);
   });
+  function discard() {
+    settle();
+    forget();
+  }
+  const page = useRef<HTMLDivElement>(null);
+  /** The button that was pressed may be gone or disabled by then, so the focus goes to the step at `index`. */
+  function arrange(next: Keyed[], index: number, label?: string) {
+    flushSync(() => change({ steps: next }));
+    const step = page.current?.querySelectorAll('fieldset')[Math.min(index, next.length - 1)];
+    (step?.querySelector<HTMLElement>(`[aria-label="${label}"]:enabled`) ?? step?.querySelector('input'))?.focus();
+  }
   const addStep = () =>
-    change({ steps: [...steps, { ...blankStep, key: Math.max(...steps.map(({ key }) => key)) + 1 }] });
+    arrange([...steps, { ...blankStep, key: Math.max(...steps.map(({ key }) => key)) + 1 }], steps.length);
 
   return (
-    <form onSubmit={onSubmit} className="flex min-h-0 min-w-0 flex-1 flex-col">
-      <div className="min-h-0 flex-1 overflow-y-auto">
-        <div className="mx-auto flex max-w-3xl flex-col gap-3 @lg:p-6 p-4">
-          <div className="flex min-h-7 items-center gap-2">
-            <h3 className="min-w-0 flex-1 truncate font-semibold text-base">{workflow?.name ?? 'New workflow'}</h3>
-            {workflow && workflow.origin !== 'built_in' && (
-              <Button
-                icon={workflow.origin === 'own' ? Trash2 : RotateCcw}
-                onClick={() => confirmRemove(workflow, settle)}
-              >
-                {workflow.origin === 'own' ? 'Delete…' : 'Reset to built-in…'}
-              </Button>
-            )}
-          </div>
-          <p className="-mt-2 text-muted">
-            Each step gets a fresh worker, who sees the card, its diff and the hand-offs so far.
-          </p>
-          {!workflow && (
-            <Field label="Name">
-              <input
-                required
-                maxLength={200}
-                value={value.name}
-                onChange={({ target }) => change({ name: target.value })}
-              />
-            </Field>
+    <DraftForm dirty={dirty} problem={problem} onSubmit={onSubmit} onDiscard={discard}>
+      <div ref={page} className="mx-auto flex max-w-3xl flex-col gap-3 @lg:p-6 p-4">
+        <div className="flex min-h-7 items-center gap-2">
+          <h3 className="min-w-0 flex-1 truncate font-semibold text-base">{workflow?.name ?? 'New workflow'}</h3>
+          {workflow && workflow.origin !== 'built_in' && (
+            <Button
+              icon={workflow.origin === 'own' ? Trash2 : RotateCcw}
+              onClick={() => confirmRemove(workflow, settle)}
+            >
+              {workflow.origin === 'own' ? 'Delete…' : 'Reset to built-in…'}
+            </Button>
           )}
-          <Field label="Description">
+        </div>
+        <p className="-mt-2 text-muted">
+          Each step gets a fresh worker, who sees the card, its diff and the hand-offs so far.
+        </p>
+        {!workflow && (
+          <Field label="Name">
             <input
-              maxLength={500}
-              value={value.description}
-              onChange={({ target }) => change({ description: target.value })}
+              required
+              maxLength={200}
+              value={value.name}
+              onChange={({ target }) => change({ name: target.value })}
             />
           </Field>
-          {steps.map((step, index) => (
-            <StepEditor
-              key={step.key}
-              step={step}
-              index={index}
-              count={steps.length}
-              onChange={(part) => change({ steps: steps.with(index, { ...step, ...part }) })}
-              onMove={(by) => change({ steps: steps.toSpliced(index, 1).toSpliced(index + by, 0, step) })}
-              onRemove={() => change({ steps: steps.toSpliced(index, 1) })}
-            />
-          ))}
-          <Button icon={Plus} className="w-fit" disabled={steps.length >= MOST_STEPS} onClick={addStep}>
-            Add step
-          </Button>
-        </div>
+        )}
+        <Field label="Description">
+          <input
+            maxLength={500}
+            value={value.description}
+            onChange={({ target }) => change({ description: target.value })}
+          />
+        </Field>
+        {steps.map((step, index) => (
+          <StepEditor
+            key={step.key}
+            step={step}
+            index={index}
+            count={steps.length}
+            onChange={(part) => change({ steps: steps.with(index, { ...step, ...part }) })}
+            onMove={(by) =>
+              arrange(
+                steps.toSpliced(index, 1).toSpliced(index + by, 0, step),
+                index + by,
+                by < 0 ? 'Move up' : 'Move down',
+              )
+            }
+            onRemove={() => arrange(steps.toSpliced(index, 1), index)}
+          />
+        ))}
+        <Button icon={Plus} className="w-fit" disabled={steps.length >= MOST_STEPS} onClick={addStep}>
+          Add step
+        </Button>
       </div>
-      {dirty && (
-        <SaveBar
-          problem={problem}
-          onDiscard={() => {
-            settle();
-            forget();
-          }}
-        />
-      )}
-    </form>
+    </DraftForm>
   );
 }

@@ -22,11 +22,12 @@ export function History({ connection, onPick }: { connection: string; onPick(sql
         {error && <NotLoaded what="The history" error={error} retry={refetch} />}
         {held?.length === 0 && <p className="p-3 text-muted">What you and your agents run here will be listed.</p>}
         <ul aria-label="History" onKeyDown={stepFocus}>
-          {held?.map(({ id, sql, agent, write, error: failure, at }) => (
+          {held?.map(({ id, sql, agent, write, error: failure, at }, index) => (
             <li key={id} className="border-b">
               <button
                 type="button"
                 data-stop
+                tabIndex={index === 0 ? 0 : -1}
                 title={failure ?? undefined}
                 onClick={() => onPick(sql)}
                 className="flex w-full flex-col gap-0.5 px-3 py-1.5 text-left text-xs hover:bg-hover"

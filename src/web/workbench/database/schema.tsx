@@ -2,7 +2,7 @@ import { ChevronRight, Eye, KeyRound, Play, RefreshCw, Table2 } from 'lucide-rea
 import { useState } from 'react';
 import { describeColumn, type Table } from '../../../contract/index.ts';
 import { NotLoaded } from '../../changes/parts.tsx';
-import { stepFocus, useRows } from '../../changes/rows.ts';
+import { useRows } from '../../changes/rows.ts';
 import { useOperation } from '../../data/api.ts';
 import { IconButton } from '../../ui/button.tsx';
 import { cx, fieldClass } from '../../ui/classes.ts';
@@ -10,8 +10,15 @@ import { cx, fieldClass } from '../../ui/classes.ts';
 const ROW_PX = 28;
 const keyOf = ({ schema, name }: Table) => `${schema}.${name}`;
 
-function TableRow(props: { table: Table; label: string; open: boolean; onToggle(): void; onBrowse(): void }) {
-  const { table, label, open } = props;
+function TableRow(props: {
+  table: Table;
+  label: string;
+  open: boolean;
+  tabIndex: number;
+  onToggle(): void;
+  onBrowse(): void;
+}) {
+  const { table, label, open, tabIndex } = props;
   const Icon = table.view ? Eye : Table2;
   return (
     <>
@@ -19,6 +26,7 @@ function TableRow(props: { table: Table; label: string; open: boolean; onToggle(
         <button
           type="button"
           data-stop
+          tabIndex={tabIndex}
           aria-expanded={open}
           title={`${table.view ? 'View' : 'Table'} ${keyOf(table)}`}
           onClick={props.onToggle}
@@ -31,6 +39,7 @@ function TableRow(props: { table: Table; label: string; open: boolean; onToggle(
         <IconButton
           icon={Play}
           label={`Show the rows of ${label}`}
+          tabIndex={tabIndex}
           onClick={props.onBrowse}
           className="pointer-fine:opacity-0 group-focus-within:opacity-100 group-hover:opacity-100"
         />
@@ -61,7 +70,7 @@ export function Schema({ connection, onBrowse }: { connection: string; onBrowse(
   const matches = (name: string) => name.toLowerCase().includes(filter.trim().toLowerCase());
   const found =
     tables?.filter((table) => matches(keyOf(table)) || table.columns.some(({ name }) => matches(name))) ?? [];
-  const { scroller, shown, canvas, place } = useRows(found.length, ROW_PX);
+  const { scroller, shown, canvas, place, entry, onKeyDown } = useRows(found.length, ROW_PX);
   const hint = !tables ? 'Connecting…' : tables.length === 0 ? 'No tables yet.' : 'No table or column matches.';
   return (
     <>
@@ -79,7 +88,7 @@ export function Schema({ connection, onBrowse }: { connection: string; onBrowse(
       <div ref={scroller} className="min-h-0 flex-1 overflow-y-auto">
         {error && <NotLoaded what="The schema" error={error} retry={refetch} />}
         {!error && found.length === 0 && <p className="px-3 py-1 text-muted">{hint}</p>}
-        <ul aria-label="Tables" hidden={!!error} style={canvas} onKeyDown={stepFocus}>
+        <ul aria-label="Tables" hidden={!!error} style={canvas} onKeyDown={onKeyDown}>
           {shown.map((item) => {
             const table = found[item.index] as Table;
             const key = keyOf(table);
@@ -90,6 +99,7 @@ export function Schema({ connection, onBrowse }: { connection: string; onBrowse(
                   table={table}
                   label={table.schema === tables?.[0]?.schema ? table.name : key}
                   open={open}
+                  tabIndex={item.index === entry ? 0 : -1}
                   onToggle={() => setOpened(open ? opened.filter((other) => other !== key) : [...opened, key])}
                   onBrowse={() => onBrowse(table)}
                 />

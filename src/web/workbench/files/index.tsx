@@ -47,6 +47,11 @@ function Shown({ folder: { id, name } }: { folder: Folder }) {
             placeholder={`Find a file in ${name}`}
             value={query}
             onChange={({ target }) => setQuery(target.value)}
+            onKeyDown={(event) => {
+              if (event.key !== 'ArrowDown' && event.key !== 'Enter') return;
+              event.preventDefault();
+              root.current?.querySelector<HTMLElement>('[role=tree]')?.focus();
+            }}
             className={cx(fieldClass, 'min-w-0 flex-1')}
           />
           <IconButton icon={RotateCw} label="Refresh" onClick={refresh} />

@@ -77,6 +77,7 @@ export function Tree({ folder, query, expanded, selected, marks, onToggle, onOpe
     const row = rows[at];
     if (!row || event.altKey || event.metaKey) return;
     const isOpen = expanded.includes(row.path);
+    const page = Math.floor(event.currentTarget.clientHeight / ROW_PX) - 1;
     function moveTo(index: number): void {
       if (!rows[index]) return;
       setCursor(rows[index].path);
@@ -87,6 +88,8 @@ export function Tree({ folder, query, expanded, selected, marks, onToggle, onOpe
       ArrowUp: () => moveTo(at - 1),
       Home: () => moveTo(0),
       End: () => moveTo(rows.length - 1),
+      PageDown: () => moveTo(Math.min(at + page, rows.length - 1)),
+      PageUp: () => moveTo(Math.max(at - page, 0)),
       ArrowRight: () => row.kind === 'directory' && (isOpen ? moveTo(at + 1) : activate(row)),
       ArrowLeft: () => (isOpen ? activate(row) : moveTo(indexOf(parentsOf(row.path).at(-1)))),
       Enter: () => activate(row),

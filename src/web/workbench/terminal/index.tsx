@@ -5,6 +5,7 @@ import { showDialog } from '../../changes/dialog-host.tsx';
 import { Notice } from '../../changes/parts.tsx';
 import { useOperation } from '../../data/api.ts';
 import { useStore } from '../../data/store.ts';
+import { KeyHint } from '../../inbox/keys.tsx';
 import { activeView } from '../../shell/history.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { Menu, MenuCheckbox, MenuItem, MenuSeparator } from '../../ui/menu.tsx';
@@ -26,6 +27,9 @@ function Controls({ terminal, screen, onFind }: { terminal: Terminal; screen: Sc
   return (
     <>
       {!useStore(screen.linked) && <output className="shrink-0 text-warn text-xs">Reconnecting…</output>}
+      <span className="@max-xl:hidden text-muted text-xs pointer-coarse:hidden">
+        <KeyHint keys="Shift Esc">leave the terminal</KeyHint>
+      </span>
       <OfferButtons sourceId={terminal.id} />
       <div className="flex shrink-0">
         <IconButton icon={Search} label="Find (Ctrl+Shift+F)" onClick={onFind} />
@@ -54,12 +58,18 @@ function Controls({ terminal, screen, onFind }: { terminal: Terminal; screen: Sc
 function Shown({ terminal }: { terminal: Terminal }) {
   const { id, title, folderId, running } = terminal;
   const host = useRef<HTMLDivElement>(null);
+  const head = useRef<HTMLDivElement>(null);
   const [screen, setScreen] = useState<Screen>();
   /** Counts the requests, so that each one puts the focus in the field. */
   const [finding, setFinding] = useState(0);
   useEffect(() => {
     if (!host.current) return undefined;
-    const created = createScreen(id, host.current, () => setFinding((count) => count + 1));
+    const created = createScreen(
+      id,
+      host.current,
+      () => setFinding((count) => count + 1),
+      () => head.current?.querySelector('button')?.focus(),
+    );
     setScreen(created);
     // Arrow keys that step through the tabs must not end up in a shell.
     if (activeView.get().id === id && !document.activeElement?.matches('[role=tab]:focus-visible'))
@@ -72,7 +82,7 @@ function Shown({ terminal }: { terminal: Terminal }) {
 
   return (
     <>
-      <div className={headClass}>
+      <div ref={head} className={headClass}>
         <Place title={title} folderId={folderId} />
         {screen && <Controls terminal={terminal} screen={screen} onFind={() => setFinding(finding + 1)} />}
       </div>

@@ -39,7 +39,7 @@ function scrollByTouch(host: HTMLElement, emulator: Terminal, signal: AbortSigna
 }
 
 /** A terminal of the hub, drawn in `host`. */
-export function createScreen(id: string, host: HTMLElement, onFind: () => void) {
+export function createScreen(id: string, host: HTMLElement, onFind: () => void, onLeave: () => void) {
   const emulator = new Terminal({
     fontFamily: FONT,
     fontSize: FONT_PX,
@@ -60,7 +60,7 @@ export function createScreen(id: string, host: HTMLElement, onFind: () => void) 
   }
   configure();
   emulator.open(host);
-  emulator.textarea?.setAttribute('aria-label', 'Terminal input. Ctrl+Shift+F leaves it.');
+  emulator.textarea?.setAttribute('aria-label', 'Terminal input. Shift+Escape leaves it.');
   matchMedia('(prefers-color-scheme: dark)').addEventListener('change', configure, { signal });
   const stops = [theme.subscribe(configure), readsAloud.subscribe(configure)];
 
@@ -114,9 +114,12 @@ export function createScreen(id: string, host: HTMLElement, onFind: () => void) 
     const key = event.key.toLowerCase();
     const finds = key === 'f' && (event.metaKey || (event.ctrlKey && event.shiftKey));
     const copies = key === 'c' && event.ctrlKey && (event.shiftKey || emulator.hasSelection());
-    if (event.type !== 'keydown' || !(finds || copies)) return true;
+    // A program cannot tell this from a plain Escape, so it loses no key.
+    const leaves = key === 'escape' && event.shiftKey;
+    if (event.type !== 'keydown' || !(finds || copies || leaves)) return true;
     event.preventDefault();
     if (finds) onFind();
+    else if (leaves) onLeave();
     else void copy();
     return false;
   });
