@@ -14,6 +14,8 @@ const paths = Object.fromEntries(
   ),
 );
 
+const TROUBLE = { status: 500, json: { error: { code: 'internal', message: 'The database is locked.' } } };
+
 /** What can go wrong with any view, tried on the first path that its busy scene shows. */
 const broken =
   (view: string) =>
@@ -26,7 +28,7 @@ const broken =
       },
     });
     if (paths[view].endsWith(':id')) await shoot(paths[view].replace(':id', 'nothing'), { name: 'no-such-id' });
-    for (const page of pages) await page.route(/\/api\/(?!auth\.redeem)/, (route) => route.abort());
+    for (const page of pages) await page.route(/\/api\/(?!auth\.redeem)/, (route) => route.fulfill(TROUBLE));
     await shoot(path, { name: 'calls' });
     for (const page of pages) await page.unrouteAll();
     await shoot(path, { name: 'hub-gone', act: () => app.stop() });
