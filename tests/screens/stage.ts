@@ -89,7 +89,9 @@ export async function play(
         const picture = await page.screenshot({ animations: 'disabled' });
         writeFileSync(`screens/single/${sheet}-${width}-${colorScheme}.png`, picture);
         pictures.push(picture);
-        const found = [...faults.splice(0), ...(await violationsOf(page))];
+        // A menu floats above the page, and belongs to none of its landmarks.
+        const violations = (await violationsOf(page)).filter((text) => !/^region: [^|]*role="menu"[^|]*$/.test(text));
+        const found = [...faults.splice(0), ...violations];
         const wide = await page.evaluate(() => document.documentElement.scrollWidth);
         if (wide > width) found.push(`the page is ${wide} px wide`);
         problems.push(...found.map((problem) => `${width} ${colorScheme}: ${problem}`));
