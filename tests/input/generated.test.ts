@@ -10,7 +10,7 @@ import { generator } from './generate.ts';
 
 const SEED = Number(process.env.INPUT_SEED ?? 1);
 const ROUNDS = Number(process.env.INPUT_ROUNDS ?? 6);
-/** A call that waits longer, as for a turn or an answer, is left to it. Its reply is still checked if one comes. */
+/** A call that waits longer, as for a turn or an answer, must reply once what it waits for has been ended. */
 const PATIENCE_MS = 50;
 /** These go last, so that the others have something to work on. */
 const ENDING =
@@ -101,7 +101,7 @@ test(`no input to an operation or a tool makes the hub fail (seed ${SEED})`, {
   onTestFinished(() => process.chdir(cwd));
   const real = await furnish(deck);
   const random = seeded(SEED);
-  const [failures, accepted] = [new Map(), new Set()];
+  const [failures, accepted, unanswered] = [new Map(), new Set(), new Set()];
 
   const isTool = (name) => Array.isArray(operations[name].caller);
   const place = (name) =>
@@ -117,16 +117,23 @@ test(`no input to an operation or a tool makes the hub fail (seed ${SEED})`, {
       const reply = isTool(name)
         ? deck.callTool(sessions[random.pick(caller)].token, name, input)
         : deck.post(`/api/${name}`, caller === 'outside' ? hub.outsideToken : hub.token, input);
-      const checked = reply.then(({ status, text }) => {
-        if (status >= 500 || text.includes('Crewdeck failed'))
-          failures.set(`${name} ${text.slice(0, 200)}`, input.slice(0, 300));
-        if (status === 200 && !/"isError":true|"error":/.test(text)) accepted.add(name);
-      });
-      await Promise.race([checked.catch(() => {}), sleep(PATIENCE_MS)]);
+      const sent = { name, input: input.slice(0, 300) };
+      const fail = (why) => failures.set(`${name} ${why.slice(0, 200)}`, sent.input);
+      unanswered.add(sent);
+      const checked = reply
+        .then(({ status, text }) => {
+          if (status >= 500 || text.includes('Crewdeck failed')) fail(text);
+          if (status === 200 && !/"isError":true|"error":/.test(text)) accepted.add(name);
+        })
+        .catch((error) => fail(`was cut off: ${error.message}`))
+        .finally(() => unanswered.delete(sent));
+      await Promise.race([checked, sleep(PATIENCE_MS)]);
     }
   }
 
-  await deck.call('board.get', {});
+  await deck.call('pause.set', { paused: true });
+  for (const { id } of await deck.call('session.list', {})) await deck.call('session.stop', { id });
+  await vi.waitFor(() => expect([...unanswered]).toEqual([]), { timeout: 30_000 });
   await deck.close();
   expect(Object.fromEntries(failures)).toEqual({});
   expect(faults.mock.calls).toEqual([]);
