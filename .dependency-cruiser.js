@@ -48,10 +48,14 @@ export default {
     },
     {
       name: 'through-the-index',
-      comment: 'address.ts is what a command needs to find the hub without loading it',
+      comment:
+        'address.ts is what a command needs to find the hub without loading it; schemas.ts is loaded on first use',
       severity: 'error',
       from: { path: '^src/([^/]+)/', pathNot: notTest },
-      to: { path: '^src/', pathNot: ['^src/$1/', '^src/[^/]+/index\\.ts$', '^src/server/address\\.ts$'] },
+      to: {
+        path: '^src/',
+        pathNot: ['^src/$1/', '^src/[^/]+/index\\.ts$', '^src/server/address\\.ts$', '^src/contract/schemas\\.ts$'],
+      },
     },
     {
       name: 'no-tests-in-the-product',

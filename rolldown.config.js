@@ -16,7 +16,17 @@ export default {
   external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }).map(
     (name) => new RegExp(`^${name}(/|$)`),
   ),
-  output: { dir: 'dist', format: 'esm', minify: true, sourcemap: true, chunkFileNames: '[name]-[hash].js' },
+  // A command that uses the contract's helpers must not pay for its schemas.
+  treeshake: { moduleSideEffects: (id) => (id.includes('/src/contract/') ? false : undefined) },
+  // V8 keeps a file's text, and at two bytes a character if one of them needs that.
+  output: {
+    dir: 'dist',
+    format: 'esm',
+    charset: 'ascii',
+    minify: true,
+    sourcemap: true,
+    chunkFileNames: '[name]-[hash].js',
+  },
   plugins: [
     {
       name: 'dist',

@@ -1,10 +1,8 @@
 import * as z from 'zod';
 import { query } from './define.ts';
-import { POOL_PATTERN, type Pool } from './fleet.ts';
+import { POOL_NAME, type Pool } from './fleet.ts';
 
-export const poolName = z
-  .string()
-  .regex(new RegExp(`^${POOL_PATTERN}$`), 'must be up to 63 letters, digits, dots, dashes or underscores');
+export const poolName = z.string().regex(POOL_NAME.pattern, POOL_NAME.problem);
 
 export const fleetOperations = {
   'machine.list': query<Pool[]>('List the pools, with their runners and the steps that those have')({}),

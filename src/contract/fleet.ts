@@ -27,4 +27,8 @@ export interface Pool {
 }
 
 export const POOL_PATTERN = '[A-Za-z0-9][\\w.\\-]{0,62}';
+export const POOL_NAME = {
+  pattern: new RegExp(`^${POOL_PATTERN}$`),
+  problem: 'must be up to 63 letters, digits, dots, dashes or underscores',
+};
 export const RUNNER_PATH = '/api/runner';

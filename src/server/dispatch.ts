@@ -5,7 +5,6 @@ import {
   type Handlers,
   type Operation,
   type OperationName,
-  operations,
   Refusal,
   type SessionKind,
 } from '../contract/index.ts';
@@ -13,6 +12,7 @@ import type { Clock, Store } from '../store/index.ts';
 import { assertModest, parseJson } from './json.ts';
 import { createOnce } from './once.ts';
 import { createRateLimit } from './rate.ts';
+import { loadSchemas } from './schemas.ts';
 
 const SHOWN_ISSUES = 5;
 
@@ -73,6 +73,7 @@ export function createDispatch(store: Store, clock: Clock, secrets: Secrets, han
   const countCall = createRateLimit(clock);
 
   return async ({ name, caller, body, idempotencyKey, signal, peer }: Invocation): Promise<string> => {
+    const { operations } = await loadSchemas();
     const operation: Operation | undefined = Object.hasOwn(operations, name)
       ? operations[name as OperationName]
       : undefined;

@@ -1,14 +1,16 @@
-import { inputSchemaOf, type Operation, operations, type SessionKind } from '../contract/index.ts';
+import type { Operation, SessionKind } from '../contract/index.ts';
 import type { ToolResult, ToolSpec } from '../providers/index.ts';
 import { type Dispatch, mayCall } from './dispatch.ts';
 import { refusalOf } from './http.ts';
 import { tooDeep } from './json.ts';
+import { loadSchemas } from './schemas.ts';
 
 /** The operations that sessions may call, as tools for their agents. */
 export function createTools(dispatch: () => Dispatch) {
   const specs = new Map<SessionKind, ToolSpec[]>();
   return {
-    list(kind: SessionKind): ToolSpec[] {
+    async list(kind: SessionKind): Promise<ToolSpec[]> {
+      const { operations, inputSchemaOf } = await loadSchemas();
       const own =
         specs.get(kind) ??
         Object.entries<Operation>(operations)

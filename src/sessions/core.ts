@@ -30,7 +30,7 @@ export interface Dependencies {
   changes: Changes;
   /** Crewdeck's own tools. */
   tools: {
-    list(kind: SessionKind): ToolSpec[];
+    list(kind: SessionKind): Promise<ToolSpec[]>;
     call(
       session: { id: string; kind: SessionKind },
       name: string,

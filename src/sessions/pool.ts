@@ -115,15 +115,15 @@ export class Pool {
     if (pool && !seat) throw new Refusal('conflict', `It has no machine of the pool ${pool} just now.`);
     const lease = (seat ?? providers).lease(providerId);
     const token = newSecret();
-    const tools = this.core.tools.list(kind);
     const port = createPort(this.core, sessionId, () => this.live.get(sessionId) === entry);
     // A conversation can be held by only one process at a time.
     const agent = Promise.all([lease.driver, this.park(sessionId)]).then(async ([driver]) => {
+      entry.tools = await this.core.tools.list(kind);
       const remote = folder.connectionId
         ? await (await import('./remote/index.ts')).openRemote(this.core, sessionId, folder, port)
         : undefined;
       if (remote)
-        Object.assign(entry, { port: remote.port, tools: [...remote.tools, ...tools], settled: remote.settled });
+        Object.assign(entry, { port: remote.port, tools: [...remote.tools, ...entry.tools], settled: remote.settled });
       const closed = remote || seat ? [] : await folders.closedTo(folder.path);
       const { nativeId, adopted } = records.row(sessionId);
       const hub = { mcpUrl: this.core.mcpUrl(), token };
@@ -144,7 +144,18 @@ export class Pool {
       );
     });
     const localRoot = folder.connectionId ? null : folder.path;
-    const entry: Live = { localRoot, providerId, lease, seated: !!seat, agent, port, tools, terms, token, users: 1 };
+    const entry: Live = {
+      localRoot,
+      providerId,
+      lease,
+      seated: !!seat,
+      agent,
+      port,
+      tools: [],
+      terms,
+      token,
+      users: 1,
+    };
     this.live.set(sessionId, entry);
     this.trim(providerId);
     return entry;

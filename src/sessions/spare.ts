@@ -37,14 +37,9 @@ export class Spare {
     if (!newest || !folder || folder.connectionId) return;
     const lease = providers.lease(newest.providerId);
     this.kept = { key, lease };
-    const likely = {
-      cwd: folder.path,
-      trusted: folder.trust === 'trusted',
-      instructions: INSTRUCTIONS,
-      tools: this.core.tools.list('interactive'),
-    };
-    Promise.all([lease.driver, folders.closedTo(folder.path)])
-      .then(([driver, closed]) => this.kept?.lease === lease && driver.keepSpare?.({ ...likely, closed }))
+    const likely = { cwd: folder.path, trusted: folder.trust === 'trusted', instructions: INSTRUCTIONS };
+    Promise.all([lease.driver, folders.closedTo(folder.path), this.core.tools.list('interactive')])
+      .then(([driver, closed, tools]) => this.kept?.lease === lease && driver.keepSpare?.({ ...likely, closed, tools }))
       .catch(reportFault);
   }
 }

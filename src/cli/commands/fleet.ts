@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { type Pool, poolName, Refusal } from '../../contract/index.ts';
+import { POOL_NAME, type Pool, Refusal } from '../../contract/index.ts';
 import { isLoopback } from '../../server/address.ts';
 import { type Globals, onHub, wholeNumber } from '../action.ts';
 import { assertNotAgent } from '../connection.ts';
@@ -24,8 +24,7 @@ function hubUrl(typed: string): URL {
 }
 
 function pool(typed: string): string {
-  const problem = poolName.safeParse(typed).error?.issues[0]?.message;
-  if (problem) throw new InvalidArgumentError(`It ${problem}.`);
+  if (!POOL_NAME.pattern.test(typed)) throw new InvalidArgumentError(`It ${POOL_NAME.problem}.`);
   return typed;
 }
 

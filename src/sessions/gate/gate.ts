@@ -13,7 +13,7 @@ import type { Core } from '../core.ts';
 import { askedFrom } from '../seat.ts';
 import { capEdits } from '../transcript/cap.ts';
 import type { Turn } from '../turn.ts';
-import { type Decision, decide, type Inspection } from './decide.ts';
+import type { Decision, Inspection } from './decide.ts';
 import { changesOf, effectOf, waitingOf } from './file-watch.ts';
 
 /** A program's request, or one that Crewdeck's own tools make. */
@@ -49,9 +49,9 @@ export class Gate {
   /** Decides on what the hub will run for the agent. That is no step of its own, and no part of the turn's changes. */
   async permit(turn: Turn, request: Request): Promise<Verdict> {
     const call = await this.inspect(turn, request);
-    const verdict = await this.rule(turn, request, call);
+    const { verdict, decideNow } = await this.rule(turn, request, call);
     if (turn.signal.aborted) return NO_TURN;
-    const latest = this.decideNow(turn, request, call);
+    const latest = decideNow();
     return latest.type === 'deny' ? latest : verdict;
   }
 
@@ -101,7 +101,7 @@ export class Gate {
     const stepped = await this.countStep(turn, request);
     if (stepped.type === 'deny') return stepped;
     const call = await this.inspect(turn, request);
-    const verdict = await this.rule(turn, request, call);
+    const { verdict, decideNow } = await this.rule(turn, request, call);
     if (verdict.type === 'deny' || turn.signal.aborted) return verdict;
     const refusal = await changes.admit(
       request.callId,
@@ -110,24 +110,26 @@ export class Gate {
     );
     if (refusal) return { type: 'deny', reason: refusal };
     // The user may have changed the mode while the call waited for a file or a slot.
-    const latest = this.decideNow(turn, request, call);
+    const latest = decideNow();
     if (latest.type !== 'deny') return verdict;
     await changes.settle(request.callId, 'failed');
     return latest;
   }
 
-  private decideNow({ sessionId }: Turn, { programRules }: Request, call: Inspection): Decision {
+  /** `decideNow` decides again, by the mode and rules of that moment. */
+  private async rule(turn: Turn, request: Request, call: Inspection) {
     const { records, rules, hooks } = this.core;
-    const { mode, approval, folderId } = records.row(sessionId);
-    const grants = rules.grantsFor(folderId, sessionId);
-    const commitsElsewhere = hooks.commitsElsewhere.some((hook) => hook(sessionId));
-    return decide(call, { mode, approval, grants, programRules, commitsElsewhere });
-  }
-
-  private async rule(turn: Turn, request: Request, call: Inspection): Promise<Verdict> {
-    const decideNow = () => this.decideNow(turn, request, call);
+    const { decide } = await import('./decide.ts');
+    const { sessionId } = turn;
+    const decideNow = (): Decision => {
+      const { mode, approval, folderId } = records.row(sessionId);
+      const grants = rules.grantsFor(folderId, sessionId);
+      const commitsElsewhere = hooks.commitsElsewhere.some((hook) => hook(sessionId));
+      return decide(call, { mode, approval, grants, programRules: request.programRules, commitsElsewhere });
+    };
     const decision = decideNow();
-    return decision.type === 'ask' ? this.askUser(turn, request, decision, decideNow) : decision;
+    const verdict = decision.type === 'ask' ? await this.askUser(turn, request, decision, decideNow) : decision;
+    return { verdict, decideNow };
   }
 
   private async inspect({ sessionId, folderPath: root, seat }: Turn, { tool, action }: Request): Promise<Inspection> {
@@ -135,7 +137,7 @@ export class Gate {
     // Each of Crewdeck's own tools asks for itself where it must.
     const isOwn =
       action.kind === 'other' &&
-      tools.list(records.row(sessionId).kind).some(({ name }) => tool === OWN_TOOL_PREFIX + name);
+      (await tools.list(records.row(sessionId).kind)).some(({ name }) => tool === OWN_TOOL_PREFIX + name);
     if (isOwn) return { kind: 'other', tool, effect: 'none' };
     const { inspect } = await import('./inspect.ts');
     if (seat)

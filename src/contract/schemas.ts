@@ -1,0 +1,2 @@
+export { inputSchemaOf } from './define.ts';
+export { operations } from './operations.ts';
