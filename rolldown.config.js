@@ -18,14 +18,16 @@ export default {
   ),
   // A command that uses the contract's helpers must not pay for its schemas.
   treeshake: { moduleSideEffects: (id) => (id.includes('/src/contract/') ? false : undefined) },
-  // V8 keeps a file's text, and at two bytes a character if one of them needs that.
   output: {
     dir: 'dist',
     format: 'esm',
+    // V8 keeps a file's text, and at two bytes a character if one of them needs that.
     charset: 'ascii',
     minify: true,
     sourcemap: true,
     chunkFileNames: '[name]-[hash].js',
+    // The helpers would otherwise come as twenty small files.
+    codeSplitting: { groups: [{ name: 'contract', test: /src.contract.(?!(define|schemas|.*operations)\.ts)/ }] },
   },
   plugins: [
     {
