@@ -187,5 +187,5 @@ export function whyWaiting(card: Card, project: Project, cardOf: (id: string) =>
   if (project.paused) return 'The project is paused';
   if (project.hold) return project.hold.text;
   if (card.notBefore !== null) return 'Its worker gave no verdict, and will be nudged';
-  return `Waiting for a worker (the limit is ${project.workers})`;
+  return `Waiting for a worker (limit ${project.workers})`;
 }

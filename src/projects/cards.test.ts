@@ -19,9 +19,9 @@ test('ready cards start by priority, then age, up to the limit, and a waiting ca
   await Promise.all([kanban.isWorking(critical), kanban.isWorking(older)]);
   const listed = await cliOf(kanban.world).json('card', 'list', '--project', 'P');
   expect(listed.map(({ title, column, waiting }) => [title, column, waiting])).toEqual([
-    ['low', 'backlog', 'Waiting for a worker (the limit is 2)'],
+    ['low', 'backlog', 'Waiting for a worker (limit 2)'],
     ['older', 'in_progress', null],
-    ['newer', 'backlog', 'Waiting for a worker (the limit is 2)'],
+    ['newer', 'backlog', 'Waiting for a worker (limit 2)'],
     ['critical', 'in_progress', null],
     ['dependent', 'backlog', 'Waiting for #1 low'],
     ['blocked', 'backlog', 'Blocked: No design yet.'],

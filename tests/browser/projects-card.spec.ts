@@ -20,6 +20,7 @@ test('edits of a card outlast live updates, a reload and the refusal of a cycle'
   await page.reload();
   await expect(page.getByLabel('Title')).toHaveValue('Tables');
 
+  await page.getByLabel('Find a card').focus();
   await page.getByRole('checkbox', { name: 'Routes' }).check();
   await button(page, 'Save').click();
   await expect(page.getByRole('tabpanel').getByRole('alert')).toContainText(/cycle: #1 \w+ → #2 Routes → #1/);

@@ -47,6 +47,7 @@ test('Claude takes a diamond of four cards to Done with two workers, mends a fai
     await button(page, 'New card').click();
     await page.getByLabel('Title').fill(title);
     await page.getByLabel('Description').fill(`brief-${title}`);
+    if (needs.length > 0) await page.getByLabel('Find a card').focus();
     for (const need of needs) await page.getByRole('checkbox', { name: need }).check();
     await button(page, 'Add card').click();
     await expect(titlesIn(page, 'Backlog').last()).toHaveText(title);

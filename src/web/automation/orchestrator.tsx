@@ -7,14 +7,13 @@ import {
   type Orchestrator,
   type Session,
 } from '../../contract/index.ts';
-import { Notice } from '../changes/parts.tsx';
+import { Notice, PartNotLoaded } from '../changes/parts.tsx';
 import { useOperation } from '../data/api.ts';
 import { useBoard } from '../data/live.ts';
 import { ApprovalCard } from '../inbox/approval-card.tsx';
 import { ViewLink } from '../shell/view-link.tsx';
 import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
-import { Problem } from '../ui/form.tsx';
 import { StateDot } from '../ui/state-dot.tsx';
 import { Ticks } from '../ui/ticks.tsx';
 import { nextFire, OrchestratorControls } from './controls.tsx';
@@ -24,10 +23,10 @@ import { Columns, Facts, formatTime, Part, Setup, TitleBar } from './parts.tsx';
 import { Timeline } from './timeline.tsx';
 
 function DryRun({ id, onClose }: { id: string; onClose(): void }) {
-  const { data, error } = useOperation('orchestrator.dryRun', { id }, { gcTime: 0 });
+  const { data, error, refetch } = useOperation('orchestrator.dryRun', { id }, { gcTime: 0 });
   return (
     <Dialog wide title="Dry run" onClose={onClose}>
-      <Problem text={error?.message} />
+      <PartNotLoaded what="The dry run" query={{ error, refetch }} />
       {data && (
         <div className="flex flex-col gap-3">
           <p className="text-muted">Nothing is changed or spent. This is the next fire, as things stand.</p>

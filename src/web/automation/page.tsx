@@ -1,11 +1,10 @@
 import { keepPreviousData, type UseQueryResult } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { formatSpend, type Owner } from '../../contract/index.ts';
-import { NotLoaded } from '../changes/parts.tsx';
+import { NotLoaded, PartNotLoaded } from '../changes/parts.tsx';
 import { useOperation } from '../data/api.ts';
 import { Gone, isGone } from '../projects/gone.tsx';
 import { Button } from '../ui/button.tsx';
-import { Problem } from '../ui/form.tsx';
 import { LimitLine } from '../usage/limit.tsx';
 import { Part } from './parts.tsx';
 
@@ -42,10 +41,10 @@ export function useLatest<Name extends 'repeat.history' | 'orchestrator.timeline
   whenEmpty: string,
 ) {
   const [limit, setLimit] = useState(PAGE);
-  const { data, error } = useOperation(name, { id, limit } as never, { placeholderData: keepPreviousData });
+  const { data, error, refetch } = useOperation(name, { id, limit } as never, { placeholderData: keepPreviousData });
   const foot = (
     <>
-      <Problem text={error?.message} />
+      <PartNotLoaded what="The list" query={{ error, refetch }} />
       {data?.length === 0 && <p className="text-muted">{whenEmpty}</p>}
       {data?.length === limit && limit < MOST && (
         <Button className="self-start" onClick={() => setLimit(Math.min(limit * 3, MOST))}>
@@ -58,10 +57,10 @@ export function useLatest<Name extends 'repeat.history' | 'orchestrator.timeline
 }
 
 export function Cost(owner: Owner) {
-  const { data, error } = useOperation('budget.get', owner);
+  const { data, error, refetch } = useOperation('budget.get', owner);
   return (
     <Part title="Cost">
-      <Problem text={error?.message} />
+      <PartNotLoaded what="The cost" query={{ error, refetch }} />
       {data && (
         <LimitLine budget={data}>
           <p>{formatSpend(data.total)} in all</p>

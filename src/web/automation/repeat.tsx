@@ -1,5 +1,5 @@
 import { describeRun, describeSchedule, formatSpend, type Repeat, type RepeatRun } from '../../contract/index.ts';
-import { Notice } from '../changes/parts.tsx';
+import { Notice, PartNotLoaded } from '../changes/parts.tsx';
 import { useOperation } from '../data/api.ts';
 import { ViewLink } from '../shell/view-link.tsx';
 import { RepeatControls } from './controls.tsx';
@@ -29,7 +29,7 @@ function Run({ run }: { run: RepeatRun }) {
 
 function Task({ task }: { task: Repeat }) {
   const { id, title, prompt, paused, schedule, waiting } = task;
-  const next = useOperation('repeat.next', { id }, { enabled: !paused }).data;
+  const next = useOperation('repeat.next', { id }, { enabled: !paused });
   const { entries, foot } = useLatest('repeat.history', id, 'It has not run yet. Run now tries it at once.');
   const side = (
     <>
@@ -37,11 +37,12 @@ function Task({ task }: { task: Repeat }) {
         <p>{describeSchedule(schedule)}</p>
       </Part>
       <Part title="Next runs">
+        <PartNotLoaded what="The times" query={next} />
         {paused ? (
           <p className="text-muted">None while it is paused.</p>
         ) : (
           <ol>
-            {next?.map((slot) => (
+            {next.data?.map((slot) => (
               <li key={slot}>{formatTime(slot)}</li>
             ))}
           </ol>

@@ -3,10 +3,11 @@ import type { Blame, ChangeSetSummary } from '../../contract/index.ts';
 import { useOperation } from '../data/api.ts';
 import { CodeLine, HighlightedBlock } from '../transcript/code/highlight.tsx';
 import { Dialog } from '../ui/dialog.tsx';
-import { Field, Problem } from '../ui/form.tsx';
+import { Field } from '../ui/form.tsx';
 import { CodeRows } from './code-rows.tsx';
 import { showDialog } from './dialog-host.tsx';
 import { clipped } from './diff-rows.ts';
+import { PartNotLoaded } from './parts.tsx';
 import { BLOCK_ROWS, stepFocus, useRows } from './rows.ts';
 import { openTurn } from './turn-link.ts';
 
@@ -69,8 +70,8 @@ function Lines({ blame, path, line, onLeave }: { blame: Blame; path: string; lin
 }
 
 function Blamed({ folder, ...props }: { folder: string; path: string; line: number; onLeave(): void }) {
-  const { data, error } = useOperation('changes.blame', { folder, path: props.path }, { gcTime: 0 });
-  if (!data) return <Problem text={error?.message} />;
+  const { data, error, refetch } = useOperation('changes.blame', { folder, path: props.path }, { gcTime: 0 });
+  if (!data) return <PartNotLoaded what="The file" query={{ error, refetch }} />;
   return (
     <>
       <p className="text-muted">
@@ -84,11 +85,15 @@ function Blamed({ folder, ...props }: { folder: string; path: string; line: numb
 }
 
 function Matches({ folder, query, onPick }: { folder: string; query: string; onPick(path: string): void }) {
-  const { data, error } = useOperation('folder.files', { folder, query }, { gcTime: 0, placeholderData: (old) => old });
+  const { data, error, refetch } = useOperation(
+    'folder.files',
+    { folder, query },
+    { gcTime: 0, placeholderData: (old) => old },
+  );
   if (data?.length === 0) return <p className="text-muted">No file matches.</p>;
   return (
     <div className="flex max-h-[56dvh] flex-col overflow-y-auto">
-      <Problem text={error?.message} />
+      <PartNotLoaded what="The files" query={{ error, refetch }} />
       {data?.map((path) => (
         <button
           key={path}

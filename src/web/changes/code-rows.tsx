@@ -16,6 +16,7 @@ export function CodeRows({ label, rows: { scroller, shown, canvas, onKeyDown }, 
   return (
     <section
       ref={scroller}
+      data-roving
       aria-label={label}
       // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
       tabIndex={0}

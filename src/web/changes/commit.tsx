@@ -14,7 +14,7 @@ type Selection = Input<'changes.draftCommit'>;
 const unsent = new Map<string, string>();
 
 const describe = ({ commits }: Exclude<CommitResult, { status: 'conflict' }>) =>
-  commits.map(({ sha, branch }) => `Committed ${sha.slice(0, 8)} to ${branch ?? 'a detached HEAD'}.`).join(' ');
+  commits.map(({ sha, branch }) => `Committed ${sha.slice(0, 7)} to ${branch ?? 'a detached HEAD'}.`).join(' ');
 
 function CommitDialog({ selection, draft, onClose }: { selection: Selection; draft: CommitDraft; onClose(): void }) {
   const key = JSON.stringify(selection);

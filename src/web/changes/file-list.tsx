@@ -26,9 +26,11 @@ const ICONS = { add: FilePlus, update: FilePen, delete: FileMinus };
 export interface Entry {
   set: ChangeSet;
   file?: FileChange;
+  /** From 1. A turn has a path more than once when a hunk of it was reverted, or another wrote to it in between. */
+  part?: number;
 }
 
-function FileRow({ file }: { file: FileChange }) {
+function FileRow({ file, part = 1 }: { file: FileChange; part?: number }) {
   const Icon = file.renamed ? FileSymlink : ICONS[file.op];
   const cut = file.path.lastIndexOf('/');
   const marks = [
@@ -44,7 +46,9 @@ function FileRow({ file }: { file: FileChange }) {
       <Icon size={14} aria-hidden className="text-muted" />
       <span className={cx('min-w-0 flex-1 truncate', file.viewed && 'text-muted')}>
         <span className={cx(file.reverted && 'line-through')}>{file.path.slice(cut + 1)}</span>{' '}
-        <span className="text-muted text-xs">{file.path.slice(0, Math.max(cut, 0))}</span>
+        <span className="text-muted text-xs">
+          {[part > 1 && `part ${part}`, file.path.slice(0, Math.max(cut, 0))].filter(Boolean).join(' · ')}
+        </span>
       </span>
       {marks.map(({ label, Mark, tone }) => (
         <Mark key={label} size={13} role="img" aria-label={label} className={tone}>
@@ -86,9 +90,9 @@ export function FileList({ entries, selected, onSelect, onEnd }: Props) {
       ref={scroller}
       className="@max-3xl:max-h-32 @3xl:w-72 shrink-0 overflow-y-auto @3xl:border-r @max-3xl:border-b"
     >
-      <ul aria-label="Files" style={canvas} onKeyDown={(event) => rows.onKeyDown(event)?.click()}>
+      <ul data-roving aria-label="Files" style={canvas} onKeyDown={(event) => rows.onKeyDown(event)?.click()}>
         {shown.map((item) => {
-          const { set, file } = entries[item.index] as Entry;
+          const { set, file, part } = entries[item.index] as Entry;
           return (
             <li key={file?.id ?? set.id} {...place(item)} aria-posinset={item.index + 1} aria-setsize={entries.length}>
               {file ? (
@@ -101,7 +105,7 @@ export function FileList({ entries, selected, onSelect, onEnd }: Props) {
                   onClick={() => onSelect(file.id)}
                   className="flex h-7 pointer-coarse:h-9 w-full items-center gap-1.5 px-3 text-left hover:bg-sunken aria-[current=true]:bg-accent-soft"
                 >
-                  <FileRow file={file} />
+                  <FileRow file={file} part={part} />
                 </button>
               ) : (
                 <ViewLink

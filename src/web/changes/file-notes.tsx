@@ -29,7 +29,7 @@ function factsOf({ op, renamed, modes: { before, after }, binary, added, removed
     binary && 'A binary file.',
     !binary && added + removed === 0 && (op === 'update' || renamed ? 'No line changed.' : 'It is empty.'),
     attribution === 'inferred' && 'Inferred: it changed while a command ran, so an edit of your own could be in it.',
-    commit && `Committed in ${commit.slice(0, 8)}.`,
+    commit && `Committed in ${commit.slice(0, 7)}.`,
   ].filter(Boolean);
 }
 

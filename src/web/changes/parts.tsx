@@ -4,6 +4,7 @@ import type { Conflict, Skipped } from '../../contract/index.ts';
 import { Button } from '../ui/button.tsx';
 import { cx } from '../ui/classes.ts';
 import { Empty } from '../ui/empty.tsx';
+import { Ticks } from '../ui/ticks.tsx';
 
 const tones = { plain: 'bg-sunken text-muted', warn: 'bg-warn-soft text-warn', danger: 'bg-danger-soft text-danger' };
 
@@ -29,6 +30,25 @@ export function NotLoaded({ what, error, retry }: { what: string; error: Error; 
     >
       {error.message}
     </Empty>
+  );
+}
+
+/** `NotLoaded` for one part of a view or a dialog. It shows nothing unless the query has failed. */
+export function PartNotLoaded({
+  what,
+  query: { error, refetch },
+}: {
+  what: string;
+  query: { error: Error | null; refetch(): unknown };
+}) {
+  if (!error) return null;
+  return (
+    <div role="alert" className="flex items-center gap-2 rounded-md bg-danger-soft py-1 pr-1 pl-2.5">
+      <p className="wrap-anywhere min-w-0 flex-1 text-danger">
+        {what} did not load. <Ticks text={error.message} />
+      </p>
+      <Button onClick={() => refetch()}>Try again</Button>
+    </div>
   );
 }
 

@@ -54,7 +54,7 @@ function PublishDialog({ folder, draft, onClose }: { folder: string; draft: Publ
       </Field>
       <Listing
         label={`Commits that will be pushed to ${draft.remote}`}
-        text={draft.commits.map(({ sha, subject, author }) => `${sha.slice(0, 8)} ${subject} (${author})`).join('\n')}
+        text={draft.commits.map(({ sha, subject, author }) => `${sha.slice(0, 7)} ${subject} (${author})`).join('\n')}
       />
     </FormDialog>
   );

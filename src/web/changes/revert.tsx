@@ -6,10 +6,10 @@ import { Row, Rows } from '../settings/section.tsx';
 import { Button } from '../ui/button.tsx';
 import { counted } from '../ui/counted.ts';
 import { Dialog } from '../ui/dialog.tsx';
-import { FormDialog, Problem } from '../ui/form.tsx';
+import { FormDialog } from '../ui/form.tsx';
 import { toast } from '../ui/toast.tsx';
 import { showDialog } from './dialog-host.tsx';
-import { Conflicts, LeftOut, Listing } from './parts.tsx';
+import { Conflicts, LeftOut, Listing, PartNotLoaded } from './parts.tsx';
 
 const NAMED_FILES = 3;
 
@@ -78,12 +78,12 @@ export async function revert(input: Input<'changes.revert'>): Promise<void> {
 }
 
 function Reverts({ folder, onClose }: { folder?: string; onClose(): void }) {
-  const { data, error } = useOperation('changes.reverts', { folder });
+  const { data, error, refetch } = useOperation('changes.reverts', { folder });
   const folders = useOperation('folder.list', {}).data;
   const now = useNow();
   return (
     <Dialog title="Latest reverts" onClose={onClose}>
-      <Problem text={error?.message} />
+      <PartNotLoaded what="The reverts" query={{ error, refetch }} />
       <Rows empty={data?.length === 0 && 'Nothing has been reverted. A revert is listed here, to be undone.'}>
         {data?.map(({ id, folderId, files, undone, createdAt }) => (
           <Row

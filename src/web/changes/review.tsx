@@ -18,6 +18,18 @@ const PROBLEMS = {
   left_out: { tone: 'warn', lead: 'Incomplete.' },
 } as const;
 
+function entriesOf(set: ChangeSet): Entry[] {
+  const seen = new Map<string, number>();
+  // A rename is shown once, as its added half.
+  return set.files
+    .filter(({ op, renamed }) => !(renamed && op === 'delete'))
+    .map((file) => {
+      const part = (seen.get(file.path) ?? 0) + 1;
+      seen.set(file.path, part);
+      return { set, file, part };
+    });
+}
+
 export const diffKeys = {
   'J K': 'hunk',
   'Shift J K': 'file',
@@ -41,12 +53,7 @@ interface Props {
 /** The files of some turns beside the diff of the chosen one, as children of a flex column. */
 export function ChangedFiles({ sets, byTurn, more }: { sets: ChangeSet[]; byTurn: boolean; more?(): unknown }) {
   const entries = useMemo(
-    () =>
-      sets.flatMap((set): Entry[] => [
-        ...(byTurn ? [{ set }] : []),
-        // A rename is shown once, as its added half.
-        ...set.files.filter(({ op, renamed }) => !(renamed && op === 'delete')).map((file) => ({ set, file })),
-      ]),
+    () => sets.flatMap((set): Entry[] => [...(byTurn ? [{ set }] : []), ...entriesOf(set)]),
     [sets, byTurn],
   );
   const [selected, select] = useState<number>();

@@ -61,7 +61,7 @@ export function SetList({ label, sets, viewOf, onEnd }: Props) {
           Ask an agent to change a file. Each turn’s work shows here, to review, revert or commit on its own.
         </Empty>
       )}
-      <ul aria-label={label} style={canvas} onKeyDown={onKeyDown}>
+      <ul data-roving aria-label={label} style={canvas} onKeyDown={onKeyDown}>
         {shown.map((item) => {
           const set = byId.get(ids[item.index] ?? '') as ChangeSetSummary;
           return (

@@ -107,7 +107,7 @@ export function MoveChoice({ card, onMove }: { card: Card; onMove?(): void }) {
   );
 }
 
-export function CardMenuItems({ card, onMove }: { card: Card; onMove(): void }) {
+export function CardMenuItems({ card, onMove, onDelete }: { card: Card; onMove(): void; onDelete(): void }) {
   return (
     <>
       <MoveChoice card={card} onMove={onMove} />
@@ -119,8 +119,9 @@ export function CardMenuItems({ card, onMove }: { card: Card; onMove(): void }) 
           onChange={(priority) => act('card.update', { id: card.id, priority })}
         />
       )}
-      <MenuSeparator /> {isOpen(card) && <MenuItem {...blocking(card)} />}
-      <MenuItem icon={Trash2} danger onClick={() => confirmDelete(card)}>
+      <MenuSeparator />
+      {isOpen(card) && <MenuItem {...blocking(card)} />}
+      <MenuItem icon={Trash2} danger onClick={onDelete}>
         Delete…
       </MenuItem>
     </>

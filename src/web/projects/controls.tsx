@@ -1,8 +1,10 @@
+import { useQueries } from '@tanstack/react-query';
 import { Ellipsis, Gauge, ListOrdered, Pause, Play, Settings, Trash2 } from 'lucide-react';
 import { useState } from 'react';
 import { columns, type Project } from '../../contract/index.ts';
 import { showDialog } from '../changes/dialog-host.tsx';
 import { act, call } from '../data/api.ts';
+import { useBoard } from '../data/live.ts';
 import { openView } from '../shell/navigation.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { counted } from '../ui/counted.ts';
@@ -24,10 +26,48 @@ export function Progress({ project }: { project: Project }) {
     <span className="flex shrink-0 items-center gap-2 text-muted text-xs">
       <span aria-hidden className="flex h-1.5 w-20 overflow-hidden rounded-full bg-line">
         <span className="bg-ok" style={share(done)} />
-        <span className="bg-accent" style={share(in_progress + review)} />
+        <span className="bg-accent/35" style={share(in_progress + review)} />
       </span>
       {total === 0 ? 'No cards to do' : `${done.toLocaleString('en')} of ${total.toLocaleString('en')} done`}
     </span>
+  );
+}
+
+const holdClass = 'shrink-0 rounded bg-warn-soft px-1.5 font-medium text-warn text-xs/5';
+
+/** What keeps its cards from starting. */
+export function Holds({ project: { paused, hold } }: { project: Project }) {
+  return (
+    <>
+      {paused && <span className={holdClass}>Paused</span>}
+      {hold?.gate === 'budget' && (
+        <span title={hold.text} className={holdClass}>
+          Held by a limit
+        </span>
+      )}
+    </>
+  );
+}
+
+/** How many of its workers wait for an answer. Only a card knows its project. */
+export function Waiting({ project }: { project: Project }) {
+  const sessions = useBoard((board) => board.sessions);
+  const askers = useBoard((board) => board.approvals)
+    .map(({ sessionId }) => sessionId)
+    .filter((id) => sessions.some((session) => session.id === id && session.kind === 'worker'));
+  const cards = useQueries({
+    queries: [...new Set(askers)].map((id) => ({
+      queryKey: ['card.get', { id }],
+      queryFn: () => call('card.get', { id }),
+    })),
+  });
+  const count = cards.filter(({ data }) => data?.projectId === project.id).length;
+  return (
+    count > 0 && (
+      <span className={holdClass}>
+        {counted(count, 'card')} {count === 1 ? 'needs' : 'need'} you
+      </span>
+    )
   );
 }
 

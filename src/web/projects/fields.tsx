@@ -52,7 +52,7 @@ export function WorkflowField(props: { value: string; inherited?: string; onChan
   return (
     <Field label="Workflow" hint={chosen?.description}>
       <select value={props.value} onChange={({ target }) => props.onChange(target.value)}>
-        {props.inherited && <option value="">The project’s ({props.inherited})</option>}
+        {props.inherited && <option value="">{props.inherited} (the project’s)</option>}
         {workflows.map(({ name }) => (
           <option key={name}>{name}</option>
         ))}

@@ -1,6 +1,7 @@
 import { FolderPlus } from 'lucide-react';
 import { useEffect, useEffectEvent, useState } from 'react';
 import type { FolderStatus, Project, Provider } from '../../contract/index.ts';
+import { PartNotLoaded } from '../changes/parts.tsx';
 import { abilitiesIn } from '../data/abilities.ts';
 import { call, useOperation } from '../data/api.ts';
 import { needsTrust, useFolderDialogs } from '../folders/index.tsx';
@@ -11,7 +12,7 @@ import { Warnings } from '../new-agent/warnings.tsx';
 import { openView } from '../shell/navigation.ts';
 import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
-import { Field, FormDialog, Problem } from '../ui/form.tsx';
+import { Field, FormDialog } from '../ui/form.tsx';
 import { ungatedChoices } from '../ui/rights.ts';
 import { useDraft } from './draft.ts';
 import { AgentFields, Check, proseClass, WorkflowField } from './fields.tsx';
@@ -123,7 +124,7 @@ function Form({ project, onClose, folders, providers }: Props & { folders: Folde
         <div className="flex min-w-0 flex-2 items-end gap-2">
           <Field label="Folder">
             <select disabled={!!project || folders.length === 0} {...text('folder')}>
-              {!folder && <option value={value.folder}>Add a folder for the workers</option>}
+              {!folder && <option value={value.folder}>None yet</option>}
               <FolderOptions folders={folders} />
             </select>
           </Field>
@@ -201,11 +202,11 @@ export default function ProjectForm(props: Props) {
   const folders = useOperation('folder.list', {}, { refetchOnMount: 'always' });
   const providers = useOperation('provider.list', {});
   if (folders.data && providers.data) return <Form {...props} folders={folders.data} providers={providers.data} />;
-  const error = folders.error ?? providers.error;
   return (
-    error && (
+    folders.errorUpdateCount + providers.errorUpdateCount > 0 && (
       <Dialog title="Project" onClose={props.onClose}>
-        <Problem text={error.message} />
+        <PartNotLoaded what="The folders" query={folders} />
+        {folders.data && <PartNotLoaded what="The providers" query={providers} />}
       </Dialog>
     )
   );

@@ -9,11 +9,11 @@ import { Button } from '../ui/button.tsx';
 import { counted } from '../ui/counted.ts';
 import { Empty } from '../ui/empty.tsx';
 import { Ticks } from '../ui/ticks.tsx';
-import { Progress, ProjectControls, ProjectForm } from './controls.tsx';
+import { Holds, Progress, ProjectControls, ProjectForm, Waiting } from './controls.tsx';
 import { useProjects } from './live.ts';
 
 function ProjectRow({ project }: { project: Project }) {
-  const { id, name, counts, paused, pauseReason } = project;
+  const { id, name, counts, pauseReason } = project;
   const underWay = counts.in_progress + counts.review;
   const facts = [
     useFolder(project.folderId)?.name,
@@ -29,7 +29,8 @@ function ProjectRow({ project }: { project: Project }) {
           <ViewLink view={{ name: 'project', id }} className="truncate font-medium after:absolute after:inset-0">
             {name}
           </ViewLink>
-          {paused && <span className="rounded bg-warn-soft px-1.5 font-medium text-warn text-xs/5">Paused</span>}
+          <Holds project={project} />
+          <Waiting project={project} />
         </div>
         <p className="truncate text-muted text-xs">{facts.filter(Boolean).join(' · ')}</p>
       </div>
@@ -38,7 +39,7 @@ function ProjectRow({ project }: { project: Project }) {
       </div>
       <ProjectControls project={project} />
       {pauseReason && (
-        <p className="wrap-anywhere basis-full text-danger">
+        <p className="wrap-anywhere line-clamp-3 basis-full text-danger">
           <Ticks text={pauseReason} />
         </p>
       )}

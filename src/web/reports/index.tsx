@@ -32,7 +32,7 @@ function ReportList({ reports }: { reports: ReportSummary[] }) {
   const rows = held.sort((a, b) => folders.indexOf(a.folderId) - folders.indexOf(b.folderId));
   return (
     <div ref={scroller} className="min-h-0 flex-1 overflow-y-auto">
-      <ul aria-label="Reports" style={canvas} onKeyDown={onKeyDown}>
+      <ul data-roving aria-label="Reports" style={canvas} onKeyDown={onKeyDown}>
         {shown.map((item) => {
           const report = rows[item.index] as ReportSummary;
           return (

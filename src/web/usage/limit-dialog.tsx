@@ -9,8 +9,10 @@ import {
   parseAmount,
   UNPRICED_USD_PER_MILLION,
 } from '../../contract/index.ts';
+import { PartNotLoaded } from '../changes/parts.tsx';
 import { call, useOperation } from '../data/api.ts';
 import { Button } from '../ui/button.tsx';
+import { Dialog } from '../ui/dialog.tsx';
 import { Field, FormDialog } from '../ui/form.tsx';
 import { Segmented } from '../ui/segmented.tsx';
 
@@ -67,6 +69,7 @@ function Form({ budget, onClose }: { budget: Budget; onClose(): void }) {
         <Field label="Dollars">
           <input
             inputMode="decimal"
+            onFocus={({ target }) => target.select()}
             placeholder="No limit"
             value={usd}
             onChange={({ target }) => setUsd(target.value)}
@@ -95,6 +98,13 @@ function Form({ budget, onClose }: { budget: Budget; onClose(): void }) {
 }
 
 export default function LimitDialog({ scope, id, onClose }: Owner & { onClose(): void }) {
-  const { data } = useOperation('budget.get', { scope, id }, { gcTime: 0 });
-  return data && <Form budget={data} onClose={onClose} />;
+  const query = useOperation('budget.get', { scope, id }, { gcTime: 0 });
+  if (query.data) return <Form budget={query.data} onClose={onClose} />;
+  return (
+    query.errorUpdateCount > 0 && (
+      <Dialog title="Spending limit" onClose={onClose}>
+        <PartNotLoaded what="The limit" query={query} />
+      </Dialog>
+    )
+  );
 }

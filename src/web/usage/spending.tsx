@@ -1,7 +1,8 @@
 import { keepPreviousData } from '@tanstack/react-query';
 import { ChartColumn, Download } from 'lucide-react';
 import { useState } from 'react';
-import { formatSpend, formatTokens, type UsageReport } from '../../contract/index.ts';
+import { formatSpend, formatTokens, Refusal, type UsageReport } from '../../contract/index.ts';
+import { PartNotLoaded } from '../changes/parts.tsx';
 import { act, useOperation } from '../data/api.ts';
 import { Section } from '../settings/section.tsx';
 import { Button } from '../ui/button.tsx';
@@ -55,7 +56,8 @@ export function Spending() {
   const [chosen, setMeasure] = useState<Measure>();
   // A date that is half typed is empty, and counts as not given.
   const asked = { days: range.days, from: range.from || undefined, to: range.to || undefined };
-  const { data: report, error } = useOperation('usage.report', asked, { placeholderData: keepPreviousData });
+  const { data: report, error, refetch } = useOperation('usage.report', asked, { placeholderData: keepPreviousData });
+  const isRefusedRange = error instanceof Refusal && error.code === 'invalid';
   const measure = chosen ?? (report?.total.costUsd === null ? 'tokens' : 'cost');
   const dates = { from: range.from ?? report?.from ?? '', to: range.to ?? report?.to ?? '' };
   return (
@@ -91,7 +93,11 @@ export function Spending() {
           <Segmented<Measure> label="Measure" value={measure} options={MEASURES} onChange={setMeasure} />
         </div>
       </div>
-      <Problem text={error?.message} />
+      {isRefusedRange ? (
+        <Problem text={error.message} />
+      ) : (
+        <PartNotLoaded what="The spending" query={{ error, refetch }} />
+      )}
       {report && <Charts report={report} measure={measure} />}
     </Section>
   );

@@ -2,13 +2,14 @@ import { AppWindow, FolderPlus, FolderTree, type LucideIcon, SquareTerminal, X }
 import { type ReactNode, useState } from 'react';
 import type { FolderStatus } from '../../contract/index.ts';
 import { showDialog } from '../changes/dialog-host.tsx';
+import { PartNotLoaded } from '../changes/parts.tsx';
 import { act, useOperation } from '../data/api.ts';
 import { useFolderDialogs } from '../folders/index.tsx';
 import { Rows, Section } from '../settings/section.tsx';
 import { openView } from '../shell/navigation.ts';
 import { ViewLink } from '../shell/view-link.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
-import { Field, FormDialog, Problem } from '../ui/form.tsx';
+import { Field, FormDialog } from '../ui/form.tsx';
 import { toast } from '../ui/toast.tsx';
 import { useLocation } from './panel-parts.tsx';
 import { acceptOffer, openPreview, shortAddress } from './preview/offers.tsx';
@@ -147,7 +148,9 @@ function FolderRow({ folder }: { folder: FolderStatus }) {
 }
 
 export function FoldersSection() {
-  const { data, error } = useOperation('folder.list', {});
+  const { data, error, refetch } = useOperation('folder.list', {});
+  const terminals = useOperation('terminal.list', {});
+  const previews = useOperation('preview.list', {});
   const { add, dialog } = useFolderDialogs();
   return (
     <Section
@@ -159,7 +162,9 @@ export function FoldersSection() {
         </Button>
       }
     >
-      <Problem text={error?.message} />
+      <PartNotLoaded what="The folders" query={{ error, refetch }} />
+      {data && <PartNotLoaded what="The terminals" query={terminals} />}
+      {data && <PartNotLoaded what="The previews" query={previews} />}
       {data && (
         <Rows empty={data.length === 0 && 'None yet. Add the folder of a project to open a terminal in it.'}>
           {data.map((folder) => (

@@ -32,6 +32,7 @@ interface Props {
   target: Target | undefined;
   onReached(): void;
   onMove(card: Card): void;
+  onDelete(card: Card): void;
   children?: ReactNode;
 }
 
@@ -45,6 +46,7 @@ export function BoardColumn({
   target,
   onReached,
   onMove,
+  onDelete,
   children,
 }: Props) {
   const scroller = useRef<HTMLDivElement>(null);
@@ -115,7 +117,7 @@ export function BoardColumn({
       </h3>
       {children}
       <div ref={scroller} className="min-h-0 flex-1 overflow-y-auto px-2">
-        <ul className="relative" style={{ height: list.getTotalSize() }}>
+        <ul data-roving className="relative" style={{ height: list.getTotalSize() }}>
           {shown.map(({ key, index, start }) => {
             const card = cards.get(key as string) as Card;
             return (
@@ -129,7 +131,14 @@ export function BoardColumn({
                 className="absolute inset-x-0 pb-1.5"
                 style={{ top: start }}
               >
-                <Tile card={card} project={project} cards={cards} isStop={key === stop?.key} onMove={onMove} />
+                <Tile
+                  card={card}
+                  project={project}
+                  cards={cards}
+                  isStop={key === stop?.key}
+                  onMove={onMove}
+                  onDelete={onDelete}
+                />
               </li>
             );
           })}

@@ -86,7 +86,7 @@ export default function DependencyGraph({ cards, filter }: { cards: Cards; filte
   if (links.length === 0) {
     return (
       <Empty icon={Workflow} title={filter ? 'No matching card has a dependency' : 'No card depends on another'}>
-        Open a card and tick, under Depends On, the cards that must be done before it.
+        Open a card and find, under Depends On, the cards that must be done before it.
       </Empty>
     );
   }

@@ -7,7 +7,7 @@ import { fieldClass } from '../../ui/classes.ts';
 import { onDemand } from '../../ui/on-demand.tsx';
 import { Segmented } from '../../ui/segmented.tsx';
 import { Ticks } from '../../ui/ticks.tsx';
-import { Progress, ProjectControls } from '../controls.tsx';
+import { Holds, Progress, ProjectControls } from '../controls.tsx';
 import { Gone } from '../gone.tsx';
 import { useCards, useProjects } from '../live.ts';
 import { Kanban } from './kanban.tsx';
@@ -61,17 +61,7 @@ export default function ProjectView({ id }: { id: string }) {
           <span className="@max-xl:hidden">
             <Progress project={project} />
           </span>
-          {project.paused && (
-            <span className="rounded bg-warn-soft px-1.5 font-medium text-warn text-xs/5">Paused</span>
-          )}
-          {project.hold?.gate === 'budget' && (
-            <span
-              title={project.hold.text}
-              className="shrink-0 rounded bg-warn-soft px-1.5 font-medium text-warn text-xs/5"
-            >
-              Held by a limit
-            </span>
-          )}
+          <Holds project={project} />
         </div>
         <div className="@max-4xl:order-1 flex @max-4xl:basis-full gap-2">
           <input

@@ -1,3 +1,4 @@
+import { CircleAlert } from 'lucide-react';
 import { type KeyboardEvent, useCallback, useMemo, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
 import {
@@ -10,8 +11,10 @@ import {
   priorities,
 } from '../../../contract/index.ts';
 import { KeyHints, useViewKeys } from '../../changes/keys.tsx';
+import { Notice } from '../../changes/parts.tsx';
 import { act } from '../../data/api.ts';
-import { moveCard } from '../actions.tsx';
+import { useBoard } from '../../data/live.ts';
+import { confirmDelete, moveCard } from '../actions.tsx';
 import type { Cards } from '../live.ts';
 import { inStartOrder, isOpen, matcher } from '../order.ts';
 import { BoardColumn, type Target } from './column.tsx';
@@ -46,7 +49,17 @@ export function Kanban({ project, cards, filter }: { project: Project; cards: Ca
     for (const { id, column } of ordered.filter(matcher(filter))) all[column].push(id);
     return all;
   }, [ordered, filter]);
-  const [chosen, choose] = useState<Column>('backlog');
+  const approvals = useBoard((board) => board.approvals);
+  const asks = ({ workerId }: Card) => approvals.some(({ sessionId }) => sessionId === workerId);
+  const needsUser = new Set(
+    ordered.filter((card) => isOpen(card) && (card.blocked !== null || asks(card))).map(({ column }) => column),
+  );
+  const [chosen, choose] = useState<Column>(
+    () =>
+      columns.find((column) => needsUser.has(column)) ??
+      columns.find((column) => lanes[column].length > 0) ??
+      'backlog',
+  );
   const [target, setTarget] = useState<Target>();
   const follow = useCallback(({ id, column }: Card) => setTarget({ id, from: column, focus: true }), []);
 
@@ -58,6 +71,13 @@ export function Kanban({ project, cards, filter }: { project: Project; cards: Ca
     },
   });
 
+  const remove = useCallback((card: Card) => {
+    const item = board.current?.querySelector(`[data-card="${card.id}"]`)?.closest('li');
+    const id = (item?.nextElementSibling ?? item?.previousElementSibling)?.querySelector<HTMLElement>('[data-card]')
+      ?.dataset.card;
+    confirmDelete(card, () => id && setTarget({ id, focus: true }));
+  }, []);
+
   function rank({ id }: Card, priority: Priority) {
     setTarget({ id, priority, focus: true });
     void act('card.update', { id, priority }).then((done) => done ?? setTarget(undefined));
@@ -66,8 +86,9 @@ export function Kanban({ project, cards, filter }: { project: Project; cards: Ca
   function onKeyDown(event: KeyboardEvent) {
     const { key, shiftKey, altKey, ctrlKey, metaKey, repeat } = event;
     const card = cards.get((event.target as HTMLElement).dataset.card ?? '');
-    if (!card || altKey || ctrlKey || metaKey || !/^(Arrow|Home|End)/.test(key)) return;
+    if (!card || altKey || ctrlKey || metaKey || !/^(Arrow|Home|End|Delete)/.test(key)) return;
     event.preventDefault();
+    if (key === 'Delete') return remove(card);
     if (shiftKey && (key === 'ArrowUp' || key === 'ArrowDown')) {
       const priority = priorities[priorities.indexOf(card.priority) + (key === 'ArrowUp' ? -1 : 1)];
       if (priority && isOpen(card) && !repeat) rank(card, priority);
@@ -90,6 +111,9 @@ export function Kanban({ project, cards, filter }: { project: Project; cards: Ca
 
   return (
     <>
+      {filter.trim() && columns.every((column) => lanes[column].length === 0) && (
+        <Notice>No card matches. The filter looks at title, #number, priority, workflow and “blocked”.</Notice>
+      )}
       <fieldset aria-label="Column" className="flex @2xl:hidden min-w-0 shrink-0 overflow-x-auto border-b px-1">
         {columns.map((column) => (
           <button
@@ -99,7 +123,13 @@ export function Kanban({ project, cards, filter }: { project: Project; cards: Ca
             onClick={() => choose(column)}
             className="flex h-11 flex-1 flex-col items-center justify-center whitespace-nowrap border-transparent border-b-2 px-1.5 font-medium text-muted text-xs aria-pressed:border-accent aria-pressed:text-ink"
           >
-            {columnNames[column]} <span className="font-normal">{lanes[column].length.toLocaleString('en')}</span>
+            {columnNames[column]}{' '}
+            <span className="flex items-center gap-1 font-normal">
+              {lanes[column].length.toLocaleString('en')}
+              {needsUser.has(column) && (
+                <CircleAlert size={12} role="img" aria-label="A card needs you" className="text-warn" />
+              )}
+            </span>
           </button>
         ))}
       </fieldset>
@@ -107,7 +137,7 @@ export function Kanban({ project, cards, filter }: { project: Project; cards: Ca
       <div
         ref={board}
         onKeyDown={onKeyDown}
-        className="grid min-h-0 flex-1 @2xl:grid-cols-[minmax(14rem,5fr)_repeat(2,minmax(17rem,6fr))_minmax(13rem,4.5fr)_minmax(12rem,4fr)] grid-cols-1 grid-rows-1 overflow-x-auto bg-canvas"
+        className="grid min-h-0 flex-1 @2xl:grid-cols-[minmax(15rem,6fr)_repeat(2,minmax(17rem,6fr))_repeat(2,minmax(12rem,4fr))] grid-cols-1 grid-rows-1 overflow-x-auto bg-canvas"
       >
         {columns.map((column) => (
           <BoardColumn
@@ -121,6 +151,7 @@ export function Kanban({ project, cards, filter }: { project: Project; cards: Ca
             target={target}
             onReached={() => setTarget(undefined)}
             onMove={follow}
+            onDelete={remove}
           >
             {column === 'backlog' && (
               <QuickAdd projectId={project.id} onAdded={(id) => setTarget({ id, focus: false })} />

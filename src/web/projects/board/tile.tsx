@@ -19,9 +19,10 @@ interface Props {
   /** Tab stops at one card of each column; the arrows reach the others. */
   isStop: boolean;
   onMove(card: Card): void;
+  onDelete(card: Card): void;
 }
 
-export const Tile = memo(function Tile({ card, project, cards, isStop, onMove }: Props) {
+export const Tile = memo(function Tile({ card, project, cards, isStop, onMove, onDelete }: Props) {
   const { id, number, workerId, spend, commit } = card;
   const tabIndex = isStop ? 0 : -1;
   return (
@@ -43,7 +44,7 @@ export const Tile = memo(function Tile({ card, project, cards, isStop, onMove }:
           data-card={id}
           tabIndex={tabIndex}
           draggable={false}
-          aria-keyshortcuts="Shift+ArrowLeft Shift+ArrowRight Shift+ArrowUp Shift+ArrowDown"
+          aria-keyshortcuts="Shift+ArrowLeft Shift+ArrowRight Shift+ArrowUp Shift+ArrowDown Delete"
           className={cx(
             'wrap-anywhere -mt-1 line-clamp-3 font-medium text-sm outline-none after:absolute after:inset-0',
             card.column === 'wont_do' && 'text-muted',
@@ -65,7 +66,7 @@ export const Tile = memo(function Tile({ card, project, cards, isStop, onMove }:
               />
             }
           >
-            <CardMenuItems card={card} onMove={() => onMove(card)} />
+            <CardMenuItems card={card} onMove={() => onMove(card)} onDelete={() => onDelete(card)} />
           </Menu>
         </div>
         <CardStatus card={card} project={project} cards={cards} />
@@ -76,7 +77,9 @@ export const Tile = memo(function Tile({ card, project, cards, isStop, onMove }:
           </p>
         )}
       </div>
-      {workerId && <Requests workerId={workerId} className="border-warn/40 border-t px-2.5 py-2" />}
+      {workerId && (
+        <Requests workerId={workerId} className="border-warn/40 border-t px-2.5 py-2 [&_.justify-end]:flex-wrap" />
+      )}
     </article>
   );
 });

@@ -20,12 +20,16 @@ export function DependsOn({ cards, ownId, value, onChange }: Props) {
   const [search, setSearch] = useState('');
   // The ticked cards come first, as of the last search: a row must not jump when it is ticked.
   const [first, setFirst] = useState(() => new Set(value));
+  // Until the user looks for one, other cards would read as dependencies.
+  const [browsing, setBrowsing] = useState(false);
   const rank = (card: Card) => (first.has(card.id) ? 0 : isOpen(card) ? 1 : 2);
   const others = [...cards.values()].filter(({ id }) => id !== ownId);
-  const found = others.filter(matcher(search)).sort((a, b) => rank(a) - rank(b) || b.number - a.number);
+  const found = others
+    .filter(browsing ? matcher(search) : ({ id }) => first.has(id) || value.includes(id))
+    .sort((a, b) => rank(a) - rank(b) || b.number - a.number);
   const shown = found.filter(({ id }, index) => index < SHOWN || first.has(id) || value.includes(id));
   return (
-    <fieldset onKeyDown={stepFocus} className="flex min-w-0 flex-col gap-1">
+    <fieldset data-roving onKeyDown={stepFocus} className="flex min-w-0 flex-col gap-1">
       <legend className="mb-1 font-medium text-xs">
         Depends On {value.length > 0 && <span className="font-normal text-muted">{value.length}</span>}
       </legend>
@@ -34,7 +38,8 @@ export function DependsOn({ cards, ownId, value, onChange }: Props) {
           data-stop
           type="search"
           aria-label="Find a card"
-          placeholder="Find a card"
+          placeholder="Find a card that must be done first"
+          onFocus={() => setBrowsing(true)}
           value={search}
           onChange={({ target }) => {
             setSearch(target.value);
@@ -44,7 +49,7 @@ export function DependsOn({ cards, ownId, value, onChange }: Props) {
           className={cx(fieldClass, 'w-full')}
         />
       )}
-      <div className="max-h-52 overflow-y-auto">
+      <div className="max-h-38 overflow-y-auto">
         {shown.map((card, index) => (
           <label
             key={card.id}
@@ -70,7 +75,9 @@ export function DependsOn({ cards, ownId, value, onChange }: Props) {
       <p role="status" className="text-muted text-xs empty:hidden">
         {found.length > shown.length &&
           `${(found.length - shown.length).toLocaleString('en')} more. Type to narrow the list.`}
-        {found.length === 0 && (others.length > 0 ? 'No card matches.' : 'The project has no other card yet.')}
+        {others.length === 0
+          ? 'The project has no other card yet.'
+          : browsing && found.length === 0 && 'No card matches.'}
       </p>
     </fieldset>
   );

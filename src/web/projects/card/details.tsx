@@ -123,7 +123,9 @@ export function Details({ card, project, cards }: { card: CardDetail; project: P
           <History card={card} />
         </div>
         <div className="flex flex-col gap-3">
-          <Properties project={project} value={value} onChange={change} />
+          <div className="grid @3xl:grid-cols-1 grid-cols-2 gap-3">
+            <Properties project={project} value={value} onChange={change} />
+          </div>
           <DependsOn cards={cards} ownId={id} value={dependsOn} onChange={(ids) => change({ dependsOn: ids })} />
           {card.runs.length > 0 && <Outcome card={card} />}
         </div>

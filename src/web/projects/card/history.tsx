@@ -1,7 +1,7 @@
 import { ChevronRight, CircleCheck, CircleX, FileText } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { CardDetail, CardRun, VerifyRun } from '../../../contract/index.ts';
-import { Listing } from '../../changes/parts.tsx';
+import { Listing, PartNotLoaded } from '../../changes/parts.tsx';
 import { useOperation } from '../../data/api.ts';
 import { formatAge, useNow } from '../../sessions/age.ts';
 import { ViewLink } from '../../shell/view-link.tsx';
@@ -83,12 +83,13 @@ function Verified({ run: { passed, subject, output, durationMs, at }, last }: { 
 }
 
 export function History({ card: { id, runs, verifyRuns, workerId, phase } }: { card: CardDetail }) {
-  const reports = useOperation('report.list', { cardId: id }).data ?? [];
+  const reports = useOperation('report.list', { cardId: id });
   const lastOwn = verifyRuns.findLast(({ subject }) => subject === 'card');
   return (
     <>
+      <PartNotLoaded what="Its reports" query={reports} />
       <Part title="Reports">
-        {reports.map((report) => (
+        {(reports.data ?? []).map((report) => (
           <li key={report.id}>
             <ViewLink
               view={{ name: 'report', id: report.id }}
@@ -107,7 +108,7 @@ export function History({ card: { id, runs, verifyRuns, workerId, phase } }: { c
         ))}
       </Part>
       <Part title="Verify log">
-        {verifyRuns.map((run) => (
+        {verifyRuns.toReversed().map((run) => (
           <Verified key={run.id} run={run} last={run === lastOwn} />
         ))}
       </Part>

@@ -1,5 +1,6 @@
 import type { Project } from '../../../contract/index.ts';
 import { call } from '../../data/api.ts';
+import { MODIFIER } from '../../shell/shortcuts.ts';
 import { Field, FormDialog } from '../../ui/form.tsx';
 import { useDraft } from '../draft.ts';
 import { proseClass } from '../fields.tsx';
@@ -16,7 +17,7 @@ export default function NewCard({ project, cards, onClose }: { project: Project;
       wide
       title="New card"
       action="Add card"
-      aside="Ctrl or Cmd + Enter adds it"
+      aside={`${MODIFIER}+Enter adds it`}
       onSubmit={add}
       onClose={onClose}
     >

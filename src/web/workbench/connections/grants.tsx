@@ -1,12 +1,13 @@
 import { useState } from 'react';
 import type { Connection, Session } from '../../../contract/index.ts';
+import { PartNotLoaded } from '../../changes/parts.tsx';
 import { call, useOperation } from '../../data/api.ts';
 import { useBoard } from '../../data/live.ts';
 import { Row, Rows } from '../../settings/section.tsx';
 import { openView } from '../../shell/navigation.ts';
 import { Button } from '../../ui/button.tsx';
 import { cx, fieldClass } from '../../ui/classes.ts';
-import { FormDialog, Problem } from '../../ui/form.tsx';
+import { FormDialog } from '../../ui/form.tsx';
 import { ConnectionTitle } from './parts.tsx';
 
 type Level = 'none' | 'use' | 'write';
@@ -29,7 +30,7 @@ function LevelField(props: { connection: Connection; level: Level; onChange(leve
 
 /** Nothing changes before Save, since an arrow key in a closed list would otherwise grant or revoke on its way. */
 export default function GrantsDialog({ session, onClose }: { session: Session; onClose(): void }) {
-  const { data: connections, error } = useOperation('connection.list', {});
+  const { data: connections, error, refetch } = useOperation('connection.list', {});
   const grants = useBoard((board) => board.grants).filter(({ sessionId }) => sessionId === session.id);
   const [chosen, setChosen] = useState<Record<string, Level>>({});
   function held(id: string): Level {
@@ -59,7 +60,7 @@ export default function GrantsDialog({ session, onClose }: { session: Session; o
       onSubmit={save}
       onClose={onClose}
     >
-      <Problem text={error?.message} />
+      <PartNotLoaded what="The connections" query={{ error, refetch }} />
       <Rows>
         {connections?.map((connection) => (
           <Row

@@ -1,12 +1,13 @@
 import { Check, Pencil, Plus, Trash2 } from 'lucide-react';
 import { useState } from 'react';
 import { type Connection, type ConnectionTest, messageOf } from '../../../contract/index.ts';
+import { PartNotLoaded } from '../../changes/parts.tsx';
 import { call, useOperation } from '../../data/api.ts';
 import { useBoard } from '../../data/live.ts';
 import { Row, Rows, Section } from '../../settings/section.tsx';
 import { openView } from '../../shell/navigation.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
-import { FormDialog, Problem } from '../../ui/form.tsx';
+import { FormDialog } from '../../ui/form.tsx';
 import { Ticks } from '../../ui/ticks.tsx';
 import { ConnectionForm } from './form.tsx';
 import { HostKeyDialog } from './key.tsx';
@@ -52,7 +53,7 @@ function Holders({ connection }: { connection: Connection }) {
 }
 
 export function Connections() {
-  const { data: connections, error } = useOperation('connection.list', {});
+  const { data: connections, error, refetch } = useOperation('connection.list', {});
   const [tests, setTests] = useState<Record<string, Tested>>({});
   const [open, setOpen] = useState<{ dialog: 'form' | 'remove' | 'key'; connection?: Connection }>();
   const close = () => setOpen(undefined);
@@ -78,7 +79,7 @@ export function Connections() {
         </Button>
       }
     >
-      <Problem text={error?.message} />
+      <PartNotLoaded what="The connections" query={{ error, refetch }} />
       <Rows
         empty={connections?.length === 0 && 'None yet. Add an SSH host, or a PostgreSQL, MySQL or SQLite database.'}
       >

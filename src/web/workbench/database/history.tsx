@@ -21,7 +21,7 @@ export function History({ connection, onPick }: { connection: string; onPick(sql
       <div ref={scroller} className="min-h-0 flex-1 overflow-y-auto @2xl:border-t">
         {error && <NotLoaded what="The history" error={error} retry={refetch} />}
         {held?.length === 0 && <p className="p-3 text-muted">What you and your agents run here will be listed.</p>}
-        <ul aria-label="History" onKeyDown={stepFocus}>
+        <ul data-roving aria-label="History" onKeyDown={stepFocus}>
           {held?.map(({ id, sql, agent, write, error: failure, at }, index) => (
             <li key={id} className="border-b">
               <button

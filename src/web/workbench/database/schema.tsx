@@ -88,7 +88,7 @@ export function Schema({ connection, onBrowse }: { connection: string; onBrowse(
       <div ref={scroller} className="min-h-0 flex-1 overflow-y-auto">
         {error && <NotLoaded what="The schema" error={error} retry={refetch} />}
         {!error && found.length === 0 && <p className="px-3 py-1 text-muted">{hint}</p>}
-        <ul aria-label="Tables" hidden={!!error} style={canvas} onKeyDown={onKeyDown}>
+        <ul data-roving aria-label="Tables" hidden={!!error} style={canvas} onKeyDown={onKeyDown}>
           {shown.map((item) => {
             const table = found[item.index] as Table;
             const key = keyOf(table);

@@ -1,0 +1,147 @@
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
+import { startDevServer } from '../../support/dev-server.ts';
+import { forever } from '../../support/steps.ts';
+import { checkout } from '../../support/world.ts';
+import type { Entry } from '../stage.ts';
+import { after, loseFolder, shopId } from './parts.ts';
+
+const leaveWith = 'Shift+Escape';
+const TABLES = `CREATE TABLE customers (id integer PRIMARY KEY, name text, email text, note text, balance integer);
+CREATE TABLE subscription_renewal_attempts_archive (id integer PRIMARY KEY, customer integer REFERENCES customers);
+WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 3000)
+INSERT INTO customers SELECT i, 'Customer ' || i, 'customer' || i || '@example.test', iif(i % 3, NULL, 'Wants invoices by post, and parcels left with the neighbour'), i * 37 % 9000 FROM n`;
+
+async function openTerminal(app, text = '') {
+  const { id } = await app.user.call('terminal.open', { folder: 'shop' });
+  if (text) await app.user.call('terminal.type', { id, text: `${text}\r` });
+  return `/terminals/${id}`;
+}
+
+async function openDatabase(app, sql?: string) {
+  app.world.write({ 'shop.db': '' });
+  const { id } = await app.user.call('connection.add', { name: 'shop', url: `sqlite:${app.world.path('shop.db')}` });
+  if (sql) await app.user.call('database.write', { connection: id, sql });
+  return `/databases/${id}`;
+}
+
+const query = (sql: string) => ({
+  async act(page) {
+    await page.getByRole('textbox', { name: 'SQL' }).fill(sql);
+    await page.keyboard.press('Control+Enter');
+  },
+});
+
+/** Runs `work` with a preview of a dev server of its own. */
+async function withPreview(app, page: string, work: (path: string, stop: () => void) => Promise<unknown>) {
+  const dev = await startDevServer();
+  await app.furnish();
+  const { id } = await app.user.call('preview.add', { folder: 'shop', address: `127.0.0.1:${dev.port}${page}` });
+  await work(`/previews/${id}`, dev.close).finally(dev.close);
+}
+
+export const workbenchViews: Record<string, Entry> = {
+  workbench: {
+    async empty({ shoot }) {
+      await shoot('/workbench');
+      await shoot('/workbench', {
+        name: 'connection',
+        async act(page) {
+          await after('', 'Add connection').act(page);
+          await page.getByLabel('URL').fill('ssh://deploy@staging');
+        },
+      });
+    },
+    busy: ({ app, shoot }) =>
+      withPreview(app, '/cart', async () => {
+        for (const text of ['', '', 'exit 1']) await openTerminal(app, text);
+        await openDatabase(app);
+        app.world.write({ '../clients/northern-wholesale/storefront-relaunch-spring-catalogue/a': '' });
+        await app.user.call('folder.add', {
+          path: join(app.world.home, 'clients/northern-wholesale/storefront-relaunch-spring-catalogue'),
+        });
+        await shoot('/workbench', after('', 'Test shop'));
+        await shoot('/workbench', after('preview', 'Preview'));
+      }),
+    async failing({ app, shoot }) {
+      await app.furnish();
+      await openDatabase(app);
+      loseFolder(app);
+      await shoot('/workbench', after('', 'Test shop'));
+    },
+  },
+  terminal: {
+    async empty({ app, shoot }) {
+      await app.furnish();
+      await shoot(await openTerminal(app), { leaveWith });
+    },
+    async busy({ app, shoot }) {
+      await app.furnish();
+      await app.agent({ title: 'api' });
+      const path = await openTerminal(app, 'ls -l --color /usr/share | head -60; echo Local: http://localhost:5173/');
+      await shoot(path, { leaveWith });
+      await shoot(path, after('send', 'Send the screen to an agent'));
+      await shoot(path, {
+        name: 'find',
+        leaveWith,
+        async act(page) {
+          await after('', /^Find/).act(page);
+          await page.keyboard.insertText('root');
+        },
+      });
+    },
+    async failing({ app, shoot }) {
+      await app.furnish();
+      await shoot(await openTerminal(app, 'cat missing.txt; exit 1'), { leaveWith });
+    },
+  },
+  files: {
+    async empty({ app, shoot }) {
+      await app.furnish();
+      await shoot(`/files/${await shopId(app)}`);
+    },
+    async busy({ app, shoot }) {
+      await app.furnish();
+      cpSync(join(checkout, 'node_modules/commander'), app.world.folder, { recursive: true });
+      const id = await app.agent({ title: 'Payments and renewals', approval: 'instant' });
+      await app.user.send(id, [{ edit: 'lib/option.js', from: 'class Option {', to: 'class  Option {' }, forever]);
+      const path = `/files/${await shopId(app)}`;
+      await shoot(path, after('', /^lib/));
+      await shoot(path, after('code', /^option\.js/));
+      await shoot(path, {
+        name: 'markdown',
+        act: (page, phone) => after('', ...(phone ? ['Back to the files'] : []), 'Readme.md').act(page),
+      });
+    },
+    async failing({ app, shoot }) {
+      await app.furnish();
+      loseFolder(app);
+      await shoot(`/files/${await shopId(app)}`);
+    },
+  },
+  preview: {
+    empty: ({ app, shoot }) => withPreview(app, '/private', (path) => shoot(path)),
+    busy: ({ app, shoot }) => withPreview(app, '/cart', (path) => shoot(path, after('', 'Tablet'))),
+    failing: ({ app, shoot }) =>
+      withPreview(app, '/', (path, stop) => {
+        stop();
+        return shoot(path);
+      }),
+  },
+  database: {
+    empty: async ({ app, shoot }) => shoot(await openDatabase(app)),
+    async busy({ app, shoot }) {
+      const path = await openDatabase(app, TABLES);
+      await shoot(path, query('SELECT * FROM customers ORDER BY balance DESC'));
+      await shoot(path, after('schema', 'Schema', 'customers'));
+      await shoot(path, after('history', 'History'));
+    },
+    async failing({ app, shoot }) {
+      const path = await openDatabase(app, TABLES);
+      await shoot(path, query('SELECT nickname FROM customers'));
+      loseFolder(app);
+      await app.restart();
+      await shoot(path, { name: 'gone' });
+    },
+  },
+};
