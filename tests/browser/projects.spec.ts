@@ -284,7 +284,7 @@ test('the demo’s project mends a failed verify, lands its cards and writes a r
       timeout: 90_000,
     });
     await page.getByRole('link', { name: 'Weigh a parcel' }).click();
-    await expect(page.getByRole('region', { name: 'Verify log' })).toContainText(/Failed.*Passed/s);
+    await expect(page.getByRole('region', { name: 'Verify log' })).toContainText(/Passed.*Failed/s);
     await goTo(page, 'Reports');
     await expect(page.getByRole('link', { name: 'Which carrier' })).toBeVisible();
   } finally {
