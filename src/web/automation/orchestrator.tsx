@@ -11,6 +11,7 @@ import { Notice, PartNotLoaded } from '../changes/parts.tsx';
 import { useOperation } from '../data/api.ts';
 import { useBoard } from '../data/live.ts';
 import { ApprovalCard } from '../inbox/approval-card.tsx';
+import { Page } from '../projects/gone.tsx';
 import { ViewLink } from '../shell/view-link.tsx';
 import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
@@ -18,7 +19,7 @@ import { StateDot } from '../ui/state-dot.tsx';
 import { Ticks } from '../ui/ticks.tsx';
 import { nextFire, OrchestratorControls } from './controls.tsx';
 import { Hat } from './hat.tsx';
-import { Cost, Page } from './page.tsx';
+import { Cost } from './page.tsx';
 import { Columns, Facts, formatTime, Part, Setup, TitleBar } from './parts.tsx';
 import { Timeline } from './timeline.tsx';
 
@@ -148,7 +149,7 @@ function Details({ orchestrator }: { orchestrator: Orchestrator }) {
 
 export default function OrchestratorView({ id }: { id: string }) {
   return (
-    <Page what="orchestrator" query={useOperation('orchestrator.get', { id })}>
+    <Page what="orchestrator" list={{ name: 'automate' }} query={useOperation('orchestrator.get', { id })}>
       {(orchestrator) => <Details orchestrator={orchestrator} />}
     </Page>
   );

@@ -1,38 +1,14 @@
-import { keepPreviousData, type UseQueryResult } from '@tanstack/react-query';
-import { type ReactNode, useState } from 'react';
+import { keepPreviousData } from '@tanstack/react-query';
+import { useState } from 'react';
 import { formatSpend, type Owner } from '../../contract/index.ts';
-import { NotLoaded, PartNotLoaded } from '../changes/parts.tsx';
+import { PartNotLoaded } from '../changes/parts.tsx';
 import { useOperation } from '../data/api.ts';
-import { Gone, isGone } from '../projects/gone.tsx';
 import { Button } from '../ui/button.tsx';
 import { LimitLine } from '../usage/limit.tsx';
 import { Part } from './parts.tsx';
 
 const PAGE = 50;
 const MOST = 1000;
-
-export function Page<Data>({
-  what,
-  query,
-  children,
-}: {
-  what: string;
-  query: UseQueryResult<Data>;
-  children(data: Data): ReactNode;
-}) {
-  const { data, error, refetch } = query;
-  return (
-    <div className="flex h-full flex-col">
-      {isGone(error) ? (
-        <Gone what={what} list={{ name: 'automate' }} />
-      ) : data ? (
-        children(data)
-      ) : (
-        error && <NotLoaded what={`The ${what}`} error={error} retry={refetch} />
-      )}
-    </div>
-  );
-}
 
 /** The latest entries of a list, and what goes below them: the way to more, or why there are none. */
 export function useLatest<Name extends 'repeat.history' | 'orchestrator.timeline'>(

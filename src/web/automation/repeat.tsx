@@ -1,9 +1,10 @@
 import { describeRun, describeSchedule, formatSpend, type Repeat, type RepeatRun } from '../../contract/index.ts';
 import { Notice, PartNotLoaded } from '../changes/parts.tsx';
 import { useOperation } from '../data/api.ts';
+import { Page } from '../projects/gone.tsx';
 import { ViewLink } from '../shell/view-link.tsx';
 import { RepeatControls } from './controls.tsx';
-import { Cost, Page, useLatest } from './page.tsx';
+import { Cost, useLatest } from './page.tsx';
 import { Badge, Columns, formatTime, Part, Setup, TitleBar } from './parts.tsx';
 
 function Run({ run }: { run: RepeatRun }) {
@@ -81,7 +82,7 @@ function Task({ task }: { task: Repeat }) {
 
 export default function RepeatView({ id }: { id: string }) {
   return (
-    <Page what="repeating task" query={useOperation('repeat.get', { id })}>
+    <Page what="repeating task" list={{ name: 'automate' }} query={useOperation('repeat.get', { id })}>
       {(task) => <Task task={task} />}
     </Page>
   );

@@ -42,8 +42,10 @@ function Lines({ blame, path, line, onLeave }: { blame: Blame; path: string; lin
         }}
         className="flex items-start gap-1.5 overflow-hidden border-l-2 border-l-accent bg-accent-soft px-2 text-left font-sans hover:underline"
       >
-        {leads && <span className="max-w-full shrink-0 truncate font-medium text-accent">{set.author}</span>}
-        {leads && <span className="truncate text-muted">{set.prompt}</span>}
+        {leads && (
+          <span className="max-w-full shrink-0 sm:max-w-3/5 truncate font-medium text-accent">{set.author}</span>
+        )}
+        {leads && <span className="truncate text-muted max-sm:hidden">{set.prompt}</span>}
       </button>
     );
   }

@@ -23,15 +23,21 @@ function marksOf({ counts, problems }: ChangeSetSummary) {
 export function LineCounts({ added, removed }: { added: number; removed: number }) {
   return (
     <span className="shrink-0">
-      <span className="text-ok">+{added}</span> <span className="text-danger">−{removed}</span>
+      <span className={added ? 'text-ok' : 'text-muted'}>+{added}</span>{' '}
+      <span className={removed ? 'text-danger' : 'text-muted'}>−{removed}</span>
     </span>
   );
 }
 
-/** A ChangeSet without files is listed for its problems, so it never says "0 files". */
-export function Tally({ set }: { set: ChangeSetSummary }) {
+/** A ChangeSet without files is listed for its problems, so it never says "0 files". `wordy`: a phone has room for the words too. */
+export function Tally({ set, wordy }: { set: ChangeSetSummary; wordy?: boolean }) {
   return (
-    <span className="flex shrink-0 items-center gap-1.5 whitespace-nowrap text-muted text-xs">
+    <span
+      className={cx(
+        'flex items-center gap-x-1.5 whitespace-nowrap text-muted text-xs',
+        wordy ? '@max-xl:flex-wrap' : 'shrink-0',
+      )}
+    >
       {set.counts.files === 0 ? (
         'Changes not recorded'
       ) : (
@@ -41,7 +47,8 @@ export function Tally({ set }: { set: ChangeSetSummary }) {
       )}
       {marksOf(set).map(({ text, Icon, tone }) => (
         <span key={text} title={text} className={cx('relative flex items-center gap-0.5', tone)}>
-          <Icon size={12} aria-hidden /> <span className="@max-2xl:sr-only">{text}</span>
+          <Icon size={12} aria-hidden />{' '}
+          <span className={wordy ? '@xl:@max-2xl:sr-only' : '@max-2xl:sr-only'}>{text}</span>
         </span>
       ))}
     </span>

@@ -1,4 +1,5 @@
 import { MessageSquare, Trash2 } from 'lucide-react';
+import { useRef } from 'react';
 import { oneLine } from '../../contract/index.ts';
 import { call } from '../data/api.ts';
 import { createPreference, useStore } from '../data/store.ts';
@@ -10,6 +11,7 @@ import { Field, FormDialog } from '../ui/form.tsx';
 import { toast } from '../ui/toast.tsx';
 import { showDialog } from './dialog-host.tsx';
 import { linesOf } from './diff-rows.ts';
+import { useViewKeys } from './keys.tsx';
 
 const QUOTED_CHARS = 300;
 
@@ -119,10 +121,8 @@ function SendDialog({ sessionId, author, onClose }: { sessionId: string; author:
       </Field>
       {own.map((draft) => (
         <div key={keyOf(draft)} className="flex flex-col gap-1">
-          <p className="truncate text-xs">
-            <span className="font-medium">{placeOf(draft)}</span>
-            <code className="ml-2 text-muted">{oneLine(draft.code, 120)}</code>
-          </p>
+          <p className="wrap-anywhere font-medium text-xs">{placeOf(draft)}</p>
+          <code className="truncate text-muted text-xs">{oneLine(draft.code, 120)}</code>
           <CommentBox draft={draft} />
         </div>
       ))}
@@ -132,14 +132,15 @@ function SendDialog({ sessionId, author, onClose }: { sessionId: string; author:
 
 export function SendComments({ sessionId, author }: { sessionId: string; author: string }) {
   const count = useDrafts(sessionId).filter(({ text }) => text.trim()).length;
+  const button = useRef<HTMLButtonElement>(null);
+  const open = () => showDialog((close) => <SendDialog sessionId={sessionId} author={author} onClose={close} />);
+  useViewKeys(button, { S: open });
   if (count === 0) return null;
+  const label = `Send ${counted(count, 'comment')}…`;
   return (
-    <Button
-      icon={MessageSquare}
-      className="@max-xl:order-last"
-      onClick={() => showDialog((close) => <SendDialog sessionId={sessionId} author={author} onClose={close} />)}
-    >
-      Send {counted(count, 'comment')}…
+    <Button ref={button} icon={MessageSquare} aria-label={label} className="@max-xl:order-last" onClick={open}>
+      <span className="@max-xl:hidden">{label}</span>
+      <span className="@xl:hidden">Send</span>
     </Button>
   );
 }

@@ -60,9 +60,11 @@ export function FileDiff({ set: { id, sessionId, folderId }, file, hunks, split,
     return row ? Number(row.dataset.index) : undefined;
   }
   function stepHunk(by: 1 | -1): void {
-    const from = focusedRow() ?? (entry ?? 0) - by;
+    const at = focusedRow();
+    const from = at ?? (entry ?? 0) - by;
     const to = by > 0 ? starts.find((start) => start > from) : starts.findLast((start) => start < from);
     if (to !== undefined) focusRow(to, 1, 'center');
+    else if (at === undefined) focusRow(entry ?? 0);
   }
   function revertFocused(): void {
     const at = focusedRow();

@@ -10,7 +10,7 @@ import { Segmented } from '../ui/segmented.tsx';
 import { showBlame } from './blame.tsx';
 import { FileDiff } from './file-diff.tsx';
 import { FileNotes } from './file-notes.tsx';
-import { barClass, NotLoaded } from './parts.tsx';
+import { barClass, NotLoaded, PathHeading } from './parts.tsx';
 import { revert } from './revert.tsx';
 import { imageTypeOf, Pictures } from './versions.tsx';
 
@@ -53,11 +53,13 @@ export function FilePane({ set, file }: { set: ChangeSet; file: FileChange }) {
   const chosen = useStore(layout);
   const phone = useIsPhone();
   const revertible = !set.open && !file.reverted && file.attribution !== 'uncertain';
-  const split = chosen === 'split' && !phone && (file.op === 'update' || !!file.renamed);
+  const splittable = !phone && !file.binary && (file.op === 'update' || !!file.renamed);
+  const split = splittable && chosen === 'split';
   return (
     <div className="flex min-h-0 min-w-0 flex-1 flex-col">
       <div className={barClass}>
-        <h3 className="wrap-anywhere min-w-0 flex-1 basis-32 font-medium font-mono text-xs">{file.path}</h3>
+        <PathHeading path={file.path} className="flex-1 basis-32" />
+        {splittable && <Segmented label="Diff layout" value={chosen} options={layouts} onChange={layout.set} />}
         <Button
           variant="quiet"
           icon={TextSearch}
@@ -76,7 +78,7 @@ export function FilePane({ set, file }: { set: ChangeSet; file: FileChange }) {
         >
           <span className="@max-5xl:sr-only">Revert file</span>
         </Button>
-        {!phone && <Segmented label="Diff layout" value={chosen} options={layouts} onChange={layout.set} />}
+
         <Viewed file={file} />
       </div>
       <FileNotes set={set} file={file} />

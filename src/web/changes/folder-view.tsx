@@ -1,5 +1,6 @@
 import { TextSearch } from 'lucide-react';
-import { useFolder } from '../data/api.ts';
+import { useOperation } from '../data/api.ts';
+import { Gone } from '../projects/gone.tsx';
 import { Button } from '../ui/button.tsx';
 import { showBlame } from './blame.tsx';
 import { barClass } from './parts.tsx';
@@ -8,7 +9,14 @@ import { RevertsButton } from './revert.tsx';
 import { Turns } from './set-list.tsx';
 
 export default function FolderView({ id }: { id: string }) {
-  const folder = useFolder(id);
+  const folders = useOperation('folder.list', {}).data;
+  const folder = folders?.find((other) => other.id === id);
+  if (folders && !folder)
+    return (
+      <div className="flex h-full">
+        <Gone what="folder" list={{ name: 'changes' }} />
+      </div>
+    );
   return (
     <div className="flex h-full flex-col">
       <div className={barClass}>

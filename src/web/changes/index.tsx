@@ -2,7 +2,9 @@ import { Folder } from 'lucide-react';
 import { useOperation } from '../data/api.ts';
 import { useBoard } from '../data/live.ts';
 import { createPreference, useStore } from '../data/store.ts';
+import { openView } from '../shell/navigation.ts';
 import { ViewLink } from '../shell/view-link.tsx';
+import { Button } from '../ui/button.tsx';
 import { counted } from '../ui/counted.ts';
 import { Empty } from '../ui/empty.tsx';
 import { Segmented } from '../ui/segmented.tsx';
@@ -35,8 +37,12 @@ function Folders() {
   if (error) return <NotLoaded what="The folders" error={error} retry={refetch} />;
   if (data?.length === 0) {
     return (
-      <Empty icon={Folder} title="No folder yet">
-        Add the directory of a project in Settings.
+      <Empty
+        icon={Folder}
+        title="No folder yet"
+        action={<Button onClick={() => openView({ name: 'workbench' })}>Show the workbench</Button>}
+      >
+        Add the folder of a project there, and its changes are listed here.
       </Empty>
     );
   }

@@ -52,6 +52,17 @@ export function PartNotLoaded({
   );
 }
 
+/** On one line. The directory gives way before the file's name does. */
+export function PathHeading({ path, className }: { path: string; className?: string }) {
+  const cut = path.lastIndexOf('/');
+  return (
+    <h3 title={path} aria-label={path} className={cx('flex min-w-0 font-mono text-xs', className)}>
+      {cut > 0 && <span className="min-w-0 shrink-[9999] truncate text-muted">{path.slice(0, cut)}</span>}
+      <span className="truncate font-medium">{path.slice(Math.max(cut, 0))}</span>
+    </h3>
+  );
+}
+
 /** Text of any length, as it is, in a box that scrolls. */
 export function Listing({ label, text }: { label: string; text: string }) {
   if (!text) return null;

@@ -4,6 +4,7 @@ import { act, call, useOperation } from '../data/api.ts';
 import { formatAge, useNow } from '../sessions/age.ts';
 import { Row, Rows } from '../settings/section.tsx';
 import { Button } from '../ui/button.tsx';
+import { cx } from '../ui/classes.ts';
 import { counted } from '../ui/counted.ts';
 import { Dialog } from '../ui/dialog.tsx';
 import { FormDialog } from '../ui/form.tsx';
@@ -84,27 +85,30 @@ function Reverts({ folder, onClose }: { folder?: string; onClose(): void }) {
   return (
     <Dialog title="Latest reverts" onClose={onClose}>
       <PartNotLoaded what="The reverts" query={{ error, refetch }} />
-      <Rows empty={data?.length === 0 && 'Nothing has been reverted. A revert is listed here, to be undone.'}>
-        {data?.map(({ id, folderId, files, undone, createdAt }) => (
-          <Row
-            key={id}
-            title={named(files) || 'No file had to change'}
-            detail={`${folders?.find((other) => other.id === folderId)?.name ?? ''} · ${formatAge(createdAt, now)}`}
-          >
-            <Button disabled={undone} onClick={() => undo(id)}>
-              {undone ? 'Undone' : 'Undo'}
-            </Button>
-          </Row>
-        ))}
-      </Rows>
+      {data && (
+        <Rows empty={data.length === 0 && 'Nothing has been reverted. A revert is listed here, to be undone.'}>
+          {data.map(({ id, folderId, files, undone, createdAt }) => (
+            <Row
+              key={id}
+              title={named(files) || 'No file had to change'}
+              detail={`${folders?.find((other) => other.id === folderId)?.name ?? ''} · ${formatAge(createdAt, now)}`}
+            >
+              <Button disabled={undone} onClick={() => undo(id)}>
+                {undone ? 'Undone' : 'Undo'}
+              </Button>
+            </Row>
+          ))}
+        </Rows>
+      )}
     </Dialog>
   );
 }
 
 export const showReverts = (folder?: string) => showDialog((close) => <Reverts folder={folder} onClose={close} />);
 
-export const RevertsButton = ({ folder }: { folder?: string }) => (
-  <Button variant="quiet" icon={History} onClick={() => showReverts(folder)}>
-    Reverts
+/** `brief`: a narrow panel has room for its icon alone. */
+export const RevertsButton = ({ folder, brief }: { folder?: string; brief?: boolean }) => (
+  <Button variant="quiet" icon={History} title="Latest reverts, to undo" onClick={() => showReverts(folder)}>
+    <span className={cx(brief && '@max-xl:sr-only')}>Reverts</span>
   </Button>
 );

@@ -37,6 +37,7 @@ export const diffKeys = {
   Enter: 'comment',
   R: 'revert the hunk',
   V: 'viewed',
+  S: 'send comments',
 };
 
 interface Props {
@@ -91,20 +92,21 @@ export function ChangedFiles({ sets, byTurn, more }: { sets: ChangeSet[]; byTurn
   );
 }
 
+/** As children of a flex column. */
 export function Review({ id, scope, sets, heading, more }: Props) {
   const [{ sessionId, folderId, author }] = sets;
   const running = sets.some(({ open }) => open);
   const has = (state: 'pending' | 'committed') => sets.some(({ counts }) => counts[state] > 0);
   const committable = !running && (has('pending') || !!more);
-  const root = useRef<HTMLDivElement>(null);
-  useViewKeys(root, { C: () => committable && commit({ id }) });
+  const bar = useRef<HTMLDivElement>(null);
+  useViewKeys(bar, { C: () => committable && commit({ id }) });
   return (
-    <div ref={root} data-keys className="flex h-full flex-col">
-      <div className={barClass}>
+    <>
+      <div ref={bar} className={barClass}>
         <div className="min-w-0 flex-1 basis-72">{heading}</div>
         <SendComments sessionId={sessionId} author={author} />
         {has('committed') && <PublishButton folder={folderId} />}
-        <RevertsButton folder={folderId} />
+        <RevertsButton brief folder={folderId} />
         <Button
           icon={Undo2}
           disabled={running || !(has('pending') || has('committed') || more)}
@@ -119,6 +121,6 @@ export function Review({ id, scope, sets, heading, more }: Props) {
       {running && <Notice>The turn is still running. Revert and commit wait until it ends.</Notice>}
       <ChangedFiles sets={sets} byTurn={scope === 'session'} more={more} />
       {sets.some(({ files }) => files.length > 0) && <KeyHints of={{ ...diffKeys, C: 'commit' }} />}
-    </div>
+    </>
   );
 }

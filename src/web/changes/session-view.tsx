@@ -10,7 +10,7 @@ import { openTurn } from './turn-link.ts';
 
 const hasAny = (sets: ChangeSet[]): sets is [ChangeSet, ...ChangeSet[]] => sets.length > 0;
 
-export default function SessionView({ id }: { id: string }) {
+function Turns({ id }: { id: string }) {
   const summaries = useSummaries({ sessionId: id });
   const { sets, loading, failed } = useChangeSets(summaries.sets?.map((set) => set.id) ?? []);
   const [opened, setOpened] = useState(false);
@@ -38,4 +38,12 @@ export default function SessionView({ id }: { id: string }) {
     </>
   );
   return <Review id={id} scope="session" sets={sets} heading={heading} more={loading ? undefined : summaries.more} />;
+}
+
+export default function SessionView({ id }: { id: string }) {
+  return (
+    <div data-keys className="flex h-full flex-col">
+      <Turns id={id} />
+    </div>
+  );
 }

@@ -29,7 +29,7 @@ function SetRow({ set, view, now, isEntry }: { set: ChangeSetSummary; view: View
       </span>
       <span className="@max-xl:mr-auto flex gap-3">
         {set.open && <span className="text-accent text-xs">running</span>}
-        <Tally set={set} />
+        <Tally wordy set={set} />
       </span>
       <span className="@xl:w-24 max-w-24 truncate text-right text-muted text-xs">{useFolder(set.folderId)?.name}</span>
       <span className="@xl:w-14 shrink-0 text-right text-muted text-xs">{formatAge(set.createdAt, now)}</span>

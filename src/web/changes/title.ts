@@ -1,6 +1,10 @@
+import { oneLine } from '../../contract/index.ts';
 import { queryClient, useFolder, useOperation } from '../data/api.ts';
 import { useBoard } from '../data/live.ts';
 import type { View } from '../shell/views.tsx';
+
+/** A tab is short, and two turns of one session differ only after its name. */
+const AUTHOR_CHARS = 10;
 
 /** Tells the tabs of several reviews apart. */
 export function useChangesTitle({ name, id = '' }: View): string | undefined {
@@ -13,5 +17,7 @@ export function useChangesTitle({ name, id = '' }: View): string | undefined {
   if (name === 'folderChanges') return folder && `Changes in ${folder.name}`;
   if (!set) return undefined;
   // An unnamed session's title is the start of its first message.
-  return set.prompt.startsWith(set.author.replace(/…$/, '')) ? set.prompt : `${set.author}: ${set.prompt}`;
+  return set.prompt.startsWith(set.author.replace(/…$/, ''))
+    ? set.prompt
+    : `${oneLine(set.author, AUTHOR_CHARS)}: ${set.prompt}`;
 }

@@ -1,10 +1,10 @@
 import { useMemo } from 'react';
 import type { ChangeSet } from '../../contract/index.ts';
 import { useFolder, useOperation } from '../data/api.ts';
+import { Page } from '../projects/gone.tsx';
 import { formatAge, useNow } from '../sessions/age.ts';
 import { ViewLink } from '../shell/view-link.tsx';
 import { Tally } from './chip.tsx';
-import { NotLoaded } from './parts.tsx';
 import { Review } from './review.tsx';
 import { openTurn } from './turn-link.ts';
 
@@ -37,15 +37,21 @@ function Heading({ set }: { set: ChangeSet }) {
         <button type="button" className={`${linkClass} text-accent`} onClick={() => openTurn(set)}>
           Show in chat
         </button>
-        <Tally set={set} />
+        <Tally wordy set={set} />
       </div>
     </>
   );
 }
 
+function Turn({ set }: { set: ChangeSet }) {
+  const sets = useMemo((): [ChangeSet] => [set], [set]);
+  return <Review id={set.id} scope="turn" sets={sets} heading={<Heading set={set} />} />;
+}
+
 export default function TurnView({ id }: { id: string }) {
-  const { data, error, refetch } = useOperation('changes.get', { id });
-  const sets = useMemo((): [ChangeSet] | undefined => data && [data], [data]);
-  if (error) return <NotLoaded what="This ChangeSet" error={error} retry={refetch} />;
-  return sets && <Review id={id} scope="turn" sets={sets} heading={<Heading set={sets[0]} />} />;
+  return (
+    <Page what="ChangeSet" list={{ name: 'changes' }} query={useOperation('changes.get', { id })}>
+      {(set) => <Turn set={set} />}
+    </Page>
+  );
 }

@@ -1,9 +1,9 @@
 import { Download, Trash2 } from 'lucide-react';
 import { cardName, type Report } from '../../contract/index.ts';
 import { showDialog } from '../changes/dialog-host.tsx';
-import { barClass, NotLoaded } from '../changes/parts.tsx';
+import { barClass } from '../changes/parts.tsx';
 import { call, useFolder, useOperation } from '../data/api.ts';
-import { Gone, isGone } from '../projects/gone.tsx';
+import { isGone, Page } from '../projects/gone.tsx';
 import { formatMoment } from '../sessions/age.ts';
 import { openView } from '../shell/navigation.ts';
 import { ViewLink } from '../shell/view-link.tsx';
@@ -59,12 +59,9 @@ function Origin({ report: { card: origin, sessionId, author, folderId, folderNam
   );
 }
 
-export default function ReportView({ id }: { id: string }) {
-  const { data: report, error, refetch } = useOperation('report.get', { id });
-  if (isGone(error)) return <Gone what="report" list={{ name: 'reports' }} />;
-  if (!report) return error && <NotLoaded what="The report" error={error} retry={refetch} />;
+function Shown({ report }: { report: Report }) {
   return (
-    <div className="flex h-full flex-col">
+    <>
       <div className={barClass}>
         <div className="min-w-0 flex-1 basis-72">
           <h2 className="wrap-anywhere font-semibold">{report.title}</h2>
@@ -82,6 +79,14 @@ export default function ReportView({ id }: { id: string }) {
           <Sections text={report.markdown} />
         </div>
       </article>
-    </div>
+    </>
+  );
+}
+
+export default function ReportView({ id }: { id: string }) {
+  return (
+    <Page what="report" list={{ name: 'reports' }} query={useOperation('report.get', { id })}>
+      {(report) => <Shown report={report} />}
+    </Page>
   );
 }

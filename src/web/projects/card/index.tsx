@@ -9,7 +9,7 @@ import { Button, IconButton } from '../../ui/button.tsx';
 import { Menu } from '../../ui/menu.tsx';
 import { Segmented } from '../../ui/segmented.tsx';
 import { blocking, confirmDelete, MoveChoice } from '../actions.tsx';
-import { Gone, isGone } from '../gone.tsx';
+import { Page } from '../gone.tsx';
 import { useCards, useProjects } from '../live.ts';
 import { ColumnMark } from '../marks.tsx';
 import { isOpen } from '../order.ts';
@@ -68,16 +68,9 @@ function Loaded({ card }: { card: CardDetail }) {
 }
 
 export default function CardView({ id }: { id: string }) {
-  const { data, error, refetch } = useOperation('card.get', { id });
   return (
-    <div data-keys className="flex h-full flex-col">
-      {isGone(error) ? (
-        <Gone what="card" list={{ name: 'projects' }} />
-      ) : data ? (
-        <Loaded card={data} />
-      ) : (
-        error && <NotLoaded what="The card" error={error} retry={refetch} />
-      )}
-    </div>
+    <Page what="card" list={{ name: 'projects' }} query={useOperation('card.get', { id })}>
+      {(card) => <Loaded card={card} />}
+    </Page>
   );
 }

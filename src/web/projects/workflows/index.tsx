@@ -11,7 +11,10 @@ const itemClass =
 export default function WorkflowsView() {
   const { data: workflows, error, refetch } = useOperation('workflow.list', {});
   const [chosen, choose] = useState<string | null>();
-  if (!workflows) return error && <NotLoaded what="The workflows" error={error} retry={refetch} />;
+  if (!workflows)
+    return (
+      <div className="flex h-full">{error && <NotLoaded what="The workflows" error={error} retry={refetch} />}</div>
+    );
   const shown = chosen === null ? undefined : (workflows.find(({ name }) => name === chosen) ?? workflows[0]);
   return (
     <div className="flex h-full @max-2xl:flex-col">
@@ -28,7 +31,9 @@ export default function WorkflowsView() {
             onClick={() => choose(name)}
             className={itemClass}
           >
-            <span className="truncate">{name}</span>{' '}
+            <span title={name} className="truncate">
+              {name}
+            </span>{' '}
             <span className="ml-auto @max-2xl:hidden shrink-0 font-normal text-muted text-xs">{origins[origin]}</span>
           </button>
         ))}

@@ -80,47 +80,49 @@ export function Connections() {
       }
     >
       <PartNotLoaded what="The connections" query={{ error, refetch }} />
-      <Rows
-        empty={connections?.length === 0 && 'None yet. Add an SSH host, or a PostgreSQL, MySQL or SQLite database.'}
-      >
-        {connections?.map((connection) => {
-          const { id, name, url, via } = connection;
-          const detail = (
-            <div className="pl-5.5">
-              {url}
-              {via && ` · through ${connections.find((host) => host.id === via)?.name}`}
-              <Holders connection={connection} />
-              <div role="status">
-                <Outcome test={tests[id]} onReview={() => setOpen({ dialog: 'key', connection })} />
+      {connections && (
+        <Rows
+          empty={connections.length === 0 && 'None yet. Add an SSH host, or a PostgreSQL, MySQL or SQLite database.'}
+        >
+          {connections.map((connection) => {
+            const { id, name, url, via } = connection;
+            const detail = (
+              <div className="pl-5.5">
+                {url}
+                {via && ` · through ${connections.find((host) => host.id === via)?.name}`}
+                <Holders connection={connection} />
+                <div role="status">
+                  <Outcome test={tests[id]} onReview={() => setOpen({ dialog: 'key', connection })} />
+                </div>
               </div>
-            </div>
-          );
-          return (
-            <Row key={id} title={<ConnectionTitle connection={connection} />} detail={detail}>
-              <div className="flex items-center gap-1 self-start pt-0.5">
-                {connection.kind !== 'ssh' && (
-                  <Button aria-label={`Query ${name}`} onClick={() => openView({ name: 'database', id })}>
-                    Query
+            );
+            return (
+              <Row key={id} title={<ConnectionTitle connection={connection} />} detail={detail}>
+                <div className="flex items-center gap-1 self-start pt-0.5">
+                  {connection.kind !== 'ssh' && (
+                    <Button aria-label={`Query ${name}`} onClick={() => openView({ name: 'database', id })}>
+                      Query
+                    </Button>
+                  )}
+                  <Button variant="quiet" aria-label={`Test ${name}`} onClick={() => test(connection)}>
+                    Test
                   </Button>
-                )}
-                <Button variant="quiet" aria-label={`Test ${name}`} onClick={() => test(connection)}>
-                  Test
-                </Button>
-                <IconButton
-                  icon={Pencil}
-                  label={`Edit ${name}`}
-                  onClick={() => setOpen({ dialog: 'form', connection })}
-                />
-                <IconButton
-                  icon={Trash2}
-                  label={`Remove ${name}`}
-                  onClick={() => setOpen({ dialog: 'remove', connection })}
-                />
-              </div>
-            </Row>
-          );
-        })}
-      </Rows>
+                  <IconButton
+                    icon={Pencil}
+                    label={`Edit ${name}`}
+                    onClick={() => setOpen({ dialog: 'form', connection })}
+                  />
+                  <IconButton
+                    icon={Trash2}
+                    label={`Remove ${name}`}
+                    onClick={() => setOpen({ dialog: 'remove', connection })}
+                  />
+                </div>
+              </Row>
+            );
+          })}
+        </Rows>
+      )}
       {open?.dialog === 'form' && (
         <ConnectionForm
           connection={subject}

@@ -3,7 +3,7 @@ import { ArrowLeft, History } from 'lucide-react';
 import { Suspense, useState } from 'react';
 import type { FileMark } from '../../../contract/index.ts';
 import { showBlame } from '../../changes/blame.tsx';
-import { NotLoaded } from '../../changes/parts.tsx';
+import { NotLoaded, PathHeading } from '../../changes/parts.tsx';
 import { call, useOperation } from '../../data/api.ts';
 import { ViewLink } from '../../shell/view-link.tsx';
 import { languageOf } from '../../transcript/code/languages.ts';
@@ -48,9 +48,7 @@ export function Viewer({
           className="-ml-1 @2xl:hidden"
           onClick={onBack}
         />
-        <h3 title={path} className="truncate font-medium">
-          {path}
-        </h3>
+        <PathHeading path={path} />
         <span className="@max-xl:hidden shrink-0 text-muted text-xs">{shown && formatBytes(shown.size)}</span>
         {mark && (
           <ViewLink view={{ name: 'changeSet', id: mark.changeSetId }} className="min-w-0 hover:underline">
