@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { type Check, oneLine } from '../contract/index.ts';
 import { newId } from '../store/index.ts';
+import { agentRecords } from './agent-records.ts';
 import type { Access, Host, Sandbox } from './host.ts';
 import { isInside } from './paths.ts';
 import { type Allowance, askPackageManagers, NPM_THROUGH_PROXY } from './sandbox.ts';
@@ -37,7 +38,7 @@ export function createSandbox(
       network: { allowedDomains: registries, deniedDomains: [], allowLocalBinding: true },
       filesystem: {
         allowWrite: [...writable, temporary],
-        denyRead: [host.privateDir, ...closed],
+        denyRead: [host.privateDir, ...closed, ...(await agentRecords(env, writable[0]))],
         allowRead: [...readable, ...inData],
         denyWrite: [...(inData.length > 0 ? [] : [host.privateDir]), ...(guarded ? await settingsIn(guarded) : [])],
       },

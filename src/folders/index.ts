@@ -1,3 +1,4 @@
+export { agentRecords } from './agent-records.ts';
 export { findAgentSettings } from './agent-settings.ts';
 export { isRepositoryOn, isRepositoryRoot, readGit } from './git.ts';
 export { type Access, type Content, type Disk, type FileFacts, type Host, isLink } from './host.ts';

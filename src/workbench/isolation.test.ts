@@ -6,6 +6,7 @@ import { isAlive } from '../../tests/support/processes.ts';
 import { CLAUDE, CODEX, realAgent } from '../../tests/support/real.ts';
 import { type Sshd, startSshd } from '../../tests/support/sshd.ts';
 import { allowCommands, answers, quiet, relay, spawn, titled, tool } from '../../tests/support/team.ts';
+import { writeFiles } from '../../tests/support/world.ts';
 import { systemClock } from '../store/index.ts';
 
 let sshd: Sshd;
@@ -186,12 +187,20 @@ test('a revoke, a stop, a dropped link and the time limit each end the processes
 });
 
 test.each([CLAUDE, CODEX])(
-  '$name runs an approved command there, and no sandbox reads what a connection rests on',
+  '$name runs an approved command there, and no sandbox reads what a connection rests on, or what others were told',
   async (program) => {
     const deck = await open({ unasked: false });
     await deck.call('connection.update', { connection: 'box', password: 'hunter2' });
     const { home, folder, dataDir } = deck.world;
-    const look = `wc -c ${dataDir}/secret.key; env; cat ${sshd.identityFile} ~/orders.db own.db; echo looked`;
+    const logins = {
+      '.claude/.credentials.json': '{"a":"word of a login"}',
+      '.codex/auth.json': '{"a":"word of a login"}',
+    };
+    writeFiles(home, { ...logins, '.gemini/tmp/chat': 'said to another', '.claude/skills/a': 'word of a skill' });
+    await (await realAgent(deck, program === CLAUDE ? CODEX : CLAUDE)).play({ say: 'said to another' });
+    await (await realAgent(deck, program)).play({ say: 'said to another' });
+    const records = "grep -rahoE '(said to|word of a) [a-z]+' ~/.claude ~/.codex ~/.gemini";
+    const look = `wc -c ${dataDir}/secret.key; env; cat ${sshd.identityFile} ~/orders.db own.db; ${records}; echo looked`;
     deck.world.write({ 'look.sh': look, 'own.db': 'rows of the folder', '../orders.db': 'rows of another' });
     const agent = await realAgent(deck, program, { approval: 'instant' });
     // Its process starts before these are connections.
@@ -207,13 +216,14 @@ test.each([CLAUDE, CODEX])(
     expect(seen).toContain(`42 at ${sshd.home}`);
     expect(seen).toMatch(/secret.key: (Permission denied|No such file|Operation not permitted)/);
     expect(seen).toContain('rows of the folder');
-    expect(seen).not.toMatch(/hunter2|PRIVATE KEY|rows of another/);
+    expect(seen).toContain('word of a skill');
+    expect(seen).not.toMatch(/hunter2|PRIVATE KEY|rows of another|said to another|word of a login/);
     if (program !== CLAUDE) return;
 
     await deck.turn(await deck.agent({ approval: 'instant' }), [tool('task_spawn', { command: 'sh look.sh' })]);
     const task = await deck.until(() => deck.board().tasks.find(({ status }) => status !== 'running'));
     const { text } = await deck.call('task.output', { id: task.id });
     expect(text).toContain('rows of the folder');
-    expect(text).not.toMatch(/PRIVATE KEY|rows of another/);
+    expect(text).not.toMatch(/PRIVATE KEY|rows of another|said to another|word of a login/);
   },
 );

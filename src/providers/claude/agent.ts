@@ -1,5 +1,6 @@
 import type { Query, SDKMessage, SDKSystemMessage } from '@anthropic-ai/claude-agent-sdk/core';
 import { messageOf, type SlashCommand } from '../../contract/index.ts';
+import { agentRecords } from '../../folders/index.ts';
 import type { Agent, AgentPort, AgentSpec, TurnInput, TurnOutcome } from '../driver.ts';
 import { Calls } from './calls.ts';
 import { Checkpoint } from './checkpoint.ts';
@@ -45,7 +46,7 @@ export class ClaudeAgent implements Agent {
   /** The latest message that the program has saved. Null: the conversation has been cleared. */
   private saved: string | null | undefined;
   private measuredModel: string | undefined;
-  private cachesOpened: Promise<void> | undefined;
+  private sandboxPrepared: Promise<void> | undefined;
   private lost = false;
   private closed = false;
 
@@ -69,11 +70,12 @@ export class ClaudeAgent implements Agent {
       settings: async () => (await settingsOf((await this.live).query)).effective,
       followMode: async () => (await this.live).controls.followMode(port.settings().mode),
       isRegistry: async (host) => (await sandbox.allowance()).registries.includes(host),
-      prepareSandbox: () => {
-        this.cachesOpened ??= Promise.all([this.live, sandbox.allowance()]).then(([{ query }, { caches }]) =>
-          query.applyFlagSettings({ sandbox: sandbox.settings(spec.closed, caches) }),
+      prepareSandbox: (own) => {
+        this.sandboxPrepared ??= Promise.all([this.live, sandbox.allowance(), agentRecords(driver.env, spec.cwd)]).then(
+          ([{ query }, { caches }, records]) =>
+            query.applyFlagSettings({ sandbox: sandbox.settings([...(spec.closed ?? []), ...records], caches, own) }),
         );
-        return this.cachesOpened;
+        return this.sandboxPrepared;
       },
     });
     this.live = this.start(spec.nativeId);

@@ -17,7 +17,7 @@ import type { Calls } from './calls.ts';
 import { elicit } from './elicitation.ts';
 import type { SkippedInstructions } from './folder.ts';
 import type { Callbacks } from './options.ts';
-import { isPrivate } from './private-files.ts';
+import { isPrivate, toolResultsOf } from './private-files.ts';
 import { mayBeAllowed } from './rules.ts';
 import { confines } from './sandbox.ts';
 import { contentOf, describeCall, questionsOf, type ToolInput, type ToolUse } from './tools.ts';
@@ -32,8 +32,8 @@ export interface Surroundings {
   memory(): string | undefined;
   lastWords(): string;
   settings(): Promise<Settings>;
-  /** Opens the package caches to the sandbox. */
-  prepareSandbox(): Promise<void>;
+  /** Opens the package caches to the sandbox, and closes the programs' records but for `own`. */
+  prepareSandbox(own: string[]): Promise<void>;
   isRegistry(host: string): Promise<boolean>;
   /** Tells the program of a mode that the user chose during the turn. */
   followMode(): Promise<void>;
@@ -58,6 +58,7 @@ const PRIVATE_ACTION = { kind: 'other', input: '', effect: 'none' } as const;
 export class Checkpoint implements Callbacks {
   private readonly passages = new Map<string, Passage>();
   private readonly skillCommands = new Set<string>();
+  private transcript = '';
 
   constructor(private readonly around: Surroundings) {}
 
@@ -65,6 +66,7 @@ export class Checkpoint implements Callbacks {
     // Messages that came before this request are still on their way through the SDK's iterator.
     await setImmediate();
     const { calls } = this.around;
+    this.transcript = event.transcript_path;
     if (event.hook_event_name === 'SessionStart') {
       const additionalContext = event.agent_id ? '' : this.around.port.recap().join('\n\n');
       return additionalContext ? { hookSpecificOutput: { hookEventName: 'SessionStart', additionalContext } } : {};
@@ -219,7 +221,8 @@ export class Checkpoint implements Callbacks {
   private async gate(request: ToolRequest): Promise<Verdict> {
     const { action } = request;
     const sandboxed = action.kind === 'command' && action.sandbox !== 'none';
-    const [verdict] = await Promise.all([this.around.port.gate(request), sandboxed && this.around.prepareSandbox()]);
+    const own = [toolResultsOf(this.transcript), this.around.memory() ?? []].flat();
+    const [verdict] = await Promise.all([this.around.port.gate(request), sandboxed && this.around.prepareSandbox(own)]);
     if (verdict.type === 'deny') this.around.calls.end(request.callId, false, verdict.reason);
     return verdict;
   }

@@ -122,6 +122,8 @@ test("memory and saved results are Claude Code's own affair, and the rest of its
     { tool: 'Read', input: { file_path: saved, limit: 1 } },
   );
   expect(own).toMatchObject({ asked: [], statuses: ['done', 'done'] });
+  const { tools } = await claude.attempt('allow', { run: `tail -qn1 ${saved} ${memory}fact.md` });
+  expect(tools).toMatchObject([{ output: '100000\nA fact' }]);
 
   const config = join(world.home, '.claude');
   symlinkSync(config, `${memory}link`);

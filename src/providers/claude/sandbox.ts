@@ -71,14 +71,20 @@ export class Sandbox {
     return this.answers;
   }
 
-  settings(closed: string[] = [], caches: string[] = []): Settings['sandbox'] {
+  settings(closed: string[] = [], caches: string[] = [], own: string[] = []): Settings['sandbox'] {
     const { dataDir } = this.driver;
     return {
       enabled: true,
       failIfUnavailable: true,
       autoAllowBashIfSandboxed: false,
       limits: 'all',
-      filesystem: { disabled: false, allowWrite: caches, denyRead: [dataDir, ...closed], denyWrite: [dataDir] },
+      filesystem: {
+        disabled: false,
+        allowWrite: caches,
+        denyRead: [dataDir, ...closed],
+        allowRead: own,
+        denyWrite: [dataDir],
+      },
       network: { allowLocalBinding: true },
       credentials: { envVars: SECRET_VARIABLES.map((name) => ({ name, mode: 'deny' })) },
     };

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { messageOf } from '../../contract/index.ts';
+import { agentRecords } from '../../folders/index.ts';
 import type { AgentPort, AgentSpec } from '../driver.ts';
 import type { Processes } from '../processes.ts';
 import type { Thread } from './conversation.ts';
@@ -33,7 +34,7 @@ export async function openThread(
   const { codexHome } = await server.ready;
   const [{ config: user }, sandboxed] = await Promise.all([server.call('config/read', {}), host.hasSandbox(server)]);
   const writable = user.sandbox_workspace_write?.writable_roots ?? [];
-  const closed = [options.dataDir, ...(spec.closed ?? [])];
+  const closed = [options.dataDir, ...(spec.closed ?? []), ...(await agentRecords(options.env, cwd))];
   const places = { cwd, closed, home: options.env.HOME, writable, trusted };
   const { model, mode } = port.settings();
   const params = {
