@@ -91,10 +91,9 @@ async function build(world: World, hub: Hub, size: Size) {
 
 const copyHome = (from: string, to: string) => execFileSync('cp', ['-a', `${from}/shop`, `${from}/.crewdeck`, to]);
 
-/** Where the built scene is kept between runs. It is built again when this file changes. */
+/** Where the built scene is kept between runs. It is built again when `build` changes. */
 async function kept(size: Size) {
-  const source = readFileSync(join(checkout, 'bench/features/scene.ts'));
-  const key = createHash('sha256').update(source).update(JSON.stringify(size)).digest('hex').slice(0, 12);
+  const key = createHash('sha256').update(String(build)).update(JSON.stringify(size)).digest('hex').slice(0, 12);
   const directory = join(tmpdir(), `crewdeck-scene-${key}`);
   if (existsSync(directory)) return directory;
   const world = await createWorld();
@@ -121,6 +120,8 @@ export async function openScene(size: Size) {
   copyHome(source, world.home);
   // Every file has a new inode, so both git and the hub would read them all during the first timing.
   world.git('status');
+  // A hub without one pairs no device. It only appears in links.
+  world.env.CREWDECK_PUBLIC_URL = 'https://crewdeck.example.test';
   const hub = await openHub(world, ids.folder);
   const actors = actorsOf(hub);
   await actors.play(ids.tools, [{ run: 'true' }]);

@@ -1,7 +1,9 @@
 import { readFileSync, writeFileSync } from 'node:fs';
-import { cpuMs, percentile } from '../measure.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { cpuMs, now, percentile, timed } from '../measure.ts';
 
 const RUNS = 3;
+const PATIENCE_MS = 60_000;
 
 export interface Timing {
   feature: string;
@@ -12,6 +14,8 @@ export interface Timing {
   /** The hub's peak resident memory, and how far that is above what it had before. */
   peakMiB: number;
   addedMiB: number;
+  /** The size of the reply, where there is one. */
+  replyKB?: number;
 }
 
 const peakOf = (pid: number) => Number(/^VmHWM:\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024;
@@ -31,7 +35,29 @@ export function createTimer(pid: number, only?: RegExp) {
     if (wanted)
       timings.push({ feature, name, ms, cpuMs: (cpuMs(pid) - cpuBefore) / runs, peakMiB, addedMiB: peakMiB - before });
   }
-  return { timings, record };
+  /** Times `work` whole, and gives its last result. */
+  async function time<T>(feature: string, name: string, work: () => Promise<T>, runs = RUNS) {
+    let result: T;
+    const kept = timings.length;
+    const sample = () =>
+      timed(async () => {
+        result = await work();
+      });
+    await record(feature, name, sample, runs);
+    const text = typeof result === 'string' ? result : JSON.stringify(result);
+    if (timings[kept] && text) timings[kept].replyKB = text.length / 1000;
+    return result;
+  }
+  return { timings, record, time };
 }
 
 export type Timer = ReturnType<typeof createTimer>;
+
+/** Gives the first truthy result of `look`. For waits between timings. */
+export async function until<T>(look: () => T | Promise<T>): Promise<T> {
+  for (const deadline = now() + PATIENCE_MS; now() < deadline; await sleep(5)) {
+    const found = await look();
+    if (found) return found;
+  }
+  throw new Error(`It never came to be: ${look}`);
+}
