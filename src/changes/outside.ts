@@ -4,6 +4,7 @@ import { systemClock, within } from '../store/index.ts';
 import { markCommitted } from './commit/make.ts';
 import { planCommit, shareOut } from './commit/plan.ts';
 import { Repository, repositoryAround } from './commit/repository.ts';
+import { latelyCommitted, noticeReset } from './commit/reset.ts';
 import type { Context, Site } from './context.ts';
 import { isAmong } from './git.ts';
 import { isPending } from './journal.ts';
@@ -43,18 +44,25 @@ async function overtaken({ views }: Context, repository: Repository, rows: FileR
   return found.flat();
 }
 
-/** Gives the function that marks the pending changes which the user, or an agent's own `git commit`, has put on the branch. */
+/**
+ * Gives the function that marks the pending changes which the user, or an agent's own `git commit`, has put on the branch,
+ * and unmarks those that a reset has taken off it.
+ */
 export function watchOutsideCommits(context: Context): () => Promise<void> {
   const { store, views, folders } = context;
-  /** The commit, and the pending ChangeSets, at which each folder was last looked at. */
+  /** The commit, the latest ChangeSet and the number of committed files at which each folder was last looked at. */
   const looked = new Map<string, string>();
 
-  async function look(folderId: string, ids: string[]): Promise<void> {
+  async function look(folderId: string, sets: ReturnType<typeof latelyCommitted>): Promise<void> {
+    const ids = idsOf(sets);
     const folder = folders.get(folderId);
-    const state = `${await new Repository(folders.hostOf(folder), folder.path).head()} ${ids.at(-1)}`;
+    const committed = sets.reduce((sum, { counts }) => sum + counts.committed, 0);
+    const state = `${await new Repository(folders.hostOf(folder), folder.path).head()} ${ids.at(-1)} ${committed}`;
     if (looked.get(folderId) === state) return;
+    await noticeReset(context, folder, ids);
     const rows = views.files(and(among(fileChanges.changeSetId, ids), isPending, eq(fileChanges.away, false)));
-    for (const { repository, rows: own } of (await shareOut(context, { folder, rows })).shares) {
+    const { shares = [] } = rows.length > 0 ? await shareOut(context, { folder, rows }) : {};
+    for (const { repository, rows: own } of shares) {
       const dirty = await repository.dirty();
       const clean = own.filter(({ path }) => !dirty.has(repository.nameOf(path)));
       if (clean.length === 0) continue;
@@ -73,15 +81,15 @@ export function watchOutsideCommits(context: Context): () => Promise<void> {
 
   return async () => {
     const pending = store.db
-      .select({ id: changeSets.id, folderId: changeSets.folderId })
+      .select({ id: changeSets.id, folderId: changeSets.folderId, counts: changeSets.counts })
       .from(changeSets)
       .where(and(eq(changeSets.open, false), sql`${changeSets.counts} ->> 'pending' > 0`))
       .orderBy(changeSets.position)
       .all();
     // A folder that is gone, or a machine without git, only means that nothing is learnt.
     await Promise.allSettled(
-      [...groupBy(pending, (set) => set.folderId)].map(([folderId, sets]) => {
-        const looking = look(folderId, idsOf(sets));
+      [...groupBy([...latelyCommitted(context), ...pending], (set) => set.folderId)].map(([folderId, sets]) => {
+        const looking = look(folderId, sets);
         return folders.get(folderId).connectionId ? within(systemClock, REMOTE_LOOK_MS, looking) : looking;
       }),
     );

@@ -165,6 +165,33 @@ test('changes that the user committed by hand show as committed', async () => {
   expect((await shop.changesOf(id)).files.map(({ commit }) => !!commit)).toEqual([true, false]);
 });
 
+test('a reset makes pending again what it leaves in the folder; an amendment or another branch does not', async () => {
+  const shop = await openWorkshop({ a: numbered(3), b: numbered(3) });
+  const { git, write, read } = shop.world;
+  const id = await shop.agent('A');
+  const set = await shop.work(id, edit('a', 1, 'one'), edit('b', 1, 'two'), { write: 'new', text: 'n' });
+  const committed = async () => (await shop.changesOf(id)).files.map(({ commit }) => !!commit);
+  await shop.call('changes.commit', { id: set.id });
+
+  git('switch', '-c', 'other', 'HEAD~');
+  write({ a: `${read('a')}mine\n` });
+  expect(await committed()).toEqual([true, true, true]);
+  git('switch', '--force', 'main');
+  git('commit', '--amend', '-m', 'Reworded');
+  write({ a: `${read('a')}mine\n` });
+  expect(await committed()).toEqual([true, true, true]);
+
+  for (const how of ['--mixed', '--soft']) {
+    git('reset', how, 'HEAD~');
+    expect(await committed()).toEqual([false, false, false]);
+    expect(await shop.call('changes.commit', { id: set.id })).toMatchObject({
+      commits: [{ files: ['a', 'b', 'new'] }],
+    });
+    expect(shop.status()).toEqual([' M a']);
+  }
+  expect(await committed()).toEqual([true, true, true]);
+});
+
 test('a folder can commit each turn; its hooks then run in the sandbox, and a failure is on the ChangeSet', async () => {
   const shop = await openWorkshop();
   const { world } = shop;
