@@ -78,7 +78,7 @@ async function projects(pages: Pages) {
   await load('projects', 'the reports', '/reports', { text: 'Report \\d' });
   await act('projects', 'open a report', click('link', /^Report \d/), { selector: 'article p' });
   await act('usage', 'open the usage report', goTo('Usage'), {
-    text: 'Nothing was spent|tokens in all.*By|Figures by day',
+    text: 'Nothing was spent|Figures by day',
   });
 }
 

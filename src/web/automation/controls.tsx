@@ -1,16 +1,16 @@
 import type { Orchestrator, Repeat } from '../../contract/index.ts';
 import { act, call } from '../data/api.ts';
 import { OrchestratorForm } from './orchestrator-form.tsx';
-import { Controls, formatTime } from './parts.tsx';
+import { Controls, formatSlot } from './parts.tsx';
 import { RepeatForm } from './repeat-form.tsx';
 
-export function nextFire({ status, nextAt, waiting }: Orchestrator): string {
+export function nextFire({ status, nextAt, waiting, schedule }: Orchestrator): string {
   if (status !== 'active') return { blocked: 'After your answer', paused: 'Once resumed', done: 'Never' }[status];
-  return [nextAt && formatTime(nextAt), waiting].filter(Boolean).join('. ') || 'When a session wakes it';
+  return [nextAt && formatSlot(nextAt, schedule), waiting].filter(Boolean).join('. ') || 'When a session wakes it';
 }
 
-export const nextRun = ({ nextAt, waiting }: Repeat): string =>
-  waiting ? `Due. ${waiting}` : nextAt ? formatTime(nextAt) : 'Once resumed';
+export const nextRun = ({ nextAt, waiting, schedule }: Repeat): string =>
+  waiting ? `Due. ${waiting}` : nextAt ? formatSlot(nextAt, schedule) : 'Once resumed';
 
 export function OrchestratorControls({ orchestrator }: { orchestrator: Orchestrator }) {
   const { id, name, status } = orchestrator;

@@ -1,5 +1,5 @@
 import { keepPreviousData } from '@tanstack/react-query';
-import { useState } from 'react';
+import { useMemo, useState } from 'react';
 import {
   type AgentSetup,
   type ApprovalSetting,
@@ -50,6 +50,15 @@ export function ScheduleFields(props: {
   onChange(value: Schedule | null): void;
 }) {
   const { value, optional, onChange } = props;
+  const tz = value?.tz;
+  const zones = useMemo(
+    () =>
+      tz &&
+      [...new Set([tz, 'UTC', ...Intl.supportedValuesOf('timeZone')])]
+        .sort()
+        .map((zone) => <option key={zone}>{zone}</option>),
+    [tz],
+  );
   return (
     <>
       <div className="grid grid-cols-3 gap-3 max-sm:grid-cols-2 max-sm:*:last:col-span-2">
@@ -81,9 +90,7 @@ export function ScheduleFields(props: {
             </Field>
             <Field label="Time zone">
               <select value={value.tz} onChange={({ target }) => onChange({ ...value, tz: target.value })}>
-                {[...new Set([value.tz, 'UTC', ...Intl.supportedValuesOf('timeZone')])].sort().map((zone) => (
-                  <option key={zone}>{zone}</option>
-                ))}
+                {zones}
               </select>
             </Field>
           </>
@@ -127,10 +134,12 @@ export const withDefaults = <Form extends Pick<Agent, 'model' | 'effort'>>(form:
 export function SetupFields({
   value,
   fixed,
+  onAddFolder,
   onChange,
 }: {
   value: Agent;
   fixed?: boolean;
+  onAddFolder(): void;
   onChange(part: Partial<Agent>): void;
 }) {
   const folders = useOperation('folder.list', {}).data ?? [];
@@ -144,13 +153,23 @@ export function SetupFields({
   return (
     <>
       <div className="grid grid-cols-4 gap-3 max-sm:grid-cols-2">
-        <Field label="Folder" hint={!value.folder && 'Add one in Settings first.'}>
+        <Field
+          label="Folder"
+          hint={
+            !fixed && (
+              <button type="button" className="text-accent leading-6 hover:underline" onClick={onAddFolder}>
+                Add a folder…
+              </button>
+            )
+          }
+        >
           <select
             required
             disabled={fixed}
             value={value.folder}
             onChange={({ target }) => onChange({ folder: target.value })}
           >
+            {!value.folder && <option value="">None yet</option>}
             <FolderOptions folders={folders} />
           </select>
         </Field>

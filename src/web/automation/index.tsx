@@ -1,12 +1,14 @@
 import { Plus } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { memo, type ReactNode, useState } from 'react';
 import { describeSchedule, type Orchestrator, type Repeat } from '../../contract/index.ts';
 import { barClass, NotLoaded } from '../changes/parts.tsx';
 import { useOperation } from '../data/api.ts';
+import { useSession } from '../data/live.ts';
 import { Rows, Section } from '../settings/section.tsx';
 import { ViewLink } from '../shell/view-link.tsx';
 import type { View } from '../shell/views.tsx';
 import { Button } from '../ui/button.tsx';
+import { Ticks } from '../ui/ticks.tsx';
 import { nextFire, nextRun, OrchestratorControls, RepeatControls } from './controls.tsx';
 import { OrchestratorForm } from './orchestrator-form.tsx';
 import { Badge } from './parts.tsx';
@@ -21,7 +23,7 @@ function Row(props: {
   children: ReactNode;
 }) {
   return (
-    <li className="relative flex flex-wrap items-center gap-x-4 gap-y-1 py-2 pr-2 pl-3 first:rounded-t-lg last:rounded-b-lg hover:bg-sunken">
+    <li className="relative flex flex-wrap items-center @2xl:gap-x-4 gap-x-2 gap-y-1 py-2 pr-2 pl-3 first:rounded-t-lg last:rounded-b-lg hover:bg-sunken">
       <div className="min-w-0 flex-1 @max-2xl:basis-full">
         <div className="flex h-5 items-center gap-2">
           <ViewLink view={props.view} className="truncate font-medium after:absolute after:inset-0">
@@ -29,10 +31,12 @@ function Row(props: {
           </ViewLink>
           {props.badges}
         </div>
-        <p className="truncate text-muted text-xs">{props.detail}</p>
+        <p className="wrap-anywhere line-clamp-1 @max-2xl:line-clamp-2 text-muted text-xs">
+          <Ticks text={props.detail} />
+        </p>
       </div>
-      <p className="@2xl:w-44 min-w-0 @max-2xl:flex-1 @max-2xl:basis-40 truncate text-xs">
-        <span className="@2xl:block text-muted">Next </span>
+      <p title={props.next} className="@2xl:w-44 min-w-0 @max-2xl:flex-1 truncate text-xs">
+        <span className="block text-muted">Next </span>
         {props.next}
       </p>
       {props.children}
@@ -41,12 +45,18 @@ function Row(props: {
 }
 
 function OrchestratorRow({ orchestrator }: { orchestrator: Orchestrator }) {
-  const { id, name, status, pauseReason, summary, goal } = orchestrator;
+  const { id, name, status, pauseReason, summary, goal, brainId } = orchestrator;
+  const failed = useSession(brainId ?? '')?.state === 'error';
   return (
     <Row
       view={{ name: 'orchestrator', id }}
       name={name}
-      badges={<Badge status={status} />}
+      badges={
+        <>
+          <Badge status={status} />
+          {failed && <Badge status="failed" />}
+        </>
+      }
       detail={pauseReason ?? summary ?? goal}
       next={nextFire(orchestrator)}
     >
@@ -55,7 +65,7 @@ function OrchestratorRow({ orchestrator }: { orchestrator: Orchestrator }) {
   );
 }
 
-function RepeatRow({ task }: { task: Repeat }) {
+const RepeatRow = memo(function RepeatRow({ task }: { task: Repeat }) {
   const { id, title, paused, lastRun, schedule } = task;
   const badges = (
     <>
@@ -69,7 +79,7 @@ function RepeatRow({ task }: { task: Repeat }) {
       <RepeatControls task={task} />
     </Row>
   );
-}
+});
 
 export default function AutomateView() {
   const orchestrators = useOperation('orchestrator.list', {});

@@ -2,6 +2,7 @@ import { X } from 'lucide-react';
 import { type Orchestrator, orchestratorDefaults } from '../../contract/index.ts';
 import { call } from '../data/api.ts';
 import { useBoard } from '../data/live.ts';
+import { useFolderDialogs } from '../folders/index.tsx';
 import { useDraft } from '../projects/draft.ts';
 import { Check, proseClass } from '../projects/fields.tsx';
 import { openView } from '../shell/navigation.ts';
@@ -10,10 +11,15 @@ import { Field, FormDialog } from '../ui/form.tsx';
 import { ScheduleFields, SetupFields, useAgent, withDefaults } from './fields.tsx';
 
 const numbers = [
-  { key: 'watchdogMinutes', label: 'Watchdog, minutes', min: 0 },
-  { key: 'gapSeconds', label: 'Seconds between fires', min: 0 },
-  { key: 'firesPerHour', label: 'Fires an hour', min: 1 },
-  { key: 'maxSessions', label: 'Sessions', min: 0 },
+  {
+    key: 'watchdogMinutes',
+    label: 'Watchdog, minutes',
+    min: 0,
+    hint: 'Wakes it after this long at rest. 0 turns it off.',
+  },
+  { key: 'gapSeconds', label: 'Seconds between fires', min: 0, hint: 'At least. A fire is one turn of its brain.' },
+  { key: 'firesPerHour', label: 'Fires an hour', min: 1, hint: 'At most.' },
+  { key: 'maxSessions', label: 'Sessions', min: 0, hint: 'The most that it may create.' },
 ] as const;
 
 function Watched({
@@ -71,6 +77,8 @@ export function OrchestratorForm({ orchestrator: saved, onClose }: { orchestrato
     paused: false,
   });
 
+  const folders = useFolderDialogs(({ id }) => change({ folder: id }));
+
   async function save() {
     const { folder, provider, paused, watchdogMinutes, gapSeconds, firesPerHour, maxSessions, ...rest } =
       withDefaults(value);
@@ -88,6 +96,7 @@ export function OrchestratorForm({ orchestrator: saved, onClose }: { orchestrato
     if (!saved) openView({ name: 'orchestrator', id });
   }
 
+  if (folders.dialog) return folders.dialog;
   return (
     <FormDialog
       wide
@@ -109,12 +118,12 @@ export function OrchestratorForm({ orchestrator: saved, onClose }: { orchestrato
           className={proseClass}
         />
       </Field>
-      <SetupFields value={value} fixed={!!saved} onChange={change} />
+      <SetupFields value={value} fixed={!!saved} onAddFolder={folders.add} onChange={change} />
       <ScheduleFields optional value={value.schedule} onChange={(schedule) => change({ schedule })} />
       <Watched ids={value.watched} brainId={saved?.brainId} onChange={(watched) => change({ watched })} />
       <div className="grid grid-cols-4 gap-3 max-sm:grid-cols-2">
-        {numbers.map(({ key, label, min }) => (
-          <Field key={key} label={label} hint={key === 'watchdogMinutes' && '0 turns it off.'}>
+        {numbers.map(({ key, label, min, hint }) => (
+          <Field key={key} label={label} hint={hint}>
             <input
               required
               type="number"

@@ -57,7 +57,9 @@ function Member({ session, watched }: { session: Session; watched: boolean }) {
         <ViewLink view={{ name: 'chat', id }} className="truncate font-medium after:absolute after:inset-0">
           {kind === 'brain' ? 'Brain' : title}
         </ViewLink>
-        <Hat hat={hat} />
+        <span className="flex shrink-0 empty:hidden">
+          <Hat hat={hat} />
+        </span>
         <span className="ml-auto flex shrink-0 items-center gap-2 text-muted text-xs">
           {watched && <Eye size={14} role="img" aria-label="Watched" />}
           {tokens > 0 && formatSpend(session)}

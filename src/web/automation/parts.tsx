@@ -1,6 +1,6 @@
 import { Ellipsis, Pause, Pencil, Play, Trash2, Zap } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { AgentSetup } from '../../contract/index.ts';
+import type { AgentSetup, Schedule } from '../../contract/index.ts';
 import { barClass } from '../changes/parts.tsx';
 import { useFolder } from '../data/api.ts';
 import { Button, IconButton } from '../ui/button.tsx';
@@ -32,17 +32,31 @@ export function Badge({ status }: { status: keyof typeof looks }) {
   return <span className={cx('shrink-0 rounded px-1.5 font-medium text-xs/5', tones[tone])}>{label}</span>;
 }
 
+/** Making a format takes far longer than using it. */
+const formats = new Map<string | undefined, Intl.DateTimeFormat>();
+
 /** In `timeZone`, or else the browser's. */
-export const formatTime = (time: number | string, timeZone?: string): string =>
-  new Date(time).toLocaleString(undefined, {
-    weekday: 'short',
-    day: 'numeric',
-    month: 'short',
-    hour: '2-digit',
-    minute: '2-digit',
-    hourCycle: 'h23',
-    timeZone,
-  });
+export function formatTime(time: number | string, timeZone?: string): string {
+  const format =
+    formats.get(timeZone) ??
+    new Intl.DateTimeFormat(undefined, {
+      weekday: 'short',
+      day: 'numeric',
+      month: 'short',
+      hour: '2-digit',
+      minute: '2-digit',
+      hourCycle: 'h23',
+      timeZone,
+    });
+  formats.set(timeZone, format);
+  return format.format(new Date(time));
+}
+
+/** A time in the browser's zone, which says so where its schedule reads another. */
+export function formatSlot(time: number | string, schedule: Schedule | null): string {
+  const here = formatTime(time);
+  return schedule && formatTime(time, schedule.tz) !== here ? `${here} your time` : here;
+}
 
 export function Setup({ of: { folderId, providerId, model, mode, approval } }: { of: AgentSetup }) {
   return [useFolder(folderId)?.name, model ? `${providerId}/${model}` : providerId, mode, approval]
@@ -62,7 +76,7 @@ export function TitleBar({
 }) {
   return (
     <div className={barClass}>
-      <div className="flex min-w-0 flex-1 basis-40 items-center gap-2">
+      <div className="flex min-w-0 flex-1 @max-xl:basis-full basis-40 items-center gap-2">
         <h2 className="truncate font-semibold">{title}</h2>
         {status && <Badge status={status} />}
       </div>
@@ -123,23 +137,23 @@ export function Controls({ name, resume, onPause, onRun, onDelete, consequence, 
   const close = () => setOpen(undefined);
   return (
     <div className="relative flex items-center gap-2">
-      <Button icon={Zap} disabled={!onRun} onClick={({ detail }) => detail < 2 && onRun?.()}>
-        Run now
+      <Button icon={Zap} title="Run now" disabled={!onRun} onClick={({ detail }) => detail < 2 && onRun?.()}>
+        <span className="@max-lg:in-[li]:sr-only">Run now</span>
       </Button>
       <Button icon={resume ? Play : Pause} className="w-22" onClick={({ detail }) => detail < 2 && onPause(!resume)}>
         {resume || 'Pause'}
       </Button>
       <Menu trigger={<IconButton icon={Ellipsis} label={`More for ${name}`} />}>
         <MenuItem icon={Pencil} onClick={() => setOpen('edit')}>
-          Edit
+          Edit…
         </MenuItem>
         <MenuItem icon={Trash2} danger onClick={() => setOpen('delete')}>
-          Delete
+          Delete…
         </MenuItem>
       </Menu>
       {open === 'edit' && form(close)}
       {open === 'delete' && (
-        <FormDialog danger title={`Delete "${name}"?`} action="Delete" onSubmit={onDelete} onClose={close}>
+        <FormDialog danger title={`Delete “${name}”?`} action="Delete" onSubmit={onDelete} onClose={close}>
           <p>{consequence}</p>
         </FormDialog>
       )}

@@ -1,5 +1,6 @@
 import type { Repeat } from '../../contract/index.ts';
 import { call } from '../data/api.ts';
+import { useFolderDialogs } from '../folders/index.tsx';
 import { useDraft } from '../projects/draft.ts';
 import { proseClass } from '../projects/fields.tsx';
 import { Field, FormDialog } from '../ui/form.tsx';
@@ -13,12 +14,15 @@ export function RepeatForm({ task, onClose }: { task?: Repeat; onClose(): void }
     schedule: task?.schedule ?? scheduleLike('daily'),
   });
 
+  const folders = useFolderDialogs(({ id }) => change({ folder: id }));
+
   async function save() {
     const fields = { ...withDefaults(value), title: value.title.trim() || undefined };
     await (task ? call('repeat.update', { ...fields, id: task.id }) : call('repeat.add', fields));
     settle();
   }
 
+  if (folders.dialog) return folders.dialog;
   return (
     <FormDialog
       wide
@@ -46,7 +50,7 @@ export function RepeatForm({ task, onClose }: { task?: Repeat; onClose(): void }
         />
       </Field>
       <ScheduleFields value={value.schedule} onChange={(schedule) => schedule && change({ schedule })} />
-      <SetupFields value={value} onChange={change} />
+      <SetupFields value={value} onAddFolder={folders.add} onChange={change} />
     </FormDialog>
   );
 }

@@ -3,9 +3,10 @@ import { Notice, PartNotLoaded } from '../changes/parts.tsx';
 import { useOperation } from '../data/api.ts';
 import { Page } from '../projects/gone.tsx';
 import { ViewLink } from '../shell/view-link.tsx';
+import { Ticks } from '../ui/ticks.tsx';
 import { RepeatControls } from './controls.tsx';
 import { Cost, useLatest } from './page.tsx';
-import { Badge, Columns, formatTime, Part, Setup, TitleBar } from './parts.tsx';
+import { Badge, Columns, formatSlot, formatTime, Part, Setup, TitleBar } from './parts.tsx';
 
 function Run({ run }: { run: RepeatRun }) {
   const { sessionId, startedAt, status, summary, spend } = run;
@@ -23,7 +24,11 @@ function Run({ run }: { run: RepeatRun }) {
         <span className="mr-auto text-muted text-xs">{describeRun(run)}</span>
         {spend.tokens > 0 && <span className="text-muted text-xs">{formatSpend(spend)}</span>}
       </div>
-      {summary && <p className="wrap-anywhere line-clamp-2 text-muted">{summary}</p>}
+      {summary && (
+        <p className="wrap-anywhere line-clamp-2 text-muted">
+          <Ticks text={summary} />
+        </p>
+      )}
     </li>
   );
 }
@@ -44,7 +49,7 @@ function Task({ task }: { task: Repeat }) {
         ) : (
           <ol>
             {next.data?.map((slot) => (
-              <li key={slot}>{formatTime(slot)}</li>
+              <li key={slot}>{formatSlot(slot, schedule)}</li>
             ))}
           </ol>
         )}

@@ -2,6 +2,7 @@ import { TextSearch } from 'lucide-react';
 import { useOperation } from '../data/api.ts';
 import { Gone } from '../projects/gone.tsx';
 import { Button } from '../ui/button.tsx';
+import { MissingFolder } from '../workbench/missing.tsx';
 import { showBlame } from './blame.tsx';
 import { barClass } from './parts.tsx';
 import { PublishButton } from './publish.tsx';
@@ -24,11 +25,12 @@ export default function FolderView({ id }: { id: string }) {
           {folder?.name ?? 'Folder'}
         </h2>
         <PublishButton folder={id} />
-        <Button variant="quiet" icon={TextSearch} onClick={() => showBlame(id)}>
+        <Button variant="quiet" icon={TextSearch} disabled={folder?.exists === false} onClick={() => showBlame(id)}>
           Who wrote…
         </Button>
         <RevertsButton folder={id} />
       </div>
+      <MissingFolder folder={folder} />
       <Turns folder={id} />
     </div>
   );

@@ -1,4 +1,4 @@
-import { type RefObject, useEffect, useEffectEvent } from 'react';
+import { type KeyboardEvent as FieldKey, type RefObject, useEffect, useEffectEvent } from 'react';
 import { isTextField, KeyHint } from '../inbox/keys.tsx';
 
 /**
@@ -38,4 +38,14 @@ export function KeyHints({ of, aside }: { of: Record<string, string>; aside?: st
       {aside && <span className="ml-auto leading-7">{aside}</span>}
     </div>
   );
+}
+
+/** For a field that filters the list after it: Down or Enter leads to the list's first entry. */
+export function enterList(event: FieldKey<HTMLElement>): void {
+  if (event.key !== 'ArrowDown' && event.key !== 'Enter') return;
+  event.preventDefault();
+  const entries = event.currentTarget
+    .closest('[data-keys]')
+    ?.querySelectorAll<HTMLElement>('[data-card], [data-stop], [role=tree]');
+  [...(entries ?? [])].find((entry) => entry.checkVisibility())?.focus();
 }

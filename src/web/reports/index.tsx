@@ -1,6 +1,7 @@
 import { FileText, Folder, Search } from 'lucide-react';
 import { useState } from 'react';
 import type { ReportSummary } from '../../contract/index.ts';
+import { enterList } from '../changes/keys.tsx';
 import { barClass, NotLoaded } from '../changes/parts.tsx';
 import { useRows } from '../changes/rows.ts';
 import { rowClass } from '../changes/set-list.tsx';
@@ -66,7 +67,7 @@ export default function ReportsView() {
     words.every((word) => `${title} ${author} ${folderName}`.toLowerCase().includes(word)),
   );
   return (
-    <div className="flex h-full flex-col">
+    <div data-keys className="flex h-full flex-col">
       <div className={barClass}>
         <h2 className="mr-auto font-semibold">Reports</h2>
         <input
@@ -74,6 +75,7 @@ export default function ReportsView() {
           aria-label="Filter reports"
           placeholder="Filter reports"
           value={filter}
+          onKeyDown={enterList}
           onChange={({ target }) => setFilter(target.value)}
           className={`${fieldClass} w-56`}
         />

@@ -51,7 +51,7 @@ function Origin({ report: { card: origin, sessionId, author, folderId, folderNam
       {isGone(card.error) && <span className="truncate">From the deleted card {origin?.title}</span>}
       {session.isSuccess && (
         <ViewLink view={{ name: 'chat', id: sessionId }} className={linkClass}>
-          {origin ? 'View Session' : `Session ${session.data.title}`}
+          {origin ? 'View Session' : `By ${session.data.title}`}
         </ViewLink>
       )}
       {isGone(session.error) && <span className="truncate">By the deleted session {author}</span>}
@@ -61,7 +61,8 @@ function Origin({ report: { card: origin, sessionId, author, folderId, folderNam
 
 function Shown({ report }: { report: Report }) {
   return (
-    <>
+    // In a narrow panel the head scrolls away with the text.
+    <div className="flex min-h-0 flex-1 flex-col overflow-y-auto">
       <div className={barClass}>
         <div className="min-w-0 flex-1 basis-72">
           <h2 className="wrap-anywhere font-semibold">{report.title}</h2>
@@ -74,12 +75,12 @@ function Shown({ report }: { report: Report }) {
         <IconButton icon={Trash2} label="Delete report" onClick={() => confirmDelete(report)} />
       </div>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
-      <article aria-label={report.title} tabIndex={0} className="min-h-0 flex-1 overflow-y-auto">
+      <article aria-label={report.title} tabIndex={0} className="@xl:min-h-0 flex-1 @xl:overflow-y-auto">
         <div className="mx-auto max-w-3xl @lg:p-8 p-4 text-base">
           <Sections text={report.markdown} />
         </div>
       </article>
-    </>
+    </div>
   );
 }
 

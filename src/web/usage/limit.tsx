@@ -15,7 +15,9 @@ export function LimitLine({ budget, children }: { budget: Budget; children?: Rea
         {children}
         <p className="text-muted text-xs">
           <span className="text-ink">{formatLimit(limit)}</span>
-          {isDefault && isLimited(limit) && ' (default)'} · {describeUse(budget)}
+          {isDefault && isLimited(limit) && ' (default)'}
+          <span className="@max-lg:hidden"> · </span>
+          <span className="@max-lg:block">{describeUse(budget)}</span>
         </p>
       </div>
       {isLimited(limit) && <Gauge share={share} level={level} />}

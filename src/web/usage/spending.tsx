@@ -40,8 +40,13 @@ function Charts({ report, measure }: { report: UsageReport; measure: Measure }) 
   return (
     <div className="flex flex-col gap-4 rounded-lg border p-3 pb-1.5">
       <p className="flex flex-wrap items-baseline gap-x-3 text-muted">
-        <span className="font-semibold text-base text-ink">{formatSpend(total)}</span> {formatTokens(total.tokens)}{' '}
-        tokens in all
+        <span className="font-semibold text-base text-ink">
+          {total.costUsd === null ? 'Price unknown' : formatSpend({ ...total, unpricedTokens: 0 })}
+        </span>
+        {formatTokens(total.tokens)} tokens
+        {total.costUsd !== null &&
+          total.unpricedTokens > 0 &&
+          `, ${formatTokens(total.unpricedTokens)} of unknown price`}
       </p>
       <DayChart days={days} measure={measure} />
       <Figures heading="Model" groups={models} measure={measure} />
@@ -94,7 +99,7 @@ export function Spending() {
         </div>
       </div>
       {isRefusedRange ? (
-        <Problem text={error.message} />
+        <Problem text={error.message.replace(/^from:/, 'The first day')} />
       ) : (
         <PartNotLoaded what="The spending" query={{ error, refetch }} />
       )}

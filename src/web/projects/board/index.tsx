@@ -1,6 +1,6 @@
 import { Plus } from 'lucide-react';
-import { type KeyboardEvent, useDeferredValue, useRef, useState } from 'react';
-import { useViewKeys } from '../../changes/keys.tsx';
+import { useDeferredValue, useRef, useState } from 'react';
+import { enterList, useViewKeys } from '../../changes/keys.tsx';
 import { barClass, Notice, NotLoaded } from '../../changes/parts.tsx';
 import { Button } from '../../ui/button.tsx';
 import { fieldClass } from '../../ui/classes.ts';
@@ -19,14 +19,6 @@ const pictures = [
   { value: 'board', name: 'Board' },
   { value: 'graph', name: 'Graph' },
 ];
-
-/** Down or Enter in a field above the cards leads to the first of them. */
-function enterCards(event: KeyboardEvent<HTMLElement>): void {
-  if (event.key !== 'ArrowDown' && event.key !== 'Enter') return;
-  event.preventDefault();
-  const links = event.currentTarget.closest('[data-keys]')?.querySelectorAll<HTMLElement>('[data-card]') ?? [];
-  [...links].find((link) => link.checkVisibility())?.focus();
-}
 
 export default function ProjectView({ id }: { id: string }) {
   const projects = useProjects();
@@ -67,7 +59,7 @@ export default function ProjectView({ id }: { id: string }) {
           <input
             ref={search}
             type="search"
-            onKeyDown={enterCards}
+            onKeyDown={enterList}
             aria-label="Filter cards"
             placeholder="Filter cards"
             title="By title, #number, priority, workflow or “blocked”"

@@ -69,7 +69,7 @@ function DatabasePanel({ id, name, kind }: { id: string; name: string; kind: Dat
   const end = (sql: string) => () => session.run(sql, true, seconds);
 
   return (
-    <div className="flex h-full flex-col">
+    <div data-keys className="flex h-full flex-col">
       <div className={barClass}>
         <div className="flex min-w-0 flex-1 basis-32 items-baseline gap-2">
           <h2 className="truncate font-semibold">{name}</h2>

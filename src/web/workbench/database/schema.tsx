@@ -1,6 +1,7 @@
 import { ChevronRight, Eye, KeyRound, Play, RefreshCw, Table2 } from 'lucide-react';
 import { useState } from 'react';
 import { describeColumn, type Table } from '../../../contract/index.ts';
+import { enterList } from '../../changes/keys.tsx';
 import { NotLoaded } from '../../changes/parts.tsx';
 import { useRows } from '../../changes/rows.ts';
 import { useOperation } from '../../data/api.ts';
@@ -80,6 +81,7 @@ export function Schema({ connection, onBrowse }: { connection: string; onBrowse(
           aria-label="Filter tables and columns"
           placeholder="Filter"
           value={filter}
+          onKeyDown={enterList}
           onChange={({ target }) => setFilter(target.value)}
           className={cx(fieldClass, 'min-w-0 flex-1')}
         />

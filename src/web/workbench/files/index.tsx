@@ -1,6 +1,7 @@
 import { FolderTree, RotateCw } from 'lucide-react';
 import { useEffect, useRef, useState } from 'react';
 import type { Folder } from '../../../contract/index.ts';
+import { enterList } from '../../changes/keys.tsx';
 import { queryClient, useOperation } from '../../data/api.ts';
 import { createPreference, useStore } from '../../data/store.ts';
 import { IconButton } from '../../ui/button.tsx';
@@ -37,7 +38,7 @@ function Shown({ folder: { id, name } }: { folder: Folder }) {
     last.current = selected;
   }, [selected]);
   return (
-    <div ref={root} className="flex h-full">
+    <div ref={root} data-keys className="flex h-full">
       <h2 className="sr-only">Files of {name}</h2>
       <div className={cx('flex @2xl:w-72 w-full shrink-0 flex-col @2xl:border-r', selected && '@max-2xl:hidden')}>
         <div className={cx(headClass, '!gap-1 !pl-2')}>
@@ -47,11 +48,7 @@ function Shown({ folder: { id, name } }: { folder: Folder }) {
             placeholder={`Find a file in ${name}`}
             value={query}
             onChange={({ target }) => setQuery(target.value)}
-            onKeyDown={(event) => {
-              if (event.key !== 'ArrowDown' && event.key !== 'Enter') return;
-              event.preventDefault();
-              root.current?.querySelector<HTMLElement>('[role=tree]')?.focus();
-            }}
+            onKeyDown={enterList}
             className={cx(fieldClass, 'min-w-0 flex-1')}
           />
           <IconButton icon={RotateCw} label="Refresh" onClick={refresh} />
