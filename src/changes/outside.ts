@@ -59,7 +59,7 @@ export function watchOutsideCommits(context: Context): () => Promise<void> {
     const committed = sets.reduce((sum, { counts }) => sum + counts.committed, 0);
     const state = `${await new Repository(folders.hostOf(folder), folder.path).head()} ${ids.at(-1)} ${committed}`;
     if (looked.get(folderId) === state) return;
-    await noticeReset(context, folder, ids);
+    const wasReset = await noticeReset(context, folder, ids);
     const rows = views.files(and(among(fileChanges.changeSetId, ids), isPending, eq(fileChanges.away, false)));
     const { shares = [] } = rows.length > 0 ? await shareOut(context, { folder, rows }) : {};
     for (const { repository, rows: own } of shares) {
@@ -76,7 +76,8 @@ export function watchOutsideCommits(context: Context): () => Promise<void> {
       const landed = [...settled.filter((row) => !isUnfit(row)), ...reworked];
       store.transaction(() => markCommitted(context, idsOf(landed), parent));
     }
-    looked.set(folderId, state);
+    // The same changes can be committed and reset again before the next look.
+    looked.set(folderId, wasReset ? '' : state);
   }
 
   return async () => {

@@ -25,16 +25,17 @@ const abandoned = async (repository: Repository, commits: Set<string | null>) =>
   return (await repository.text(args, { input: `${[...commits].join('\n')}\n` })).split('\n');
 };
 
-/** Makes pending again the changes that `git reset` has taken off the branch and left in the folder. */
-export async function noticeReset(context: Context, folder: Folder, ids: string[]): Promise<void> {
+/** Makes pending again the changes that `git reset` has taken off the branch and left in the folder. Says if there were any. */
+export async function noticeReset(context: Context, folder: Folder, ids: string[]): Promise<boolean> {
   const { store, views, journal, folders } = context;
   const { changeSetId, commit, revertId, away } = fileChanges;
   const rows = views.files(and(among(changeSetId, ids), isNotNull(commit), isNull(revertId), eq(away, false)));
-  if (rows.length === 0) return;
+  if (rows.length === 0) return false;
   const around = new Repository(folders.hostOf(folder), folder.path);
   const gone = new Set(await abandoned(around, new Set(rows.map((row) => row.commit))));
   const lost = rows.filter((row) => gone.has(row.commit ?? ''));
-  if (lost.length === 0) return;
+  if (lost.length === 0) return false;
+  let found = false;
   for (const { repository, rows: dropped } of (await shareOut(context, { folder, rows: lost }, true)).shares) {
     const dirty = await repository.dirty();
     const left = dropped.filter(({ path }) => dirty.has(repository.nameOf(path)));
@@ -42,7 +43,9 @@ export async function noticeReset(context: Context, folder: Folder, ids: string[
     // After a rebase or an amendment the branch has the change in another commit.
     const { versions } = await planCommit(context, folder.path, { repository, rows: left });
     const pending = left.filter(({ path }) => versions.has(repository.nameOf(path)));
+    found ||= pending.length > 0;
     const unchanged = inArray(commit, [...new Set(pending.map((row) => row.commit ?? ''))]);
     store.transaction(() => journal.amend(and(among(fileChanges.id, idsOf(pending)), unchanged), { commit: null }));
   }
+  return found;
 }
