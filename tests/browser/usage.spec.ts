@@ -24,7 +24,7 @@ test('Usage charts what was spent as it comes, for the chosen days, and exports 
   expect(await readFile(await (await download).path(), 'utf8')).toContain(`"'=1+1"`);
 
   await page.getByLabel('To', { exact: true }).fill('2020-01-31');
-  await expect(page.getByText('The first day must not be after')).toBeVisible();
+  await expect(page.getByText('First day: must not be after')).toBeVisible();
   await page.getByLabel('From', { exact: true }).fill('2020-01-01');
   await expect(page.getByText('Nothing was spent in these days')).toBeVisible();
 });

@@ -99,7 +99,7 @@ export function Spending() {
         </div>
       </div>
       {isRefusedRange ? (
-        <Problem text={error.message.replace(/^from:/, 'The first day')} />
+        <Problem text={error.message.replace(/^from:/, 'First day:')} />
       ) : (
         <PartNotLoaded what="The spending" query={{ error, refetch }} />
       )}
