@@ -1,6 +1,6 @@
 import type { DockviewApi, IDockviewPanel } from 'dockview-react';
 import { call, queryClient } from '../../data/api.ts';
-import { connected } from '../../data/live.ts';
+import { connected } from '../../data/hub.ts';
 import { activeView, arriveAt } from '../history.ts';
 import { type Destination, destination } from '../navigation.ts';
 import { home, pathOf, type View, viewAt, views } from '../views.tsx';
