@@ -11,12 +11,12 @@ import { Toasts } from './ui/toast.tsx';
 
 applyTheme();
 followHistory();
-followBoard();
-void signedIn.then(() =>
+void signedIn.then(() => {
+  followBoard();
   createRoot(document.getElementById('root') as HTMLElement).render(
     <QueryClientProvider client={queryClient}>
       <App />
       <Toasts />
     </QueryClientProvider>,
-  ),
-);
+  );
+});
