@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { and, eq } from 'drizzle-orm';
 import { type Handlers, Refusal } from '../contract/index.ts';
+import { among } from '../store/index.ts';
 import { commit, draftCommit } from './commit/commit.ts';
 import { draftPublish, publish } from './commit/publish.ts';
 import type { Context } from './context.ts';
@@ -9,7 +10,7 @@ import { listReverts, revert, undoRevert } from './revert/revert.ts';
 import { blame, hunksOfChange, recover, shownChange, unifiedDiff } from './review.ts';
 import { pathsOf } from './selection.ts';
 import { fileChanges } from './tables.ts';
-import { among, idsOf, summaryOf } from './views.ts';
+import { idsOf, summaryOf } from './views.ts';
 
 /** `recovered` settles once what a crash left open has been finished; `refresh` looks for commits that others made. */
 export function changeHandlers(context: Context, recovered: Promise<void>, refresh: () => Promise<void>) {

@@ -1,6 +1,6 @@
 import { and, eq } from 'drizzle-orm';
 import { type Folder, messageOf, type ParsedInput, Refusal } from '../contract/index.ts';
-import { reportFault } from '../store/index.ts';
+import { among, reportFault } from '../store/index.ts';
 import { closeOpenChangeSets } from './attribution/recover.ts';
 import { TurnChanges, type TurnFacts, type TurnWatch } from './attribution/turn.ts';
 import { AwayTurn, type Checkout } from './away/turn.ts';
@@ -17,7 +17,7 @@ import { revertSince, type Since } from './revert/since.ts';
 import { describeComments } from './review.ts';
 import { pathsOf } from './selection.ts';
 import { changeNotes, fileChanges } from './tables.ts';
-import { among, idsOf } from './views.ts';
+import { idsOf } from './views.ts';
 import { workOf } from './work.ts';
 
 export type { Waiting } from './attribution/guard.ts';

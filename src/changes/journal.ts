@@ -1,11 +1,11 @@
 import { and, desc, eq, inArray, isNull, ne, type Placeholder, type SQL, sql } from 'drizzle-orm';
 import type { Attribution, ChangeProblem, ChangeSetSummary } from '../contract/index.ts';
-import type { Store } from '../store/index.ts';
+import { among, type Store } from '../store/index.ts';
 import { lineEdits, splitLines } from '../text/index.ts';
 import type { Blobs } from './blobs.ts';
 import { gitMode, hashOf, isBinary, rawText, same, type Transition } from './content.ts';
 import { changeNotes, changeSets, fileChanges } from './tables.ts';
-import { among, type FileRow, idsOf, summaryOf, type Views } from './views.ts';
+import { type FileRow, idsOf, summaryOf, type Views } from './views.ts';
 
 const MAX_PROBLEMS = 50;
 const MAX_DRAFTS = 50;

@@ -1,6 +1,6 @@
 import { and, eq, isNull, ne, sql } from 'drizzle-orm';
 import { isInside } from '../folders/index.ts';
-import { systemClock, within } from '../store/index.ts';
+import { among, systemClock, within } from '../store/index.ts';
 import { markCommitted } from './commit/make.ts';
 import { planCommit, shareOut } from './commit/plan.ts';
 import { Repository, repositoryAround } from './commit/repository.ts';
@@ -10,7 +10,7 @@ import { isAmong } from './git.ts';
 import { isPending } from './journal.ts';
 import { groupBy } from './selection.ts';
 import { changeSets, fileChanges } from './tables.ts';
-import { among, type FileRow, idsOf, shownPath } from './views.ts';
+import { type FileRow, idsOf, shownPath } from './views.ts';
 
 /** A host that is slow or down must not hold up a list. What is learnt later is told through events. */
 const REMOTE_LOOK_MS = 500;

@@ -1,10 +1,10 @@
 import { and, count, eq, inArray, isNotNull, isNull, lt, min, not, notInArray, sql } from 'drizzle-orm';
 import type { ChangeStorage, Folder } from '../contract/index.ts';
 import { folders } from '../folders/index.ts';
-import { reportFault } from '../store/index.ts';
+import { among, reportFault } from '../store/index.ts';
 import type { Context } from './context.ts';
 import { blobs, changeSets, fileChanges, openWrites, revertFiles, reverts } from './tables.ts';
-import { among, NO_FILES, summaryOf } from './views.ts';
+import { NO_FILES, summaryOf } from './views.ts';
 
 const DAY_MS = 24 * 60 * 60_000;
 

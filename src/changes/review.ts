@@ -2,11 +2,12 @@ import { resolve } from 'node:path';
 import { and, eq, isNull, ne } from 'drizzle-orm';
 import { type Blame, type Hunk, type ParsedInput, Refusal } from '../contract/index.ts';
 import { isInside } from '../folders/index.ts';
+import { among } from '../store/index.ts';
 import { formatHunks, hunksOf, lineEdits, splitLines } from '../text/index.ts';
 import { gitMode, isBinary, rawText, readWithinLimit, TOO_LARGE, type Transition } from './content.ts';
 import type { Context } from './context.ts';
 import { fileChanges } from './tables.ts';
-import { among, type FileRow, idsOf, shownPath, summaryOf } from './views.ts';
+import { type FileRow, idsOf, shownPath, summaryOf } from './views.ts';
 
 const QUOTED_CHARS = 300;
 

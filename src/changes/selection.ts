@@ -1,8 +1,9 @@
 import { type Folder, Refusal, type Skipped } from '../contract/index.ts';
+import { among } from '../store/index.ts';
 import { Busy } from './busy.ts';
 import type { Context } from './context.ts';
 import { fileChanges } from './tables.ts';
-import { among, type FileRow, idsOf, type SetRow, shownPath } from './views.ts';
+import { type FileRow, idsOf, type SetRow, shownPath } from './views.ts';
 
 /** `id` is a ChangeSet's, or one or more sessions' in one folder. */
 export interface Scope {

@@ -14,10 +14,6 @@ export const NO_FILES = { files: 0, pending: 0, committed: 0, reverted: 0, uncer
 
 const inOrder = [sql`coalesce(${fileChanges.follows}, ${fileChanges.id})`, fileChanges.id];
 
-/** `column IN values`, for more values than a statement takes parameters. */
-export const among = (column: Parameters<typeof inArray>[0], values: (string | number)[]): SQL =>
-  sql`${column} in (select value from json_each(${JSON.stringify(values)}))`;
-
 export const idsOf = <Id>(rows: { id: Id }[]): Id[] => rows.map(({ id }) => id);
 
 export const shownPath = (root: string, path: string): string =>

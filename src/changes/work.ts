@@ -8,7 +8,7 @@ import {
   type RevertResult,
   type Skipped,
 } from '../contract/index.ts';
-import { newId } from '../store/index.ts';
+import { among, newId } from '../store/index.ts';
 import { awayWork } from './away/work.ts';
 import { commit, commitRows } from './commit/commit.ts';
 import { planCommit, shareOut } from './commit/plan.ts';
@@ -19,7 +19,7 @@ import { revert, undoRevert } from './revert/revert.ts';
 import { unifiedDiff } from './review.ts';
 import { pathsOf, select } from './selection.ts';
 import { fileChanges, reverts } from './tables.ts';
-import { among, idsOf, versionOf } from './views.ts';
+import { idsOf, versionOf } from './views.ts';
 
 /** What committing some work would come to. `stamp` changes whenever the work does. */
 export type Candidate = { stamp: string; skipped: Skipped[] } & (

@@ -1,4 +1,4 @@
-import { and, eq, notInArray, type SQL, sql } from 'drizzle-orm';
+import { and, desc, eq, notInArray, type SQL, sql } from 'drizzle-orm';
 import { type Card, type NoticeKind, priorities, Refusal } from '../contract/index.ts';
 import type { Store } from '../store/index.ts';
 import type { ProjectRecords } from './project-records.ts';
@@ -7,6 +7,8 @@ import { cardDependencies, cardRuns, cards } from './tables.ts';
 export type CardRow = typeof cards.$inferSelect;
 
 export const isFinished = ({ column }: Pick<CardRow, 'column'>): boolean => column === 'done' || column === 'wont_do';
+
+export const isOpen = notInArray(cards.column, ['done', 'wont_do']);
 
 const { id, projectId, number, stepIndex, steps } = cards;
 /** A board needs neither descriptions nor instructions. */
@@ -40,10 +42,19 @@ const shown = {
 
 /** The stored cards. Every change is told to the board. */
 export class CardRecords {
+  /** The run queue asks this of every session that waits. */
+  private readonly runOf;
+
   constructor(
     private readonly store: Store,
     private readonly projects: ProjectRecords,
-  ) {}
+  ) {
+    this.runOf = store.db
+      .select({ cardId: cardRuns.cardId })
+      .from(cardRuns)
+      .where(eq(cardRuns.sessionId, sql.placeholder('sessionId')))
+      .prepare();
+  }
 
   find(cardId: string): CardRow | undefined {
     return this.store.db.select().from(cards).where(eq(id, cardId)).get();
@@ -65,11 +76,7 @@ export class CardRecords {
 
   /** The card that a session is, or was, a worker on. */
   ofSession(sessionId: string): CardRow | undefined {
-    const run = this.store.db
-      .select({ cardId: cardRuns.cardId })
-      .from(cardRuns)
-      .where(eq(cardRuns.sessionId, sessionId))
-      .get();
+    const run = this.runOf.get({ sessionId });
     return run && this.find(run.cardId);
   }
 
@@ -85,7 +92,7 @@ export class CardRecords {
       .from(cardRuns)
       .innerJoin(cards, eq(id, cardRuns.cardId));
     return runs
-      .where(notInArray(cards.column, ['done', 'wont_do']))
+      .where(isOpen)
       .all()
       .map(({ sessionId }) => sessionId);
   }
@@ -94,9 +101,14 @@ export class CardRecords {
     return this.views(eq(id, this.row(cardId).id))[0] as Card;
   }
 
-  /** Oldest first. */
-  views(where: SQL | undefined): Card[] {
-    const rows = this.store.db.select(shown).from(cards).where(where).orderBy(number).all();
+  /** By default all of them, oldest first. */
+  views(where: SQL | undefined, { newest = false, limit = -1 } = {}): Card[] {
+    const ordered = this.store.db
+      .select(shown)
+      .from(cards)
+      .where(where)
+      .orderBy(newest ? desc(number) : number);
+    const rows = ordered.limit(limit).all();
     return rows.map(({ urgency: rank, shelf: revertId, stepIndex: index, stepCount, stepName, ...row }) => ({
       ...row,
       priority: priorities[rank] ?? 'medium',

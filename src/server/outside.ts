@@ -1,9 +1,9 @@
-import { type Handlers, Refusal, whyWaiting } from '../contract/index.ts';
+import { type Handlers, Refusal } from '../contract/index.ts';
 import type { Folders } from '../folders/index.ts';
 import type { Directory } from '../sessions/index.ts';
 import { type Clock, within } from '../store/index.ts';
 
-type Name = Extract<keyof Handlers, `outside.${string}`>;
+type Name = Exclude<Extract<keyof Handlers, `outside.${string}`>, 'outside.list_cards'>;
 
 interface Dependencies {
   clock: Clock;
@@ -25,20 +25,6 @@ export function outsideHandlers({ clock, folders, sessions, extractOf, handlers 
         paused,
         counts,
       })),
-    'outside.list_cards': async ({ project: named, column, limit }, call) => {
-      const project = await handlers()['project.get']({ project: named }, call);
-      const cards = await handlers()['card.list']({ project: named }, call);
-      const byId = new Map(cards.map((card) => [card.id, card]));
-      return cards
-        .filter((card) => (column ? card.column === column : card.column !== 'done' && card.column !== 'wont_do'))
-        .slice(-limit)
-        .reverse()
-        .map((card) => {
-          const { id, number, title, priority, dependsOn } = card;
-          const waiting = whyWaiting(card, project, (other) => byId.get(other));
-          return { id, number, title, column: card.column, priority, dependsOn, waiting };
-        });
-    },
     'outside.read_card': (input, call) => handlers()['card.get'](input, call),
     'outside.create_card': (input, call) => handlers()['card.add'](input, call),
     'outside.list_sessions': async ({ limit }, call) =>

@@ -6,6 +6,7 @@ import { migrate } from 'drizzle-orm/better-sqlite3/migrator';
 import type { BoardEvent, SessionTopic, Topic, TranscriptEvent } from '../contract/index.ts';
 import { reportFault } from './report.ts';
 import { ageOf, DATABASE_FILE, migrationsFolder } from './schema-version.ts';
+import { keepingStatements } from './statements.ts';
 import { events } from './tables.ts';
 
 type Event = BoardEvent | TranscriptEvent;
@@ -45,7 +46,7 @@ export class Store {
   constructor(dataDir: string) {
     this.sqlite = new Database(join(dataDir, DATABASE_FILE));
     this.sqlite.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -4000');
-    this.db = drizzle(this.sqlite, { casing: 'snake_case' });
+    this.db = drizzle(keepingStatements(this.sqlite), { casing: 'snake_case' });
     // A migration that rebuilds a table must not set off its cascades.
     this.sqlite.pragma('foreign_keys = OFF');
     if (ageOf(this.sqlite) !== 'current') migrate(this.db, { migrationsFolder });

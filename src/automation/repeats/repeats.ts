@@ -1,4 +1,4 @@
-import { and, desc, eq, lte, type SQL } from 'drizzle-orm';
+import { and, desc, eq, gt, lte, min, type SQL } from 'drizzle-orm';
 import type { ScopeBudgets } from '../../budgets/index.ts';
 import { addSpend, oneLine, Refusal, type Repeat, type RepeatRun } from '../../contract/index.ts';
 import { reportFault } from '../../store/index.ts';
@@ -26,7 +26,7 @@ export class Repeats {
     this.alarm = new Alarm(
       clock,
       () => this.all().some(({ paused }) => !paused),
-      (calendar) => this.all().map((row) => this.check(row, calendar)),
+      (calendar) => this.checkAll(calendar),
     );
     this.budgets = budgets.register('repeat', {
       ownerOf: (id) => this.runs(eq(repeatRuns.sessionId, id), 1)[0]?.repeatId,
@@ -106,6 +106,19 @@ export class Repeats {
     sessions.post(sessionId, { type: 'user' }, row.prompt);
     this.changed();
     return this.viewRun(run);
+  }
+
+  /** Of the tasks that are not due, only the earliest slot matters. */
+  private checkAll(calendar: Calendar): (number | null)[] {
+    const { db } = this.context.store;
+    const now = this.context.clock.now();
+    const [next] = db
+      .select({ slot: min(repeats.slot) })
+      .from(repeats)
+      .where(gt(repeats.slot, now))
+      .all();
+    const due = db.select().from(repeats).where(lte(repeats.slot, now)).orderBy(repeats.createdAt).all();
+    return [next?.slot ?? null, ...due.map((row) => this.check(row, calendar))];
   }
 
   /** Fires the task if it is due and may, and gives the time at which to look again. */

@@ -1,15 +1,9 @@
+import { renew } from '../../store/index.ts';
 import { hashOf, type Transition, type Version } from '../content.ts';
 
 const FILES_PER_SESSION = 5000;
 /** Workers and subagents come and go by the thousand, and are never deleted. */
 const SESSIONS = 500;
-
-/** Sets a key as the newest, and drops the oldest beyond `most`. */
-function renew<Value>(map: Map<string, Value>, key: string, value: Value, most: number): void {
-  map.delete(key);
-  map.set(key, value);
-  for (const oldest of map.keys()) if (map.size <= most || !map.delete(oldest)) break;
-}
 
 const stampOf = (version: Version) => (version ? hashOf(version.data) : '');
 

@@ -1,10 +1,10 @@
 import { eq } from 'drizzle-orm';
 import { type ChangeProblem, type Folder, messageOf } from '../../contract/index.ts';
-import { newId, reportFault } from '../../store/index.ts';
+import { among, newId, reportFault } from '../../store/index.ts';
 import { readWithinLimit, same, TOO_LARGE, type Version } from '../content.ts';
 import type { Context, Site } from '../context.ts';
 import { changeSets, openWrites } from '../tables.ts';
-import { among, NO_FILES, shownPath } from '../views.ts';
+import { NO_FILES, shownPath } from '../views.ts';
 import { checkpointFailure, lacksGit } from './findings.ts';
 import { checkSeen, takeLocks, type Waiting } from './guard.ts';
 import type { Window } from './timeline.ts';

@@ -1,13 +1,14 @@
 import { dirname } from 'node:path';
 import type { Conflict, Folder } from '../../contract/index.ts';
 import { isInside } from '../../folders/index.ts';
+import { among } from '../../store/index.ts';
 import { Busy } from '../busy.ts';
 import type { Transition } from '../content.ts';
 import type { Context, Site } from '../context.ts';
 import { planWrites, reversed } from '../revert/plan.ts';
 import { holding, writeAll } from '../revert/write.ts';
 import { fileChanges } from '../tables.ts';
-import { among, type FileRow, idsOf, shownPath } from '../views.ts';
+import { type FileRow, idsOf, shownPath } from '../views.ts';
 
 /** These changes came from another machine, so one may be a symlink that is meant to lead the next out of the folder. */
 async function assertContained({ host, lockNames }: Site, root: string, writes: Transition[]): Promise<void> {

@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
 import { and, eq } from 'drizzle-orm';
 import type { Conflict } from '../../contract/index.ts';
-import { newId } from '../../store/index.ts';
+import { among, newId } from '../../store/index.ts';
 import { shareOut } from '../commit/plan.ts';
 import { squash, type Transition } from '../content.ts';
 import type { Context } from '../context.ts';
@@ -9,7 +9,7 @@ import { isPending } from '../journal.ts';
 import { describeFile } from '../review.ts';
 import { groupBy } from '../selection.ts';
 import { fileChanges } from '../tables.ts';
-import { among, type FileRow, idsOf, type SetRow } from '../views.ts';
+import { type FileRow, idsOf, type SetRow } from '../views.ts';
 import { carry } from './carry.ts';
 
 /** Begins the revert id of a change that was dropped, and is to be made again. */

@@ -1,9 +1,9 @@
 import { eq } from 'drizzle-orm';
-import { reportFault } from '../../store/index.ts';
+import { among, reportFault } from '../../store/index.ts';
 import type { Context } from '../context.ts';
 import type { Selection } from '../selection.ts';
 import { fileChanges, openCommits } from '../tables.ts';
-import { among, idsOf } from '../views.ts';
+import { idsOf } from '../views.ts';
 import { followCommit } from './follow.ts';
 import { withSandboxedHooks } from './hooks.ts';
 import type { CommitPlan } from './plan.ts';

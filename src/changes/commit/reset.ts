@@ -1,8 +1,9 @@
 import { and, desc, eq, inArray, isNotNull, isNull, sql } from 'drizzle-orm';
 import type { Folder } from '../../contract/index.ts';
+import { among } from '../../store/index.ts';
 import type { Context } from '../context.ts';
 import { changeSets, fileChanges } from '../tables.ts';
-import { among, idsOf } from '../views.ts';
+import { idsOf } from '../views.ts';
 import { planCommit, shareOut } from './plan.ts';
 import { Repository } from './repository.ts';
 

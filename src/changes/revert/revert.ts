@@ -1,11 +1,11 @@
 import { desc, eq, inArray } from 'drizzle-orm';
 import { type Folder, type ParsedInput, Refusal, type Revert, type RevertResult } from '../../contract/index.ts';
-import { newId, reportFault } from '../../store/index.ts';
+import { among, newId, reportFault } from '../../store/index.ts';
 import type { Transition } from '../content.ts';
 import type { Context } from '../context.ts';
 import { pathsOf, refuseEmpty, type Scope, select } from '../selection.ts';
 import { changeNotes, fileChanges, revertFiles, reverts } from '../tables.ts';
-import { among, idsOf } from '../views.ts';
+import { idsOf } from '../views.ts';
 import { hunkOf, splitOff } from './hunk.ts';
 import { planWrites, reversed } from './plan.ts';
 import { holding, writeAll } from './write.ts';

@@ -1,8 +1,9 @@
 import { and, isNull } from 'drizzle-orm';
 import type { RevertResult } from '../../contract/index.ts';
+import { among } from '../../store/index.ts';
 import type { Context } from '../context.ts';
 import { fileChanges } from '../tables.ts';
-import { among, idsOf } from '../views.ts';
+import { idsOf } from '../views.ts';
 import { revert } from './revert.ts';
 
 export interface Since {

@@ -1,7 +1,8 @@
-import { and, eq, notInArray } from 'drizzle-orm';
-import { type Handlers, Refusal, type Session, whyWaiting } from '../../contract/index.ts';
+import { and, eq } from 'drizzle-orm';
+import { type Column, type Handlers, type Project, Refusal, type Session, whyWaiting } from '../../contract/index.ts';
 import { widerRights } from '../../sessions/index.ts';
-import type { CardRow } from '../card-records.ts';
+import { among } from '../../store/index.ts';
+import { type CardRow, isOpen } from '../card-records.ts';
 import type { Context } from '../context.ts';
 import { stepsOf } from '../progress.ts';
 import type { ProjectRow } from '../project-records.ts';
@@ -61,6 +62,22 @@ export function toolHandlers(context: Context) {
     const choice =
       here.length > 0 ? `Name one of: ${here.map(({ name }) => name).join(', ')}.` : 'Make one with create_project.';
     throw new Refusal('invalid', `project: this folder has ${here.length} projects. ${choice}`, 'project');
+  }
+
+  /** Some of the open cards, or of one column's, short enough for a model. */
+  function briefly(project: Project, column: Column | undefined, some: Parameters<typeof cards.views>[1]) {
+    const own = eq(cardTable.projectId, project.id);
+    const listed = cards.views(and(own, column ? eq(cardTable.column, column) : isOpen), some);
+    const needed = among(
+      cardTable.id,
+      listed.flatMap(({ dependsOn }) => dependsOn),
+    );
+    const byId = new Map(cards.views(needed).map((card) => [card.id, card]));
+    return listed.map((card) => {
+      const { id, number, title, priority, dependsOn } = card;
+      const waiting = whyWaiting(card, project, (other) => byId.get(other));
+      return { id, number, title, column: card.column, priority, dependsOn, waiting };
+    });
   }
 
   function skipsChecks(workflow: string, project: ProjectRow): boolean {
@@ -140,27 +157,18 @@ export function toolHandlers(context: Context) {
           no: 'Deny',
         });
       }
-      const wanted = column ? eq(cardTable.column, column) : notInArray(cardTable.column, ['done', 'wont_do']);
-      const all = cards.views(and(eq(cardTable.projectId, project.id), wanted));
-      const listed = all.slice(0, LISTED_CARDS).map((card) => {
-        const { id, number, title, priority, dependsOn } = card;
-        return {
-          id,
-          number,
-          title,
-          column: card.column,
-          priority,
-          dependsOn,
-          waiting: whyWaiting(card, project, (other) => cards.get(other)) ?? undefined,
-        };
-      });
+      const listed = briefly(project, column, { limit: LISTED_CARDS });
+      const { backlog, in_progress, review } = project.counts;
+      const all = column ? project.counts[column] : backlog + in_progress + review;
       return {
         project: project.name,
         counts: project.counts,
-        cards: listed,
-        notListed: all.length - listed.length || undefined,
+        cards: listed.map((card) => ({ ...card, waiting: card.waiting ?? undefined })),
+        notListed: all - listed.length || undefined,
       };
     },
+    'outside.list_cards': ({ project, column, limit }) =>
+      briefly(projects.view(projects.row(project)), column, { limit, newest: true }),
     create_project: async (settings, { sessionId }) => {
       const session = sessions.get(sessionId);
       const { folderId, approval, providerId, model } = session;

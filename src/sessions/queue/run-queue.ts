@@ -63,7 +63,8 @@ export class RunQueue {
       })),
       budgets: new Map(providers.list().map(({ id, concurrency }) => [id, concurrency])),
       parallel: settings().parallel,
-      barred: new Map(waiting.map(({ sessionId }) => [sessionId, holdOn(hooks, sessionId)])),
+      // Outside a transaction, each of these reads would take and drop the database's lock.
+      barred: store.transaction(() => new Map(waiting.map(({ sessionId }) => [sessionId, holdOn(hooks, sessionId)]))),
       now,
     });
 
