@@ -125,8 +125,8 @@ export async function tools(scene: Scene, timer: Timer) {
     await tool.read('remote', 'remote_read', { path: 'dom.d.ts' });
     await tool.read('remote', 'remote_list', { pattern: '**/*.js' });
     await tool.read('remote', 'remote_grep', { pattern: 'parseAsync' });
-    await tool.write('remote', 'remote_shell', { command: 'ls' }, "with the folder's first checkpoint");
-    await tool.read('remote', 'remote_shell', { command: 'ls' });
+    await tool.write('remote', 'remote_shell', { command: 'date +%N | tee own' }, "with the folder's first checkpoint");
+    await tool.read('remote', 'remote_shell', { command: 'date +%N | tee own' });
     await tool.write('remote', 'remote_write', { path: 'new.ts', content: world.read('dom.next') });
     await tool.write('remote', 'remote_edit', {
       path: 'new.ts',

@@ -14,7 +14,7 @@ export interface Transition {
 }
 
 const SNIFFED_BYTES = 8000;
-const READ_AHEAD = 16;
+const READ_AHEAD = 64;
 const EXCERPT_CHARS = 4000;
 
 export const TOO_LARGE = `it is over ${limits.changedFileBytes / 2 ** 20} MiB`;
@@ -52,11 +52,13 @@ export async function readWithinLimit(host: Host, path: string): Promise<Version
 export const batchesOf = <T>(items: T[], size: number): T[][] =>
   Array.from({ length: Math.ceil(items.length / size) }, (_, index) => items.slice(index * size, (index + 1) * size));
 
-/** Reads some files ahead, since a remote host answers many requests in the time of one. */
-export async function* readEach(host: Host, paths: string[], read = readWithinLimit) {
+/** Asks about some paths ahead, since a remote host answers many requests in the time of one. */
+export async function* askEach<Answer>(paths: string[], ask: (path: string) => Promise<Answer>) {
   for (const some of batchesOf(paths, READ_AHEAD))
-    yield* await Promise.all(some.map(async (path) => [path, await read(host, path)] as const));
+    yield* await Promise.all(some.map(async (path) => [path, await ask(path)] as const));
 }
+
+export const readEach = (host: Host, paths: string[]) => askEach(paths, (path) => readWithinLimit(host, path));
 
 /** `permissions`, with the run bits that `wanted` has or lacks. */
 function withKindOf(permissions: number, wanted: number): number {

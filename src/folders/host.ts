@@ -78,8 +78,8 @@ export interface Host {
   read(path: string, facts?: FileFacts): Promise<Content | null>;
   /** In no order. It does follow a symlink to a directory, and rejects if there is none. */
   list(directory: string): Promise<DirectoryEntry[]>;
-  /** All at once, making the directories above. */
-  write(path: string, content: Content): Promise<void>;
+  /** All at once, making the directories above. `amongMany`: others are under way, so its cost counts for more than its delay. */
+  write(path: string, content: Content, amongMany?: boolean): Promise<void>;
   /** A file or a whole tree; fine if it is absent. */
   remove(path: string): Promise<void>;
   /** Only if it is empty. Says whether it did. */

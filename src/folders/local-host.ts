@@ -48,8 +48,8 @@ export function localHost(privateDir: string, env: Record<string, string>): Host
     },
     ignoresCase,
     resolve: (path) => resolvePath(path),
-    async read(path) {
-      const facts = await stat(path);
+    async read(path, known) {
+      const facts = known ?? (await stat(path));
       if (facts?.kind === 'link') return { mode: facts.mode, data: await fs.readlink(path, 'buffer') };
       return facts?.kind === 'file' ? { mode: facts.mode, data: await fs.readFile(path) } : null;
     },

@@ -1,11 +1,11 @@
 import { dirname } from 'node:path';
 import type { Conflict } from '../../contract/index.ts';
-import { type Host, isInside } from '../../folders/index.ts';
+import { type FileFacts, type Host, isInside } from '../../folders/index.ts';
 import {
+  askEach,
   type Clashed,
   clashed,
   mergeVersions,
-  readEach,
   readWithinLimit,
   same,
   squash,
@@ -19,23 +19,29 @@ import { shownPath } from '../views.ts';
 
 const LABELS = { ours: 'now', theirs: 'wanted' };
 
+type KindAt = (path: string) => Promise<FileFacts['kind'] | undefined>;
+
+/** Many files share their directories, and each question to a remote host is a round trip. */
+function once<Answer>(ask: (path: string) => Promise<Answer>): typeof ask {
+  const answers = new Map<string, Promise<Answer>>();
+  return (path) => {
+    const answer = answers.get(path) ?? ask(path);
+    answers.set(path, answer);
+    return answer;
+  };
+}
+
 /** Why a file cannot be put at `path` once `removed` are gone. */
-async function obstacleAt(host: Host, path: string, removed: Set<string>): Promise<string | undefined> {
-  const kind = (await host.stat(path))?.kind;
+async function obstacleAt(kindAt: KindAt, path: string, removed: Set<string>): Promise<string | undefined> {
+  const kind = await kindAt(path);
   if (kind === 'other') return 'something that is not a file is in its place';
   // A directory goes with its last file; if it has others, the write fails and everything is put back.
   if (kind === 'directory' && ![...removed].some((gone) => isInside(path, gone))) return 'a directory is in its place';
   for (let above = dirname(path); above !== dirname(above) && !removed.has(above); above = dirname(above)) {
-    const parent = (await host.stat(above))?.kind;
+    const parent = await kindAt(above);
     if (parent && parent !== 'directory') return `${above} is no longer a directory`;
   }
   return undefined;
-}
-
-/** A file behind a symlink is not the one that was recorded. */
-async function currentVersion(host: Host, path: string) {
-  const parent = dirname(path);
-  return (await host.resolve(parent)) === parent ? readWithinLimit(host, path) : null;
 }
 
 /** Works out what the disk would hold with each of `wanted` applied to it in order, and writes nothing. */
@@ -47,8 +53,12 @@ export async function planWrites(
   await assertThere(host, root);
   const writes: Transition[] = [];
   const conflicts: Conflict[] = [];
+  const resolve = once(host.resolve);
+  // A file behind a symlink is not the one that was recorded.
+  const currentVersion = async (path: string) =>
+    (await resolve(dirname(path))) === dirname(path) ? readWithinLimit(host, path) : null;
   const byPath = groupBy(wanted, (step) => step.path);
-  for await (const [path, before] of readEach(host, [...byPath.keys()], currentVersion)) {
+  for await (const [path, before] of askEach([...byPath.keys()], currentVersion)) {
     let after: Version | Clashed = before === 'too_large' ? { reason: `${TOO_LARGE} now`, excerpt: '' } : before;
     for (const step of squash(byPath.get(path) ?? []))
       if (!clashed(after)) after = mergeVersions({ base: step.before, ours: after, theirs: step.after }, LABELS);
@@ -56,10 +66,10 @@ export async function planWrites(
     else if (before !== 'too_large' && !same(before, after)) writes.push({ path, before, after });
   }
   const removed = new Set(writes.flatMap(({ path, after }) => (after ? [] : path)));
-  for (const { path, before } of writes) {
-    const reason = !before && (await obstacleAt(host, path, removed));
+  const kindAt: KindAt = once(async (path) => (await host.stat(path))?.kind);
+  const added = writes.flatMap(({ path, before }) => (before ? [] : path));
+  for await (const [path, reason] of askEach(added, (path) => obstacleAt(kindAt, path, removed)))
     if (reason) conflicts.push({ path: shownPath(root, path), reason, excerpt: '' });
-  }
   return { writes, conflicts };
 }
 

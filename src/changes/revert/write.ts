@@ -7,15 +7,15 @@ import type { Site } from '../context.ts';
 import { shownPath } from '../views.ts';
 import { reversed } from './plan.ts';
 
-/** As many as one SSH link has channels for, beside its spare shells. */
-const AT_ONCE = 4;
+/** A disk, or a remote host, does many writes in the time of one. */
+const AT_ONCE = 64;
 
 async function writeOne({ host, timeline }: Site, root: string, { path, before, after }: Transition): Promise<void> {
   // An editor takes no lock.
   if (!same(await host.read(path), before)) throw new Error('it was changed at this very moment');
   const announceEnd = timeline.announce(path, before);
   try {
-    await (after ? host.write(path, after) : host.remove(path));
+    await (after ? host.write(path, after, true) : host.remove(path));
     announceEnd(after);
   } catch (error) {
     announceEnd(before);

@@ -7,6 +7,7 @@ import { startBox } from '../../../tests/support/remote.ts';
 import { writeFiles } from '../../../tests/support/world.ts';
 import { createAccess, sshHost } from './host.ts';
 import { Links } from './links.ts';
+import { Scripts } from './scripts.ts';
 import { Sftp } from './sftp.ts';
 
 const FILE = 0o100644;
@@ -82,6 +83,35 @@ test('files and programs keep every byte, whatever the names and whatever the lo
     stderr: "b'c\n",
   });
   expect(statSync(host.privateDir).mode & 0o777).toBe(0o700);
+});
+
+test('writes among many start no script for plain files, and end as single ones do', async () => {
+  const { box, host, at } = await openHost();
+  box.write({ old: 'before', 'taken/file': '', '.stale.crewdeck-draft': 'left by a crash' });
+  symlinkSync('taken', join(box.disk, 'link'));
+  const scripts = vi.spyOn(Scripts.prototype, 'run');
+  const writeAll = async (files) => {
+    await Promise.all(Object.entries(files).map(([name, content]) => host.write(at(name), content, true)));
+    for (const [name, { mode, data }] of Object.entries(files)) {
+      const read = await host.read(at(name));
+      expect([name, read.mode, read.data.equals(data)]).toEqual([name, mode, true]);
+    }
+  };
+  const plain = (data, mode = FILE) => ({ mode, data: Buffer.from(data) });
+  await writeAll({
+    old: plain('after', 0o104750),
+    empty: plain(''),
+    link: plain('x'),
+    large: plain(randomBytes(700_001)),
+  });
+  await host.remove(at('empty'));
+  await host.remove(at('absent'));
+  expect(scripts).not.toHaveBeenCalled();
+
+  await writeAll({ 'new/deep/file': plain('x'), stale: plain('x'), pointer: plain('old', 0o120777) });
+  await expect(host.write(at('taken'), plain('x'), true)).rejects.toThrow('directory');
+  await host.remove(at('new'));
+  expect(readdirSync(box.disk).sort()).toEqual(['.git', 'large', 'link', 'old', 'pointer', 'stale', 'taken']);
 });
 
 test('a dropped link leaves no half of a file and no command behind, and the next call dials again', async () => {

@@ -1,18 +1,21 @@
 import { dirname, join } from 'node:path';
 import type { FileEntryWithStats, Stats } from 'ssh2';
-import { systemClock, within } from '../../store/index.ts';
+import { createSerial, systemClock, within } from '../../store/index.ts';
 import { quoted } from '../../text/index.ts';
-import { draftOf, type FileFacts, type Host, isLink, kindOf, otherCase, type Sandbox } from '../host.ts';
+import { type FileFacts, type Host, isLink, kindOf, otherCase, type Sandbox } from '../host.ts';
 import { resolvePath } from '../paths.ts';
 import { LIFELINE } from '../shell.ts';
 import type { Links } from './links.ts';
 import { Scripts } from './scripts.ts';
 import { NO_SUCH_FILE, Sftp, SftpError } from './sftp.ts';
 import { createWatch } from './watch.ts';
+import { writeBySftp, writeScript } from './write.ts';
 
 /** Two clocks cannot be compared more closely over a link. */
 const SKEW_SLACK_MS = 2000;
 const STOP_MS = 3000;
+/** As many scripts as one link has channels for, beside its spare shells. */
+const LANES = 4;
 /** Printed just before a program starts, which tells its own failures from a missing program or directory. */
 const STARTING = '+';
 
@@ -30,17 +33,6 @@ const unlessRefused = (error: unknown): undefined => {
   if (!(error instanceof SftpError)) throw error;
 };
 
-/** Puts its input in place only if all of it came. A link that drops closes the input, and the draft is removed. */
-function writeScript(path: string, mode: number, data: Buffer): string {
-  const fill = isLink(mode)
-    ? `ln -s -- ${quoted(data.toString())} "$d"`
-    : // The copy hands on the owner, where the account may.
-      `{ [ -h "$p" ] || [ ! -f "$p" ] || { cp -p "$p" "$d" && chmod 600 "$d" || rm -f "$d"; } 2>/dev/null; } && (umask 077; cat >"$d") && [ $(wc -c <"$d") -eq ${data.length} ] && chmod ${(mode & 0o7777).toString(8)} "$d"`;
-  // `mv` would put the draft inside a directory, even through a link.
-  const clear = `{ [ ! -d "$p" ] || rm -f "$p"; }`;
-  return `p=${quoted(path)} d=${quoted(draftOf(path))}; mkdir -p ${quoted(dirname(path))} && rm -f "$d" && ${fill} && ${clear} && mv -f "$d" "$p" || { rm -f "$d"; exit 1; }`;
-}
-
 /** The ways to a host that do not depend on knowing the account's home. */
 export function createAccess(links: Links) {
   const sftp = new Sftp(links);
@@ -50,12 +42,14 @@ export function createAccess(links: Links) {
 
 export type SshAccess = ReturnType<typeof createAccess>;
 
-/** A POSIX machine behind SSH. Files are read over SFTP; whatever changes them, and every program, is a script for `sh`. */
+/** A POSIX machine behind SSH. Files are reached over SFTP; a single write, and every program, is a script for `sh`. */
 export function sshHost({ links, sftp, scripts, realpath }: SshAccess, connectionId: string, home: string): Host {
   const privateDir = join(home, '.crewdeck-remote', connectionId);
   let prepared: Promise<void> | undefined;
   /** How far the host's clock is ahead. */
   let skewMs = 0;
+  const inLane = createSerial();
+  let scripted = 0;
 
   function prepare(): Promise<void> {
     prepared ??= scripts.run(`umask 077; mkdir -p ${quoted(privateDir)}; date +%s`).then(
@@ -118,13 +112,20 @@ export function sshHost({ links, sftp, scripts, realpath }: SshAccess, connectio
       if (facts?.kind === 'link') return { mode: facts.mode, data: Buffer.from(await readlink(path)) };
       return facts?.kind === 'file' ? { mode: facts.mode, data: await sftp.read(path, facts.size) } : null;
     },
-    write: (path, { mode, data }) =>
-      perform(
-        writeScript(path, mode, data),
-        data,
-        `${path} holds either all of the new content or what it held before.`,
-      ),
-    remove: (path) => perform(`rm -rf ${quoted(path)}`),
+    async write(path, content, amongMany) {
+      const ifLost = `${path} holds either all of the new content or what it held before.`;
+      const byScript = () => perform(writeScript(path, content), content.data, ifLost);
+      if (!amongMany) return byScript();
+      const inTurn = () => inLane(String(scripted++ % LANES), byScript);
+      return isLink(content.mode) ? inTurn() : writeBySftp(sftp, path, content).catch(inTurn);
+    },
+    remove: (path) =>
+      sftp
+        .ask(path, (own, done) => own.unlink(path, done))
+        .catch((error: unknown) => {
+          if (!(error instanceof SftpError)) throw error;
+          return error.status === NO_SUCH_FILE ? undefined : perform(`rm -rf ${quoted(path)}`);
+        }),
     removeDirectory: (path) =>
       sftp
         .ask(path, (own, done) => own.rmdir(path, done))

@@ -31,17 +31,22 @@ export class Sftp {
   constructor(private readonly links: Links) {}
 
   ask<T = void>(path: string, request: Request<T>): Promise<T> {
-    return this.attempt((session) => this.send(session, path, request));
+    return this.inSession(path, (ask) => ask(request));
+  }
+
+  /** For requests that belong together, as those on one handle do. */
+  inSession<T>(path: string, work: (ask: <Result = void>(request: Request<Result>) => Promise<Result>) => Promise<T>) {
+    return this.attempt((session) => work((request) => this.send(session, path, request)));
   }
 
   /** Asks for all of the chunks at once. `size` is what the file is expected to hold. */
   read(path: string, size: number): Promise<Buffer> {
-    return this.attempt(async (session) => {
-      const handle = await this.send<Buffer>(session, path, (sftp, done) => sftp.open(path, 'r', done));
+    return this.inSession(path, async (ask) => {
+      const handle = await ask<Buffer>((sftp, done) => sftp.open(path, 'r', done));
       const chunkAt = async (position: number) => {
         const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
         const read: Request<number> = (sftp, done) => sftp.read(handle, chunk, 0, CHUNK_BYTES, position, done);
-        return chunk.subarray(0, await this.send(session, path, read));
+        return chunk.subarray(0, await ask(read));
       };
       try {
         const count = Math.floor(size / CHUNK_BYTES) + 1;
@@ -58,7 +63,7 @@ export class Sftp {
         }
         return Buffer.concat(chunks);
       } finally {
-        this.send(session, path, (sftp, done) => sftp.close(handle, done)).catch(() => {});
+        ask((sftp, done) => sftp.close(handle, done)).catch(() => {});
       }
     });
   }
