@@ -1,6 +1,6 @@
 import type { Pages } from './pages.ts';
 
-function controls({ page }: Pages) {
+export function controls({ page }: Pages) {
   return {
     key: (name: string) => () => page.keyboard.press(name),
     click: (role: Parameters<typeof page.getByRole>[0], name: string | RegExp) => () =>

@@ -63,7 +63,8 @@ export const test = base.extend<{ app: App }>({
 });
 
 export async function violationsOf(page: Page) {
-  const { violations } = await new AxeBuilder({ page }).analyze();
+  // Otherwise each run opens a tab of its own, only to reach into frames of other origins.
+  const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
   return violations.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.html).join(' | ')}`);
 }
 

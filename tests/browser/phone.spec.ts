@@ -50,7 +50,7 @@ test('a phone pairs over TLS, answers, reads a diff, adds a card, and is revoked
     expect(await discomforts(phone)).toEqual([]);
     await allow.tap();
     await phone.getByText('1 file').tap();
-    await expect(phone.getByText('export const price = 12;')).toBeInViewport();
+    await expect(phone.getByText('export const price = 12;', { exact: true })).toBeInViewport();
     expect(await discomforts(phone)).toEqual([]);
 
     await phone.goto(`${origin}/projects/${project.id}`);

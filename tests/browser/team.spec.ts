@@ -20,7 +20,7 @@ test('the list draws each kind of link, says who waits, and has a focus mode', a
   await app.user.turn(web, [relay(api, 'For your information', { expectReport: false })]);
   const links = ['pipe from lead to api', 'pipe from web to api', 'ref from lead to web', 'subchat from lead to scout'];
   await expect.poll(() => drawnLinks(page)).toEqual([...links, 'task from lead to sleep 600']);
-  await expect(cardOf(page, 'lead')).toContainText('Waiting for api, scout, and sleep 600');
+  await expect(cardOf(page, 'lead')).toContainText('Waiting for api, scout, and the task sleep 600');
   await expect(cardOf(page, 'lead')).toContainText('$1.25 with subagents');
   await expect(cardOf(page, 'api').getByRole('group', { name: 'awaited by' })).toContainText('lead');
   await expect(cardOf(page, 'api')).toContainText('team of lead · owns src/api');

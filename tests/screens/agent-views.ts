@@ -66,14 +66,19 @@ export const agentViews: Record<string, Entry> = {
         recipients: press(/^To:/),
         deny: press('Deny'),
         menu: (page) => button(page.getByRole('article').first(), 'More').click(),
-        graph: (page) => showAs(page, 'Graph'),
+        async graph(page, phone) {
+          await showAs(page, 'Graph');
+          if (phone) await press('Fold the inbox')(page);
+        },
         async relays(page) {
           await showAs(page, 'Graph');
           await button(page, 'pipe from lead to web: 1').press('Enter');
         },
         async compact(page) {
           await showAs(page, 'List');
-          await press('Compact', 'Preamble')(page);
+          await press('Compact')(page);
+          await page.getByLabel('Broadcast message').fill('Commit what you have.');
+          await press('Preamble')(page);
         },
         expanded: (page) => button(cardOf(page, 'checkout'), 'checkout').click(),
       });
@@ -109,7 +114,7 @@ export const agentViews: Record<string, Entry> = {
         async archive(page) {
           await refuse(page, 'session.list');
           await page.getByRole('radio', { name: 'Archived' }).check();
-          await page.getByRole('alert').waitFor();
+          await button(page, 'Try again').waitFor();
         },
       });
     },
@@ -129,11 +134,11 @@ export const agentViews: Record<string, Entry> = {
       await tour(shoot, `/sessions/${checkout}`, {
         start: toTop,
         menu: press('Session menu'),
-        files: (page) => page.getByRole('textbox', { name: /^Message/ }).pressSequentially('@ca'),
         rewind: (page) => toTop(page).then(() => press('Rewind to before this message')(page)),
         'hand-over': press('Session menu', 'Continue on another provider…'),
         subchat: press('Session menu', 'Start a subchat…'),
         team: press('Session menu', 'Join a team…'),
+        files: (page) => page.getByRole('textbox', { name: /^Message/ }).pressSequentially('@ca'),
       });
       await shoot(`/sessions/${lead}`, { name: 'panes' });
       const fork = await app.user.call('session.fork', { id: lead });

@@ -148,11 +148,17 @@ export async function failingCrew(app: App) {
   const ledger = await app.agent({ title: 'ledger', folder: LONG_FOLDER });
   rmSync(other, { recursive: true });
   const payments = await app.agent({ title: 'payments' });
-  await user.turn(ledger, 'Reconcile December.');
-  await user.turn(payments, UPGRADE);
-  await user.turn(await app.agent({ title: 'search' }), REINDEX);
-  await user.turn(await app.agent({ title: 'invoices', provider: 'gateway' }), 'Number the invoices by year.');
-  await user.turn(await app.agent({ title: 'release' }), RELEASE);
+  await user.call('rule.add', { folder: 'shop', grant: { kind: 'all_commands' } });
+  for (const [id, job] of [
+    [ledger, 'Reconcile December.'],
+    [payments, UPGRADE],
+    [await app.agent({ title: 'search' }), REINDEX],
+    [await app.agent({ title: 'invoices', provider: 'gateway' }), 'Number the invoices by year.'],
+  ]) {
+    await user.send(id, job);
+    await user.sessionWhere(id, ({ state }) => state === 'error');
+  }
+  await app.agent({ title: 'release', prompt: RELEASE });
   await app.agent({ title: 'translations', prompt: TRANSLATE });
   const task = await user.until(() => user.board().tasks.find(({ status }) => status !== 'running'));
   return { payments, ledger, task: task.id };

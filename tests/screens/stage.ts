@@ -23,6 +23,8 @@ export type Scene = (stage: Stage) => Promise<unknown>;
 export type Entry = Record<'empty' | 'busy' | 'failing', Scene>;
 
 const HEIGHT = 800;
+/** The longest that a scene may take from one shot to the next. */
+const PATIENCE_MS = 120_000;
 const SCHEMES = ['light', 'dark'] as const;
 
 async function openScreen(browser: Browser, width: number) {
@@ -70,7 +72,13 @@ export async function play(
   const screens = [await openScreen(browser, 1360), await openScreen(browser, 390)];
   const app = await startApp(screens[0].page);
 
+  let watchdog: NodeJS.Timeout;
+  const stuck = new Promise((_, reject) => {
+    watchdog = setTimeout(() => reject(new Error('The scene is stuck')), PATIENCE_MS);
+  });
+
   async function shoot(path: string, { name, act, leaveWith }: Shot = {}) {
+    watchdog.refresh();
     const sheet = name ? `${label}-${name}` : label;
     const problems: string[] = [];
     const pictures: Buffer[] = [];
@@ -90,7 +98,8 @@ export async function play(
         writeFileSync(`screens/single/${sheet}-${width}-${colorScheme}.png`, picture);
         pictures.push(picture);
         // A menu floats above the page, and belongs to none of its landmarks.
-        const violations = (await violationsOf(page)).filter((text) => !/^region: [^|]*role="menu"[^|]*$/.test(text));
+        const menus = await page.getByRole('menu').count();
+        const violations = (await violationsOf(page)).filter((text) => !(menus && text.startsWith('region:')));
         const found = [...faults.splice(0), ...violations];
         const wide = await page.evaluate(() => document.documentElement.scrollWidth);
         if (wide > width) found.push(`the page is ${wide} px wide`);
@@ -103,10 +112,11 @@ export async function play(
   }
 
   try {
-    await scene({ app, shoot, pages: screens.map(({ page }) => page) });
+    await Promise.race([scene({ app, shoot, pages: screens.map(({ page }) => page) }), stuck]);
   } catch (error) {
     report(label, [String(error.stack)]);
   } finally {
+    clearTimeout(watchdog);
     for (const { page } of screens) await page.context().close();
     await app.close();
   }

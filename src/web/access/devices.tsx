@@ -1,10 +1,11 @@
 import { Pencil, QrCode } from 'lucide-react';
 import { useState } from 'react';
 import { type Credential, DEVICE_IDLE_DAYS } from '../../contract/index.ts';
+import { PartNotLoaded } from '../changes/parts.tsx';
 import { call, useOperation } from '../data/api.ts';
 import { Rows, Section } from '../settings/section.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
-import { Problem, RenameDialog } from '../ui/form.tsx';
+import { RenameDialog } from '../ui/form.tsx';
 import { CredentialRow } from './credential-row.tsx';
 import { PairDialog } from './pair.tsx';
 
@@ -32,7 +33,8 @@ function DeviceRow({ device }: { device: Credential }) {
 
 export function Devices() {
   // Use is no event, so the list is read anew each time that it is shown.
-  const { data: devices, error } = useOperation('device.list', {}, { staleTime: 0 });
+  const list = useOperation('device.list', {}, { staleTime: 0 });
+  const devices = list.data;
   const [pairing, setPairing] = useState(false);
   return (
     <Section
@@ -44,7 +46,7 @@ export function Devices() {
         </Button>
       }
     >
-      <Problem text={error?.message} />
+      <PartNotLoaded what="The devices" query={list} />
       <Rows>
         {devices?.map((device) => (
           <DeviceRow key={device.id} device={device} />

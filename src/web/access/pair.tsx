@@ -1,12 +1,12 @@
 import { useEffect, useState } from 'react';
 import { encode } from 'uqr';
 import { type Credential, PAIRING_MINUTES, type Pairing, Refusal } from '../../contract/index.ts';
+import { PartNotLoaded } from '../changes/parts.tsx';
 import { useOperation } from '../data/api.ts';
 import { Button } from '../ui/button.tsx';
 import { Command } from '../ui/command.tsx';
 import { CopyButton } from '../ui/copy-button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
-import { Problem } from '../ui/form.tsx';
 import { toast } from '../ui/toast.tsx';
 
 /** Black on white in either theme, as not every camera reads an inverted code. */
@@ -82,7 +82,11 @@ export function PairDialog({ devices, onClose }: { devices: Credential[]; onClos
   return (
     <Dialog title="Pair a device" onClose={onClose}>
       {pairing && <Offer key={pairing.code} pairing={pairing} onRenew={() => refetch()} />}
-      {error instanceof Refusal && error.code === 'conflict' ? <Unreachable /> : <Problem text={error?.message} />}
+      {error instanceof Refusal && error.code === 'conflict' ? (
+        <Unreachable />
+      ) : (
+        <PartNotLoaded what="The code" query={{ error, refetch }} />
+      )}
     </Dialog>
   );
 }

@@ -2,12 +2,12 @@ import { useQuery } from '@tanstack/react-query';
 import { Download } from 'lucide-react';
 import { use, useState } from 'react';
 import { OPENAPI_PATH } from '../../contract/index.ts';
+import { PartNotLoaded } from '../changes/parts.tsx';
 import { token } from '../data/api.ts';
 import { Button } from '../ui/button.tsx';
 import { cx, fieldClass } from '../ui/classes.ts';
 import { Command } from '../ui/command.tsx';
 import { saveFile } from '../ui/download.ts';
-import { Problem } from '../ui/form.tsx';
 import { Ticks } from '../ui/ticks.tsx';
 import { Fields, Fold, NamedSchemas, type Schema, typeOf } from './schema.tsx';
 
@@ -108,7 +108,8 @@ function Group({ tag, entries }: { tag: string; entries: Entry[] }) {
 }
 
 export default function Reference() {
-  const { data: document, error } = useQuery({ queryKey: [OPENAPI_PATH], queryFn: fetchDocument });
+  const query = useQuery({ queryKey: [OPENAPI_PATH], queryFn: fetchDocument });
+  const document = query.data;
   const [filter, setFilter] = useState('');
   const words = filter.toLowerCase().split(/\s+/);
   const entries = Object.values(document?.paths ?? {})
@@ -128,6 +129,7 @@ export default function Reference() {
           <div className="flex gap-2">
             <input
               type="search"
+              data-entry
               aria-label="Filter operations"
               placeholder="Filter operations"
               className={cx(fieldClass, 'min-w-0 flex-1')}
@@ -143,7 +145,7 @@ export default function Reference() {
             </Button>
           </div>
         </div>
-        <Problem text={error?.message} />
+        <PartNotLoaded what="The reference" query={query} />
         {document && tags.length === 0 && <p className="text-muted">No operation matches. Try a shorter word.</p>}
         <NamedSchemas value={document?.components.schemas ?? {}}>
           {tags.map((tag) => (

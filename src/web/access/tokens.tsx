@@ -1,12 +1,13 @@
 import { Plus } from 'lucide-react';
 import { useState } from 'react';
+import { PartNotLoaded } from '../changes/parts.tsx';
 import { call, useOperation } from '../data/api.ts';
 import { Rows, Section } from '../settings/section.tsx';
 import { ViewLink } from '../shell/view-link.tsx';
 import { Button } from '../ui/button.tsx';
 import { CopyButton } from '../ui/copy-button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
-import { Field, FormDialog, Problem } from '../ui/form.tsx';
+import { Field, FormDialog } from '../ui/form.tsx';
 import { Ticks } from '../ui/ticks.tsx';
 import { CredentialRow } from './credential-row.tsx';
 
@@ -40,7 +41,8 @@ function MadeToken({ token, onClose }: { token: string; onClose(): void }) {
 }
 
 export function Tokens() {
-  const { data: tokens, error } = useOperation('token.list', {}, { staleTime: 0 });
+  const list = useOperation('token.list', {}, { staleTime: 0 });
+  const tokens = list.data;
   const [adding, setAdding] = useState(false);
   const [made, setMade] = useState<string>();
   return (
@@ -53,7 +55,7 @@ export function Tokens() {
         </Button>
       }
     >
-      <Problem text={error?.message} />
+      <PartNotLoaded what="The tokens" query={list} />
       <Rows empty={tokens?.length === 0 && 'No token yet.'}>
         {tokens?.map((token) => (
           <CredentialRow

@@ -1,5 +1,7 @@
 import { useRef, useState } from 'react';
 import type { Session } from '../../contract/index.ts';
+import { PartNotLoaded } from '../changes/parts.tsx';
+import { stepFocus } from '../changes/rows.ts';
 import { act, useOperation } from '../data/api.ts';
 import { useBoard } from '../data/live.ts';
 import { Button } from '../ui/button.tsx';
@@ -29,42 +31,51 @@ export default function AttachDialog({ onClose }: { onClose(): void }) {
 
   return (
     <Dialog title="Attach a session" onClose={onClose} initialFocus={field}>
-      <input
-        ref={field}
-        type="search"
-        aria-label="Find a session"
-        placeholder="Find by name or folder"
-        value={query}
-        onChange={({ target }) => setQuery(target.value)}
-        className={cx(fieldClass, 'mb-2 w-full')}
-      />
-      <ul>
-        {found.slice(0, SHOWN).map((listed) => {
-          const { id, title, folderId, state, onBoard, archived } =
-            sessions.find((one) => one.id === listed.id) ?? listed;
-          const attached = onBoard && !archived;
-          return (
-            <li key={id} className="flex items-center gap-2 py-1">
-              <StateDot state={state} />
-              <span className="truncate font-medium">{title}</span>
-              <span className="mr-auto max-w-40 shrink-0 truncate text-muted text-xs">
-                {folderName(folderId)}
-                {archived && ' · archived'}
-              </span>
-              <Button
-                aria-label={`${attached ? 'Attached' : 'Attach'} ${title}`}
-                aria-disabled={attached}
-                className="w-20 aria-disabled:border-transparent aria-disabled:text-muted"
-                onClick={() => attached || act('session.update', { id, onBoard: true, archived: false })}
-              >
-                {attached ? 'Attached' : 'Attach'}
-              </Button>
-            </li>
-          );
-        })}
-      </ul>
+      {/* biome-ignore lint/a11y/noStaticElementInteractions: arrow keys among the controls inside it */}
+      <div onKeyDown={stepFocus}>
+        <input
+          data-stop
+          ref={field}
+          type="search"
+          aria-label="Find a session"
+          placeholder="Find by name or folder"
+          value={query}
+          onChange={({ target }) => setQuery(target.value)}
+          className={cx(fieldClass, 'mb-2 w-full')}
+        />
+        <PartNotLoaded what="The archived sessions" query={archive} />
+        <ul>
+          {found.slice(0, SHOWN).map((listed) => {
+            const { id, title, folderId, state, onBoard, archived } =
+              sessions.find((one) => one.id === listed.id) ?? listed;
+            const attached = onBoard && !archived;
+            return (
+              <li key={id} className="flex items-center gap-2 py-1">
+                <StateDot state={state} />
+                <div className="min-w-0 flex-1 *:truncate">
+                  <div title={title} className="font-medium">
+                    {title}
+                  </div>
+                  <div className="text-muted text-xs">
+                    {archived && 'Archived · '}
+                    {folderName(folderId)}
+                  </div>
+                </div>
+                <Button
+                  data-stop
+                  aria-label={`${attached ? 'Attached' : 'Attach'} ${title}`}
+                  aria-disabled={attached}
+                  className="w-20 aria-disabled:border-transparent aria-disabled:text-muted"
+                  onClick={() => attached || act('session.update', { id, onBoard: true, archived: false })}
+                >
+                  {attached ? 'Attached' : 'Attach'}
+                </Button>
+              </li>
+            );
+          })}
+        </ul>
+      </div>
       <p role="status" className="py-1 text-muted empty:hidden">
-        {archive.error?.message}
         {found.length > SHOWN && `${found.length - SHOWN} more. Type to narrow the list.`}
         {found.length === 0 &&
           archivedAtFirst &&

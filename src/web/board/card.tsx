@@ -13,7 +13,8 @@ import { onDemand } from '../ui/on-demand.tsx';
 import { StateDot } from '../ui/state-dot.tsx';
 import { ConnectionChips } from '../workbench/connections/chips.tsx';
 import { Activity, Step } from './activity.tsx';
-import { Controls, type Move } from './controls.tsx';
+import { Controls } from './controls.tsx';
+import type { Move } from './order.ts';
 import { toggleExpanded } from './state.ts';
 import { canContinue } from './status.ts';
 
@@ -114,6 +115,7 @@ export const AgentCard = memo(function AgentCard({ session, compact, expanded, i
                 ref={toggle}
                 type="button"
                 data-toggle
+                data-entry
                 aria-expanded={expanded}
                 onClick={({ currentTarget }) => {
                   flushSync(() => toggleExpanded(id));
@@ -151,7 +153,13 @@ export const AgentCard = memo(function AgentCard({ session, compact, expanded, i
           <div className="pl-5.5 *:flex *:h-5 *:items-center *:gap-3">
             <div>
               <span className={cx('min-w-0 flex-1 truncate', !recent && 'text-muted')}>
-                {recent ? <Step text={recent} /> : 'No activity yet'}
+                {recent ? (
+                  <Step text={recent} />
+                ) : session.turn || session.lastTurn ? (
+                  'No reply yet'
+                ) : (
+                  'No activity yet'
+                )}
               </span>
               <ConnectionChips session={session} />
               <LatestChip sessionId={id} />

@@ -14,6 +14,7 @@ import type { Session } from '../../contract/index.ts';
 import { useStore } from '../data/store.ts';
 import { isTextField } from '../inbox/keys.tsx';
 import { useIsPhone } from '../shell/appearance.ts';
+import { openView } from '../shell/navigation.ts';
 import { useScene } from '../team/hooks.ts';
 import { Gutter } from '../team/list/index.ts';
 import { soughtCard } from '../team/signals.ts';
@@ -21,7 +22,7 @@ import { cx } from '../ui/classes.ts';
 import { useHeldOrder, usePointerOver } from '../ui/hold.ts';
 import { AgentCard, cardHeight } from './card.tsx';
 import { moveCard, orderCards } from './order.ts';
-import { arrange, compactCards, expandedCards } from './state.ts';
+import { arrange, compactCards, expandedCards, stow } from './state.ts';
 
 const STEPS: Record<string, number> = { ArrowUp: -1, ArrowDown: 1, Home: -Infinity, End: Infinity };
 
@@ -108,7 +109,13 @@ export function CardList({ cards }: { cards: Session[] }) {
 
   function onKeyDown(event: KeyboardEvent, id: string, from: number) {
     const step = STEPS[event.key];
-    if (!step || !(event.target as Element).matches('[data-toggle]')) return;
+    if (!(event.target as Element).matches('[data-toggle]') || event.ctrlKey || event.metaKey) return;
+    if (event.key === 'o') {
+      event.preventDefault();
+      openView({ name: 'chat', id });
+    }
+    if (event.key === 'Delete' && !event.repeat) void stow(byId.get(id) as Session);
+    if (!step) return;
     event.preventDefault();
     const index = Math.max(0, Math.min(ids.length - 1, from + step));
     if (index === from) return;

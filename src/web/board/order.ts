@@ -17,3 +17,6 @@ export function orderCards<Card extends Placed>(cards: Card[]): Card[] {
 export function moveCard(ids: string[], id: string, to: number): string[] {
   return ids.filter((other) => other !== id).toSpliced(Math.max(to, 0), 0, id);
 }
+
+/** Moves a card by so many places. */
+export type Move = (id: string, by: number) => void;

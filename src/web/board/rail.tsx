@@ -53,6 +53,7 @@ function Figures() {
   const agents = useCount((session) => session.onBoard);
   const working = useCount(isWorking);
   const awaiting = useCount(({ state }) => state === 'awaiting_approval');
+  const failed = useCount(({ state, onBoard }) => onBoard && state === 'error');
   const many = working >= useBoard(({ settings }) => settings.streamWarning);
   const { all, today, todayEndsAt } = useBoard(({ totals }) => totals);
   const dayIsOver = useHasPassed(todayEndsAt);
@@ -74,6 +75,11 @@ function Figures() {
         </Count>
       </div>
       <div className="flex min-w-0 gap-x-4 @max-xl:gap-x-3">
+        {failed > 0 && (
+          <Count value={failed} warn>
+            failed
+          </Count>
+        )}
         <Cost label="total" spend={all} />
         <Cost label="today" spend={dayIsOver ? NOTHING : today} />
       </div>

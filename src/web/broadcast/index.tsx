@@ -47,6 +47,8 @@ export const Broadcast = memo(function Broadcast() {
     void send();
   }
 
+  // In a narrow panel it is one row until there is something to send.
+  const idle = !text && !preamble.on && '@max-xl:hidden';
   const deserted = count === 0 && choice !== 'all' && choice.length > 0;
   const problem = deserted ? 'The agents that you chose have left the board. Choose who gets this.' : error;
 
@@ -76,17 +78,18 @@ export const Broadcast = memo(function Broadcast() {
           value={text}
           onChange={({ target }) => draft.set(target.value)}
           onKeyDown={onKeyDown}
-          className={cx(areaClass, '@max-xl:-order-1 @xl:flex-1 @max-xl:w-full')}
+          className={cx(areaClass, idle ? 'flex-1' : '@max-xl:-order-1 @xl:flex-1 @max-xl:w-full')}
         />
         <Button
           variant="quiet"
           icon={TextQuote}
           aria-pressed={preamble.on}
+          className={cx(idle)}
           onClick={() => savedPreamble.set({ ...preamble, on: !preamble.on })}
         >
           Preamble
         </Button>
-        <Button variant="primary" disabled={!canSend} onClick={send} className="ml-auto">
+        <Button variant="primary" disabled={!canSend} onClick={send} className={cx('ml-auto', idle)}>
           {count > 0 ? `Send to ${count}` : 'Send'}
         </Button>
       </div>

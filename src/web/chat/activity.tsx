@@ -41,7 +41,13 @@ export function Activity({ session }: { session: Session }) {
         )}
         {turn?.stepLimit && ` · step ${turn.step}/${turn.stepLimit}`}
       </span>
-      <Button variant="quiet" icon={Square} aria-keyshortcuts="Escape" onClick={() => act('session.stop', { id })}>
+      <Button
+        variant="quiet"
+        icon={Square}
+        className="[&>svg]:size-3 [&>svg]:fill-current"
+        aria-keyshortcuts="Escape"
+        onClick={() => act('session.stop', { id })}
+      >
         Stop
         <kbd aria-hidden className="pointer-coarse:hidden rounded border px-1 font-normal font-sans text-xs">
           Esc

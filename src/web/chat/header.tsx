@@ -1,4 +1,4 @@
-import { Archive, Ellipsis, FileDiff, Folder, Footprints, Gauge, ListMinus, ListPlus, Server } from 'lucide-react';
+import { Archive, Ellipsis, Eye, EyeOff, FileDiff, Folder, Footprints, Gauge, Server } from 'lucide-react';
 import { useState } from 'react';
 import { addressOf, type Session } from '../../contract/index.ts';
 import { isComposing } from '../composer/keys.ts';
@@ -97,10 +97,7 @@ function Actions({ session }: { session: Session }) {
           Spending limit…
         </MenuItem>
         {session.kind !== 'worker' && (
-          <MenuItem
-            icon={onBoard ? ListMinus : ListPlus}
-            onClick={() => act('session.update', { id, onBoard: !onBoard })}
-          >
+          <MenuItem icon={onBoard ? EyeOff : Eye} onClick={() => act('session.update', { id, onBoard: !onBoard })}>
             {onBoard ? 'Stow off the board' : 'Put on the board'}
           </MenuItem>
         )}

@@ -1,7 +1,8 @@
-import { ArchiveRestore, CircleAlert, MessageSquare, Trash2 } from 'lucide-react';
+import { ArchiveRestore, MessageSquare, Trash2 } from 'lucide-react';
 import { type KeyboardEvent, useEffect, useRef } from 'react';
 import { Refusal, type Session } from '../../contract/index.ts';
 import { isAtRest } from '../board/status.ts';
+import { NotLoaded } from '../changes/parts.tsx';
 import { useFileDrop } from '../composer/drop.ts';
 import Composer from '../composer/index.tsx';
 import { isComposing } from '../composer/keys.ts';
@@ -77,6 +78,15 @@ function Panel({ session }: { session: Session }) {
     if (isActive && !busy) focusComposer(panel.current);
   }, [isActive]);
 
+  /** The transcript scrolls without the focus leaving the composer. */
+  function pageFromComposer(event: KeyboardEvent) {
+    const way = { PageUp: -1, PageDown: 1 }[event.key];
+    const log = panel.current?.querySelector('[role=log]');
+    if (!way || !log || !(event.target as Element).matches('textarea[aria-autocomplete]')) return;
+    event.preventDefault();
+    log.scrollBy({ top: way * log.clientHeight * 0.9 });
+  }
+
   function stopOnEscape(event: KeyboardEvent) {
     if (event.key !== 'Escape' || event.defaultPrevented || event.repeat || isComposing(event)) return;
     // In an approval Escape only cancels. So it does in menus and dialogs, whose keys React also brings here.
@@ -94,12 +104,13 @@ function Panel({ session }: { session: Session }) {
       tabIndex={-1}
       className="flex h-full flex-col bg-surface outline-none"
       onKeyDown={stopOnEscape}
+      onKeyDownCapture={pageFromComposer}
       {...(!archived && drop)}
     >
       <Header session={session} />
       <WithPanes sessionId={id}>
         <Conversation session={session} />
-        <div className={`flex max-h-[70%] shrink-0 flex-col gap-1.5 pb-3 ${columnClass}`}>
+        <div className={`flex max-h-[70%] shrink-0 flex-col gap-1.5 pt-1 pb-3 ${columnClass}`}>
           {archived ? (
             <div className="flex items-center gap-2 rounded-xl border bg-sunken py-2 pr-2 pl-3">
               <p className="mr-auto text-muted">This session is archived, so it takes no messages.</p>
@@ -139,13 +150,7 @@ function OffBoard({ id }: { id: string }) {
           Its transcript is gone. The files that it changed are still in its folder.
         </Empty>
       ) : (
-        <Empty
-          icon={CircleAlert}
-          title="The session did not load"
-          action={<Button onClick={() => refetch()}>Try again</Button>}
-        >
-          {error.message}
-        </Empty>
+        <NotLoaded what="The session" error={error} retry={refetch} />
       )}
     </div>
   );

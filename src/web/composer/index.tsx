@@ -107,6 +107,7 @@ function SessionComposer({ session, small, children }: Props & { session: Sessio
           <textarea
             ref={field}
             rows={1}
+            data-entry={!small || undefined}
             aria-label={`Message ${session.title}`}
             placeholder={session.turn ? 'Queue a message…' : small ? 'Reply…' : 'Message, @ files, # chats, / commands'}
             value={text}

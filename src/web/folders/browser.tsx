@@ -83,7 +83,7 @@ export function DirectoryBrowser({ path, connection, onChange }: Props) {
             Show hidden
           </label>
         </div>
-        <ul key={data?.path} aria-label="Directories" className="h-56 overflow-y-auto p-1">
+        <ul key={data?.path} aria-label="Directories" data-roving className="h-56 overflow-y-auto p-1">
           {found.slice(0, SHOWN).map((entry, index) => {
             const Icon = entry.isRepository ? FolderGit2 : Folder;
             return (

@@ -1,16 +1,17 @@
 import { useRef } from 'react';
 import type { FolderStatus } from '../../contract/index.ts';
+import { PartNotLoaded } from '../changes/parts.tsx';
 import { act, useOperation } from '../data/api.ts';
 import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
-import { Problem } from '../ui/form.tsx';
 
 export const needsTrust = (folder: FolderStatus) => folder.trust === 'unasked' && folder.settings.length > 0;
 
 /** Closing it without an answer changes nothing. */
 export function TrustDialog({ folder, onClose }: { folder: FolderStatus; onClose(): void }) {
   // Never from a cache: the answer is about the files as they are now.
-  const { data: files, error } = useOperation('folder.settings', { folder: folder.id }, { gcTime: 0 });
+  const list = useOperation('folder.settings', { folder: folder.id }, { gcTime: 0 });
+  const files = list.data;
   const safeAnswer = useRef<HTMLButtonElement>(null);
 
   async function answer(trust: 'trusted' | 'declined') {
@@ -29,7 +30,7 @@ export function TrustDialog({ folder, onClose }: { folder: FolderStatus; onClose
         tabIndex={0}
         className="h-[min(20rem,40dvh)] overflow-y-auto rounded-md border"
       >
-        <Problem text={error?.message} />
+        <PartNotLoaded what="The files" query={list} />
         {files?.length === 0 && <p className="p-3 text-muted">The folder has no agent settings at present.</p>}
         {files?.map(({ path, text }) => (
           <div key={path} className="font-mono text-xs not-first:border-t">

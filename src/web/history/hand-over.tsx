@@ -1,10 +1,11 @@
 import { useState } from 'react';
 import { abilitiesOf, type Session, UNGATED } from '../../contract/index.ts';
+import { PartNotLoaded } from '../changes/parts.tsx';
 import { call, useOperation } from '../data/api.ts';
 import { createStore, useStore } from '../data/store.ts';
 import { ModelField } from '../new-agent/model-fields.tsx';
 import { openView } from '../shell/navigation.ts';
-import { Field, FormDialog, Problem } from '../ui/form.tsx';
+import { Field, FormDialog } from '../ui/form.tsx';
 
 /** By session. It outlives the dialog, so that a stray Escape loses nothing. */
 const edits = createStore<Record<string, string | undefined>>({});
@@ -14,7 +15,8 @@ const kept = <Value,>(value: Value, allowed: readonly Value[] = [value]) =>
 
 export default function HandOverDialog({ session, onClose }: { session: Session; onClose(): void }) {
   const { id } = session;
-  const others = useOperation('provider.list', {}).data?.filter((other) => other.id !== session.providerId) ?? [];
+  const providers = useOperation('provider.list', {});
+  const others = providers.data?.filter((other) => other.id !== session.providerId) ?? [];
   const draft = useOperation('session.summary', { id }, { gcTime: 0 });
   const [choice, setChoice] = useState({ provider: '', model: '' });
   const summary = useStore(edits, (all) => all[id]) ?? draft.data?.text ?? '';
@@ -44,7 +46,12 @@ export default function HandOverDialog({ session, onClose }: { session: Session;
       disabled={!provider || !summary.trim()}
       onSubmit={handOver}
       onClose={onClose}
-      notes={<Problem text={draft.error?.message} />}
+      notes={
+        <>
+          <PartNotLoaded what="The providers" query={providers} />
+          <PartNotLoaded what="The summary" query={draft} />
+        </>
+      }
     >
       <div className="flex gap-3">
         <Field label="Provider">

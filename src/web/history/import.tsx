@@ -1,5 +1,6 @@
 import { useState } from 'react';
 import { type PastConversation, Refusal } from '../../contract/index.ts';
+import { PartNotLoaded } from '../changes/parts.tsx';
 import { call, useOperation } from '../data/api.ts';
 import { FolderOptions } from '../folders/options.tsx';
 import { formatAge, useNow } from '../sessions/age.ts';
@@ -44,7 +45,7 @@ function Conversation({
     <li className="flex flex-col gap-2 py-2 pr-2 pl-3">
       <div className="flex items-center gap-3">
         <div className="min-w-0 flex-1">
-          <div className="truncate font-medium">{title}</div>
+          <div className="wrap-anywhere line-clamp-2 font-medium">{title}</div>
           <div title={path} className="truncate text-muted text-xs">
             {path.split(/[\\/]/).at(-1)} · {providerId} · {formatAge(updatedAt, now)}
           </div>
@@ -73,16 +74,14 @@ function Conversation({
 
 export default function ImportDialog({ onClose }: { onClose(): void }) {
   // An imported conversation leaves the list, and its row must stay to be opened.
-  const { data, error } = useOperation('history.list', {}, { gcTime: 0, staleTime: 'static' });
+  const { data, error, refetch } = useOperation('history.list', {}, { gcTime: 0, staleTime: 'static' });
   const [filter, setFilter] = useState('');
   const now = useNow();
   const words = filter.toLowerCase().split(/\s+/);
   const matches = (data?.conversations ?? []).filter(({ title, path, providerId }) =>
     words.every((word) => `${title} ${path} ${providerId}`.toLowerCase().includes(word)),
   );
-  const none = filter
-    ? 'No conversation matches.'
-    : 'Claude Code and Codex have no saved conversation that is not here already.';
+  const none = filter ? 'No conversation matches.' : 'No saved conversation of Claude Code or Codex is left to import.';
   return (
     <Dialog wide title="Import conversations" onClose={onClose}>
       <div className="flex flex-col gap-3">
@@ -95,7 +94,7 @@ export default function ImportDialog({ onClose }: { onClose(): void }) {
           onChange={({ target }) => setFilter(target.value)}
           className={`${fieldClass} max-sm:min-h-9`}
         />
-        <Problem text={error?.message} />
+        <PartNotLoaded what="The conversations" query={{ error, refetch }} />
         {!error && (
           <Rows empty={matches.length === 0 && (data ? none : 'Looking for conversations…')}>
             {matches.slice(0, SHOWN).map((one) => (

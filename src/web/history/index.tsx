@@ -1,4 +1,4 @@
-import { ArrowRightLeft, FileJson, FileText, GitFork, Import, SquareTerminal, Undo2 } from 'lucide-react';
+import { ArrowRightLeft, FileJson, FileText, GitBranch, Import, SquareTerminal, Undo2 } from 'lucide-react';
 import type { Input, Item, ProviderKind, Session } from '../../contract/index.ts';
 import { showDialog } from '../changes/dialog-host.tsx';
 import { draftOf } from '../composer/draft.ts';
@@ -57,7 +57,7 @@ export function HistoryItems({ session, kind }: { session: Session; kind: Provid
   return (
     <>
       <MenuSeparator />
-      <MenuItem icon={GitFork} onClick={() => fork(id)}>
+      <MenuItem icon={GitBranch} onClick={() => fork(id)}>
         Fork
       </MenuItem>
       <MenuItem
@@ -84,7 +84,7 @@ export function MessageActions({ sessionId, message }: { sessionId: string; mess
   const rewind = () => showDialog((close) => <RewindDialog sessionId={sessionId} message={message} onClose={close} />);
   return (
     <div className="flex shrink-0 pointer-fine:opacity-0 focus-within:opacity-100 group-hover/message:opacity-100">
-      <IconButton icon={GitFork} label="Fork before this message" onClick={() => fork(sessionId, message)} />
+      <IconButton icon={GitBranch} label="Fork before this message" onClick={() => fork(sessionId, message)} />
       {rewinds && <IconButton icon={Undo2} label="Rewind to before this message" onClick={rewind} />}
     </div>
   );

@@ -1,9 +1,10 @@
-import { Inbox as InboxIcon } from 'lucide-react';
-import { memo, type RefObject, useEffect, useMemo, useRef } from 'react';
+import { ChevronDown, ChevronUp, Inbox as InboxIcon } from 'lucide-react';
+import { memo, type RefObject, useEffect, useMemo, useRef, useState } from 'react';
 import { useOperation } from '../data/api.ts';
 import { board, useBoard, useSession } from '../data/live.ts';
 import { WorkerHeading } from '../projects/elsewhere.tsx';
 import { openView } from '../shell/navigation.ts';
+import { IconButton } from '../ui/button.tsx';
 import { cx } from '../ui/classes.ts';
 import { useHeldOrder, usePointerOver } from '../ui/hold.ts';
 import { ApprovalCard } from './approval-card.tsx';
@@ -64,6 +65,8 @@ export const Inbox = memo(function Inbox() {
   const { onAnswer, handlers } = useInboxFocus(inbox, ids);
   useHeldHeight(inbox, pointerOver);
   const any = shown.length > 0;
+  const [folded, setFolded] = useState(false);
+  if (folded && !any) setFolded(false);
 
   return (
     <section
@@ -75,7 +78,7 @@ export const Inbox = memo(function Inbox() {
       // A finger gives no warning that it is near, so on a touch screen the height is fixed.
       className={cx(
         'group/inbox flex max-h-[min(33.3dvh,50%)] shrink-0 flex-col border-line-strong border-t',
-        any && 'pointer-coarse:h-dvh max-sm:pointer-coarse:max-h-[min(42dvh,50%)]',
+        any && !folded && 'pointer-coarse:h-dvh max-sm:pointer-coarse:max-h-[min(42dvh,50%)]',
       )}
     >
       <div className={cx('flex h-8 shrink-0 items-center gap-2 px-4', any ? 'bg-warn-soft' : 'text-muted')}>
@@ -102,15 +105,28 @@ export const Inbox = memo(function Inbox() {
             </span>
           </div>
         )}
+        {any && (
+          <IconButton
+            icon={folded ? ChevronUp : ChevronDown}
+            label={folded ? 'Show the requests' : 'Fold the inbox'}
+            className="-mr-2 ml-auto sm:hidden"
+            onClick={() => setFolded(!folded)}
+          />
+        )}
       </div>
-      <div className="min-h-0 overflow-y-auto overscroll-contain [scrollbar-gutter:stable]">
+      <div
+        className={cx(
+          'min-h-0 overflow-y-auto overscroll-contain [scrollbar-gutter:stable]',
+          folded && 'max-sm:hidden',
+        )}
+      >
         {shown.map((approval, index) => {
           const leads = shown[index - 1]?.sessionId !== approval.sessionId;
           return (
             <div
               key={approval.id}
               className={cx(
-                'grid @4xl:grid-cols-[9rem_minmax(0,1fr)] grid-cols-1 gap-x-3 px-4 pb-2',
+                'grid @4xl:grid-cols-[9rem_minmax(0,1fr)] @6xl:grid-cols-[12rem_minmax(0,1fr)] grid-cols-1 gap-x-3 px-4 pb-2',
                 leads && '@4xl:pt-2 pt-1 not-first:border-t',
               )}
             >

@@ -13,6 +13,14 @@ function reachInbox(event: KeyboardEvent): void {
   // On a Mac these keys also start an accented letter.
   if (event.key === 'Dead' && isTextField(target)) return;
   event.preventDefault();
+  // From a chat's composer its own request comes first, so that answering it does not leave the chat.
+  const own =
+    target.matches('textarea') &&
+    target.closest('[data-view^="/sessions/"]')?.querySelector<HTMLElement>('[data-approval]');
+  if (own) {
+    own.focus();
+    return;
+  }
   focusWanted.set(true);
   if (focusWanted.get()) openView({ name: 'board' });
 }

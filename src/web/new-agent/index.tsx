@@ -1,15 +1,17 @@
 import { FolderPlus } from 'lucide-react';
 import { useEffect, useEffectEvent, useState } from 'react';
 import type { FolderStatus, Provider } from '../../contract/index.ts';
+import { PartNotLoaded } from '../changes/parts.tsx';
 import { abilitiesIn, enforceable } from '../data/abilities.ts';
 import { call, useOperation } from '../data/api.ts';
 import { createStore, useStore } from '../data/store.ts';
 import { needsTrust, useFolderDialogs } from '../folders/index.tsx';
 import { FolderOptions } from '../folders/options.tsx';
 import { newAgentOpen, openView } from '../shell/navigation.ts';
+import { MODIFIER } from '../shell/shortcuts.ts';
 import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
-import { Field, FormDialog, Problem } from '../ui/form.tsx';
+import { Field, FormDialog } from '../ui/form.tsx';
 import { firstChoices, remembered } from './first-choices.ts';
 import { ModelFields } from './model-fields.tsx';
 import { RightsFields } from './rights-fields.tsx';
@@ -56,7 +58,7 @@ function Form({ folders, providers }: { folders: FolderStatus[]; providers: Prov
       wide
       title="New agent"
       action="Start agent"
-      aside="Ctrl or Cmd + Enter starts it"
+      aside={`${MODIFIER}+Enter starts it`}
       disabled={!folder}
       onSubmit={start}
       onClose={close}
@@ -128,10 +130,11 @@ export default function NewAgent() {
   const providers = useOperation('provider.list', {});
   if (folders.data && providers.data) return <Form folders={folders.data} providers={providers.data} />;
   const error = folders.error ?? providers.error;
+  const refetch = () => Promise.all([folders.refetch(), providers.refetch()]);
   return (
     error && (
       <Dialog title="New agent" onClose={close}>
-        <Problem text={error.message} />
+        <PartNotLoaded what="The form" query={{ error, refetch }} />
       </Dialog>
     )
   );

@@ -8,6 +8,7 @@ import {
   type WebhookFormat,
   webhookFormats,
 } from '../../contract/index.ts';
+import { PartNotLoaded } from '../changes/parts.tsx';
 import { act, call, useOperation } from '../data/api.ts';
 import { useStore } from '../data/store.ts';
 import { SwitchRow } from '../settings/general.tsx';
@@ -109,7 +110,8 @@ function ChannelRow({ channel, isOwn }: { channel: Channel; isOwn: boolean }) {
 }
 
 export function NotificationSettings() {
-  const channels = useOperation('channel.list', {}).data;
+  const list = useOperation('channel.list', {});
+  const channels = list.data;
   const ownId = useStore(ownChannel);
   const own = channels?.find(({ id }) => id === ownId);
   const [adding, setAdding] = useState(false);
@@ -123,6 +125,7 @@ export function NotificationSettings() {
         </Button>
       }
     >
+      <PartNotLoaded what="The notifications" query={list} />
       <Rows>
         {channels && !own && (
           <Row title="This browser" detail={canNotify ? 'Off.' : 'It cannot show notifications.'}>

@@ -57,6 +57,7 @@ export function useCommands(query: string): Entry[] {
     opening('Go to', { name: 'notes' }),
     opening('Go to', { name: 'workflows' }),
     opening('Go to', { name: 'machines' }),
+    opening('Go to', { name: 'reference' }),
   ];
   const commands = [
     command('New agent', Plus, () => newAgentOpen.set(true), 'N'),

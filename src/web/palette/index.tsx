@@ -38,7 +38,7 @@ function Row({ entry: { icon: Icon, title, aside, excerpt } }: { entry: Entry })
       <div className="min-w-0 flex-1">
         <div className="flex items-baseline gap-3">
           <span className="mr-auto truncate font-medium">{title}</span>
-          <span className="max-w-1/2 shrink-0 truncate text-muted text-xs">{aside}</span>
+          <span className="max-w-1/3 shrink-0 truncate text-muted text-xs">{aside}</span>
         </div>
         {excerpt?.[1] && (
           <p className="wrap-anywhere line-clamp-2 text-muted [&_mark]:rounded-xs [&_mark]:bg-warn-soft [&_mark]:font-medium [&_mark]:text-ink">

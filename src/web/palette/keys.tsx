@@ -9,6 +9,7 @@ const SECTIONS: Record<string, [does: string, keys: string][]> = {
     ['Search and commands', `${MODIFIER}+K or /`],
     ['New agent', 'N'],
     ['The inbox', 'Alt+I'],
+    ['Undo', `${MODIFIER}+Z`],
     ['This sheet', '?'],
   ],
   'Go to': sidebarViews.map(({ title, key }) => [title, `G then ${key.toUpperCase()}`]),
@@ -25,24 +26,46 @@ const SECTIONS: Record<string, [does: string, keys: string][]> = {
     ['Steer the running turn', `${MODIFIER}+Enter`],
     ['Stop', 'Esc'],
     ['Recall a message', '↑'],
+    ['Scroll the chat', 'PgUp PgDn'],
     ['File, chat or command', '@ # /'],
   ],
-  'Board and kanban': [
+  Board: [
     ['Move between cards', '↑ ↓ Home End'],
-    ['Reorder an agent card', 'Alt+↑ Alt+↓'],
-    ['Move a card to a column', 'Shift+← Shift+→'],
-    ['Open', 'Enter'],
+    ['Reorder', 'Alt+↑ Alt+↓'],
+    ['Expand', 'Enter'],
+    ['Open the chat', 'O'],
+    ['Stow', 'Delete'],
+  ],
+  Sessions: [
+    ['Move between rows', '↑ ↓ Home End'],
+    ['Filter', 'F'],
+  ],
+  Graph: [
+    ['Move between agents', '← ↑ ↓ →'],
+    ['Zoom, or show all', '+ - or 0'],
+  ],
+  Kanban: [
+    ['Move between cards', '← ↑ ↓ →'],
+    ['Change column', 'Shift+← Shift+→'],
+    ['Change priority', 'Shift+↑ Shift+↓'],
+    ['Add a card', 'A'],
+    ['Filter', 'F'],
   ],
   Diff: [
-    ['Move between lines', '↑ ↓'],
-    ['Comment', 'Enter'],
+    ['Next or previous hunk', 'J or K'],
+    ['Next or previous file', 'Shift+J Shift+K'],
+    ['Comment on the line', 'Enter'],
+    ['Send the comments', 'S'],
+    ['Mark the file as viewed', 'V'],
+    ['Revert the hunk', 'R'],
+    ['Commit', 'C'],
   ],
 };
 
 export default function KeySheet() {
   return (
-    <Dialog title="Keyboard shortcuts" wide onClose={() => overlay.set(undefined)}>
-      <div className="gap-10 sm:columns-2">
+    <Dialog title="Keyboard shortcuts" wide="code" onClose={() => overlay.set(undefined)}>
+      <div className="gap-10 columns-[16rem]">
         {Object.entries(SECTIONS).map(([title, rows]) => (
           <section key={title} className="mb-4 break-inside-avoid">
             <h3 className="mb-1 border-b pb-1 font-medium text-muted text-xs">{title}</h3>

@@ -1,17 +1,8 @@
-import {
-  Archive,
-  ArchiveRestore,
-  Columns2,
-  Ellipsis,
-  PanelTopClose,
-  PanelTopOpen,
-  Pencil,
-  Rows2,
-  Trash2,
-} from 'lucide-react';
+import { Archive, ArchiveRestore, Columns2, Ellipsis, Eye, EyeOff, Pencil, Rows2, Trash2 } from 'lucide-react';
 import type { Session } from '../../contract/index.ts';
 import { act, call } from '../data/api.ts';
 import { ExportItems } from '../history/index.tsx';
+import { useIsPhone } from '../shell/appearance.ts';
 import { openView } from '../shell/navigation.ts';
 import { IconButton } from '../ui/button.tsx';
 import { FormDialog, RenameDialog } from '../ui/form.tsx';
@@ -32,27 +23,35 @@ export async function setArchived({ id, title, turn }: Session, archived: boolea
   });
 }
 
-export function SessionMenu({ session, onAsk }: { session: Session; onAsk(asking: Asking): void }) {
+export function SessionMenu({
+  session,
+  tabIndex,
+  onAsk,
+}: {
+  session: Session;
+  tabIndex: number;
+  onAsk(asking: Asking): void;
+}) {
   const { id, title, onBoard, archived } = session;
+  const isPhone = useIsPhone();
   return (
-    <Menu trigger={<IconButton icon={Ellipsis} label={`Actions for ${title}`} />}>
-      <div className="max-sm:hidden">
-        <MenuItem icon={Columns2} onClick={() => openView({ name: 'chat', id }, 'right')}>
-          Open to the right
-        </MenuItem>
-        <MenuItem icon={Rows2} onClick={() => openView({ name: 'chat', id }, 'below')}>
-          Open below
-        </MenuItem>
-        <MenuSeparator />
-      </div>
+    <Menu trigger={<IconButton icon={Ellipsis} label={`Actions for ${title}`} tabIndex={tabIndex} />}>
+      {!isPhone && (
+        <>
+          <MenuItem icon={Columns2} onClick={() => openView({ name: 'chat', id }, 'right')}>
+            Open to the right
+          </MenuItem>
+          <MenuItem icon={Rows2} onClick={() => openView({ name: 'chat', id }, 'below')}>
+            Open below
+          </MenuItem>
+          <MenuSeparator />
+        </>
+      )}
       <MenuItem icon={Pencil} onClick={() => onAsk({ about: 'rename', session })}>
         Rename…
       </MenuItem>
       {!archived && (
-        <MenuItem
-          icon={onBoard ? PanelTopClose : PanelTopOpen}
-          onClick={() => act('session.update', { id, onBoard: !onBoard })}
-        >
+        <MenuItem icon={onBoard ? EyeOff : Eye} onClick={() => act('session.update', { id, onBoard: !onBoard })}>
           {onBoard ? 'Stow off the board' : 'Put on the board'}
         </MenuItem>
       )}

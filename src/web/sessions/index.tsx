@@ -1,6 +1,9 @@
 import { Archive, MessagesSquare, Plus, Search } from 'lucide-react';
-import { useState } from 'react';
+import { useRef, useState } from 'react';
 import type { Session } from '../../contract/index.ts';
+import { useViewKeys } from '../changes/keys.tsx';
+import { NotLoaded } from '../changes/parts.tsx';
+import { isComposing } from '../composer/keys.ts';
 import { useOperation } from '../data/api.ts';
 import { useBoard } from '../data/live.ts';
 import { ImportButton } from '../history/index.tsx';
@@ -9,12 +12,11 @@ import { Button } from '../ui/button.tsx';
 import { fieldClass } from '../ui/classes.ts';
 import { counted } from '../ui/counted.ts';
 import { Empty } from '../ui/empty.tsx';
-import { Problem } from '../ui/form.tsx';
 import { Segmented } from '../ui/segmented.tsx';
 import { states } from '../ui/state-dot.tsx';
 import { type Asking, SessionDialog } from './actions.tsx';
 import { useNow } from './age.ts';
-import { SessionList } from './list.tsx';
+import { type ListHandle, SessionList } from './list.tsx';
 import { agentOf, SessionRow } from './row.tsx';
 
 const shelves = [
@@ -53,6 +55,9 @@ export default function SessionsView() {
   const [shelf, setShelf] = useState('active');
   const [filter, setFilter] = useState('');
   const [asking, setAsking] = useState<Asking>();
+  const list = useRef<ListHandle>(null);
+  const search = useRef<HTMLInputElement>(null);
+  useViewKeys(search, { F: () => search.current?.select() });
   const now = useNow();
   const archived = shelf === 'archived';
   const active = useBoard((board) => board.sessions);
@@ -70,14 +75,22 @@ export default function SessionsView() {
   );
 
   return (
-    <div className="flex h-full flex-col bg-surface">
+    <div data-keys className="flex h-full flex-col bg-surface">
       <div className="flex items-center @lg:gap-3 gap-2 border-b px-3 py-2">
         <input
+          ref={search}
           type="search"
+          aria-keyshortcuts="F"
           aria-label="Filter sessions"
           placeholder="Filter"
           value={filter}
           onChange={(event) => setFilter(event.target.value)}
+          onKeyDown={(event) => {
+            if (isComposing(event) || (event.key !== 'ArrowDown' && event.key !== 'Enter')) return;
+            event.preventDefault();
+            const first = list.current?.focusFirst();
+            if (event.key === 'Enter') first?.click();
+          }}
           className={`${fieldClass} min-w-0 max-w-72 flex-1 self-stretch`}
         />
         <Segmented label="Show" value={shelf} options={shelves} onChange={setShelf} />
@@ -86,7 +99,9 @@ export default function SessionsView() {
         </span>
         <ImportButton />
       </div>
-      {archived && <Problem text={archive.error?.message} />}
+      {archived && archive.error && !archive.data && (
+        <NotLoaded what="The archive" error={archive.error} retry={archive.refetch} />
+      )}
       {sessions?.length === 0 && (
         <Nothing archived={archived} filtered={words.length > 0} onClear={() => setFilter('')} />
       )}
@@ -94,8 +109,15 @@ export default function SessionsView() {
         <SessionList
           key={shelf + filter}
           sessions={sessions}
-          row={(session) => (
-            <SessionRow session={session} folder={folderNames.get(session.folderId)} now={now} onAsk={setAsking} />
+          ref={list}
+          row={(session, isEntry) => (
+            <SessionRow
+              session={session}
+              folder={folderNames.get(session.folderId)}
+              now={now}
+              isEntry={isEntry}
+              onAsk={setAsking}
+            />
           )}
         />
       )}

@@ -13,17 +13,21 @@ interface Props {
   session: Session;
   folder: string | undefined;
   now: number;
+  isEntry: boolean;
   onAsk(asking: Asking): void;
 }
 
 /** One line of columns in a wide panel, two lines in a narrow one. */
-export const SessionRow = memo(({ session, folder, now, onAsk }: Props) => {
+export const SessionRow = memo(({ session, folder, now, isEntry, onAsk }: Props) => {
   const { id, title, state, unseen, onBoard, archived, activityAt } = session;
   const [agent, spend] = [agentOf(session), formatSpend(session)];
   return (
     <div className="flex items-center border-b pr-2 hover:bg-sunken">
       <ViewLink
         view={{ name: 'chat', id }}
+        data-stop
+        data-entry={isEntry || undefined}
+        tabIndex={isEntry ? 0 : -1}
         className="flex min-w-0 flex-1 @3xl:flex-row flex-col @3xl:items-center gap-x-4 py-2 pr-2 pl-4"
       >
         <span className="flex min-w-0 flex-1 items-center gap-2">
@@ -35,7 +39,9 @@ export const SessionRow = memo(({ session, folder, now, onAsk }: Props) => {
           {!onBoard && !archived && <span className="rounded-sm border px-1 text-muted text-xs">Stowed</span>}
         </span>
         <span className="flex @3xl:gap-4 gap-2.5 @3xl:pl-0 pl-5.5 text-muted text-xs *:truncate">
-          <span className="@3xl:w-24 max-w-24 shrink-0">{folder}</span>
+          <span title={folder} className="@3xl:w-24 @5xl:w-44 @max-3xl:max-w-24 shrink-0">
+            {folder}
+          </span>
           <span title={agent} className="@3xl:w-44">
             {agent}
           </span>
@@ -47,7 +53,7 @@ export const SessionRow = memo(({ session, folder, now, onAsk }: Props) => {
           </time>
         </span>
       </ViewLink>
-      <SessionMenu session={session} onAsk={onAsk} />
+      <SessionMenu session={session} tabIndex={isEntry ? 0 : -1} onAsk={onAsk} />
     </div>
   );
 });

@@ -1,9 +1,9 @@
 import { CircleCheck, CircleX, LoaderCircle, RefreshCw, TriangleAlert } from 'lucide-react';
 import type { Check } from '../../contract/index.ts';
+import { PartNotLoaded } from '../changes/parts.tsx';
 import { useOperation } from '../data/api.ts';
 import { Button } from '../ui/button.tsx';
 import { Command } from '../ui/command.tsx';
-import { Problem } from '../ui/form.tsx';
 import { Ticks } from '../ui/ticks.tsx';
 
 const statuses = {
@@ -48,8 +48,9 @@ export function CheckAgain() {
 
 /** What `crewdeck doctor` says, by provider. */
 export function Checks() {
-  const { data: checks, error } = useOperation('doctor.run', {});
-  if (error) return <Problem text={error.message} />;
+  const query = useOperation('doctor.run', {});
+  const checks = query.data;
+  if (query.error) return <PartNotLoaded what="The checks" query={query} />;
   if (!checks)
     return <p className="rounded-lg border px-3 py-2.5 text-muted">Checking programs, logins and sandboxes…</p>;
   return (

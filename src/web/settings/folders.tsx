@@ -1,12 +1,13 @@
 import { Ellipsis, FolderSearch, Pencil, Plus, ShieldQuestion, Trash2 } from 'lucide-react';
 import { useState } from 'react';
 import { addressOf, type FolderStatus } from '../../contract/index.ts';
+import { PartNotLoaded } from '../changes/parts.tsx';
 import { call, useOperation } from '../data/api.ts';
 import { needsTrust, useFolderDialogs } from '../folders/index.tsx';
 import { MoveFolderDialog } from '../folders/move-folder.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
 import { cx } from '../ui/classes.ts';
-import { FormDialog, Problem, RenameDialog } from '../ui/form.tsx';
+import { FormDialog, RenameDialog } from '../ui/form.tsx';
 import { Menu, MenuItem } from '../ui/menu.tsx';
 import { Row, Rows, Section } from './section.tsx';
 
@@ -68,7 +69,8 @@ function FolderRow({ folder, onReview }: { folder: FolderStatus; onReview(): voi
 }
 
 export function Folders() {
-  const { data: folders, error } = useOperation('folder.list', {}, { refetchOnMount: 'always' });
+  const list = useOperation('folder.list', {}, { refetchOnMount: 'always' });
+  const folders = list.data;
   const { add, askTrust, dialog } = useFolderDialogs();
   return (
     <Section
@@ -80,7 +82,7 @@ export function Folders() {
         </Button>
       }
     >
-      <Problem text={error?.message} />
+      <PartNotLoaded what="The folders" query={list} />
       <Rows empty={folders?.length === 0 && 'No folder yet. Add the directory of a project.'}>
         {folders?.map((folder) => (
           <FolderRow key={folder.id} folder={folder} onReview={() => askTrust(folder)} />

@@ -21,7 +21,7 @@ export default function SettingsView() {
         <h2 className="mr-auto font-semibold">Settings</h2>
         <GoTo page={page} />
       </div>
-      <div ref={page} className="relative min-h-0 flex-1 scroll-pt-4 overflow-y-auto">
+      <div ref={page} data-entry className="outline-none relative min-h-0 flex-1 scroll-pt-4 overflow-y-auto">
         <div className="mx-auto flex max-w-3xl flex-col gap-8 @lg:p-8 p-4">
           <Folders />
           <Providers />

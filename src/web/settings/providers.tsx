@@ -1,9 +1,10 @@
 import { Pencil, Plus, Trash2 } from 'lucide-react';
 import { useState } from 'react';
 import type { Provider } from '../../contract/index.ts';
+import { PartNotLoaded } from '../changes/parts.tsx';
 import { call, useOperation } from '../data/api.ts';
 import { Button, IconButton } from '../ui/button.tsx';
-import { FormDialog, Problem } from '../ui/form.tsx';
+import { FormDialog } from '../ui/form.tsx';
 import { kinds, ProviderDialog } from './provider-dialog.tsx';
 import { Row, Rows, Section } from './section.tsx';
 
@@ -39,7 +40,8 @@ function ProviderRow({ provider }: { provider: Provider }) {
 }
 
 export function Providers() {
-  const { data: providers, error } = useOperation('provider.list', {});
+  const list = useOperation('provider.list', {});
+  const providers = list.data;
   const [adding, setAdding] = useState(false);
   return (
     <Section
@@ -51,7 +53,7 @@ export function Providers() {
         </Button>
       }
     >
-      <Problem text={error?.message} />
+      <PartNotLoaded what="The providers" query={list} />
       <Rows>
         {providers?.map((provider) => (
           <ProviderRow key={provider.id} provider={provider} />

@@ -1,10 +1,10 @@
 import { Plus, Trash2 } from 'lucide-react';
 import { useState } from 'react';
 import { describeGrant, type Rule } from '../../contract/index.ts';
+import { PartNotLoaded } from '../changes/parts.tsx';
 import { act, useFolder, useOperation } from '../data/api.ts';
 import { useSession } from '../data/live.ts';
 import { Button, IconButton } from '../ui/button.tsx';
-import { Problem } from '../ui/form.tsx';
 import { Ticks } from '../ui/ticks.tsx';
 import { toast } from '../ui/toast.tsx';
 import { RuleDialog } from './rule-dialog.tsx';
@@ -33,7 +33,8 @@ function RuleRow({ rule: { id, folderId, sessionId, grant } }: { rule: Rule }) {
 }
 
 export function Rules() {
-  const { data: rules, error } = useOperation('rule.list', {});
+  const list = useOperation('rule.list', {});
+  const rules = list.data;
   const folders = useOperation('folder.list', {}).data ?? [];
   const [adding, setAdding] = useState(false);
   return (
@@ -46,7 +47,7 @@ export function Rules() {
         </Button>
       }
     >
-      <Problem text={error?.message} />
+      <PartNotLoaded what="The rules" query={list} />
       <Rows empty={rules?.length === 0 && 'No rule yet. "Always allow" on a request saves one.'}>
         {rules?.map((rule) => (
           <RuleRow key={rule.id} rule={rule} />

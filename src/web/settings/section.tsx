@@ -17,7 +17,7 @@ export function Section(props: { title: string; about?: string; action?: ReactNo
 
 export function Rows({ empty, children }: { empty?: string | false; children: ReactNode }) {
   return (
-    <ul className="divide-y rounded-lg border">
+    <ul className="divide-y rounded-lg border empty:hidden">
       {children}
       {empty && <li className="px-3 py-2.5 text-muted">{empty}</li>}
     </ul>

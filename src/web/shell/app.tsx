@@ -1,6 +1,7 @@
 import { LoaderCircle } from 'lucide-react';
 import { useEffect } from 'react';
 import { ChangeDialogs } from '../changes/dialog-host.tsx';
+import { queryClient, useOperation } from '../data/api.ts';
 import { connected, token } from '../data/hub.ts';
 import { board } from '../data/live.ts';
 import { useStore } from '../data/store.ts';
@@ -20,13 +21,38 @@ const overlays = {
   keys: onDemand(() => import('../palette/keys.tsx')),
 };
 
-function Reconnecting() {
-  if (useStore(connected)) return null;
+// Only a keyboard needs it.
+addEventListener(
+  'keydown',
+  () =>
+    import('./keep-focus.ts').then(
+      ({ keepFocus }) => keepFocus(),
+      () => {},
+    ),
+  { once: true, capture: true },
+);
+
+const pillClass =
+  'fixed inset-x-0 top-1 z-50 mx-auto flex h-7 w-fit items-center gap-2 rounded-full border border-warn/30 bg-warn-soft px-3 text-warn';
+
+/** Nearly every view names a folder, and most have no place of their own to say that they cannot. */
+function Incomplete() {
+  if (!useOperation('folder.list', {}).isError) return null;
+  const reload = () => queryClient.refetchQueries({ predicate: ({ state }) => state.status === 'error' });
   return (
-    <div
-      role="status"
-      className="pointer-events-none fixed inset-x-0 top-1 z-50 mx-auto flex h-7 w-fit items-center gap-2 rounded-full border border-warn/30 bg-warn-soft px-3 text-warn"
-    >
+    <div role="status" className={pillClass}>
+      Part of this page did not load.
+      <button type="button" className="h-full font-medium underline" onClick={reload}>
+        Retry
+      </button>
+    </div>
+  );
+}
+
+function Reconnecting() {
+  if (useStore(connected)) return <Incomplete />;
+  return (
+    <div role="status" className={`pointer-events-none ${pillClass}`}>
       <LoaderCircle size={14} aria-hidden className="motion-safe:animate-spin" />
       Reconnecting. Is Crewdeck still running?
     </div>

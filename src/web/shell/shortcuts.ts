@@ -1,7 +1,9 @@
+import { latestUndo } from '../ui/toast.tsx';
 import { newAgentOpen, openView, overlay } from './navigation.ts';
 import { sidebarViews } from './views.tsx';
 
-const TAKES_KEYS = 'input, textarea, select, [contenteditable], [role=dialog], [role=menu], [role=listbox]';
+const TAKES_KEYS =
+  'input:not([type=radio], [type=checkbox]), textarea, select, [contenteditable], [role=dialog], [role=menu], [role=listbox]';
 const CHORD_MS = 1500;
 
 export const MODIFIER = /Mac|iP/.test(navigator.userAgent) ? '⌘' : 'Ctrl';
@@ -29,8 +31,9 @@ export function listenForShortcuts(preloadPalette: () => void): () => void {
   let chordEnds = 0;
   function actionFor(event: KeyboardEvent): (() => unknown) | undefined {
     if (togglesPalette(event)) return togglePalette;
-    if (event.ctrlKey || event.metaKey || event.altKey || (event.target as Element).closest(TAKES_KEYS))
-      return undefined;
+    if (event.altKey || (event.target as Element).closest(TAKES_KEYS)) return undefined;
+    if (event.ctrlKey || event.metaKey)
+      return event.key === 'z' && !event.shiftKey && !event.repeat ? latestUndo() : undefined;
     const { key, timeStamp } = event;
     const target = timeStamp < chordEnds && sidebarViews.find((entry) => entry.key === key);
     chordEnds = key === 'g' ? timeStamp + CHORD_MS : 0;

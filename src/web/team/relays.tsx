@@ -1,12 +1,12 @@
 import { useInfiniteQuery } from '@tanstack/react-query';
 import { useEffect } from 'react';
+import { PartNotLoaded } from '../changes/parts.tsx';
 import { call } from '../data/api.ts';
 import { formatMoment } from '../sessions/age.ts';
 import { LongText } from '../transcript/long-text.tsx';
 import { Button } from '../ui/button.tsx';
 import { cx } from '../ui/classes.ts';
 import { Dialog } from '../ui/dialog.tsx';
-import { Problem } from '../ui/form.tsx';
 import { useScene } from './hooks.ts';
 import { relayNames } from './looks.ts';
 import type { Link } from './scene.ts';
@@ -61,7 +61,7 @@ export default function RelaysDialog({ link, onClose }: { link: Link; onClose():
             </li>
           ))}
         </ol>
-        <Problem text={error?.message} />
+        <PartNotLoaded what="The messages" query={{ error, refetch }} />
       </div>
     </Dialog>
   );

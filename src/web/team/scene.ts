@@ -83,7 +83,9 @@ export const awaitedBy = ({ linksOf }: Scene, id: string): Link[] =>
 
 /** Who a session waits on, in words; empty for nobody. */
 export function waitingText(scene: Scene, id: string): string {
-  const names = awaitedBy(scene, id).map(({ to }) => scene.names.get(to) ?? '');
+  const names = awaitedBy(scene, id).map(
+    ({ kind, to }) => (kind === 'task' ? 'the task ' : '') + (scene.names.get(to) ?? ''),
+  );
   const shown = names.length > 3 ? [...names.slice(0, 2), `${names.length - 2} others`] : names;
   return names.length > 0 ? `Waiting for ${new Intl.ListFormat('en').format(shown)}` : '';
 }

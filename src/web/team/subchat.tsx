@@ -1,6 +1,7 @@
 import { useState } from 'react';
 import { oneLine, type Session } from '../../contract/index.ts';
 import { call, useOperation } from '../data/api.ts';
+import { ModelField } from '../new-agent/model-fields.tsx';
 import { openView } from '../shell/navigation.ts';
 import { Field, FormDialog } from '../ui/form.tsx';
 
@@ -33,15 +34,21 @@ export default function SubchatDialog({ parent, onClose }: { parent: Session; on
       </Field>
       <div className="flex gap-3">
         <Field label="Provider">
-          <select {...field('provider')}>
+          <select
+            value={form.provider}
+            onChange={({ target }) => setForm({ ...form, provider: target.value, model: '' })}
+          >
             {providers.map(({ id }) => (
               <option key={id}>{id}</option>
             ))}
           </select>
         </Field>
-        <Field label="Model">
-          <input placeholder={form.provider === parent.providerId ? "The parent's" : 'Default'} {...field('model')} />
-        </Field>
+        <ModelField
+          provider={form.provider}
+          model={form.model}
+          unset={form.provider === parent.providerId ? "The parent's" : 'Default'}
+          onChange={(model) => setForm({ ...form, model })}
+        />
       </div>
     </FormDialog>
   );

@@ -1,26 +1,30 @@
 import { MessageSquare, SquareTerminal } from 'lucide-react';
-import { useBoard } from '../data/live.ts';
+import { useBoard, useSession } from '../data/live.ts';
 import { openView } from '../shell/navigation.ts';
-import { IconButton } from '../ui/button.tsx';
+import { Button } from '../ui/button.tsx';
 import { Empty } from '../ui/empty.tsx';
 import { TaskPane } from './panes/pane.tsx';
 
 export default function TaskView({ id }: { id: string }) {
   const task = useBoard(({ tasks }) => tasks.find((one) => one.id === id));
+  const owner = useSession(task?.sessionId ?? '');
   return (
     <div className="flex h-full flex-col bg-surface">
       <h2 className="sr-only">Background task</h2>
       {task ? (
         <TaskPane task={task}>
-          <IconButton
+          <Button
+            variant="quiet"
             icon={MessageSquare}
-            label="Open its session"
+            title="Open its session"
             onClick={() => openView({ name: 'chat', id: task.sessionId })}
-          />
+          >
+            <span className="max-w-24 @lg:max-w-48 truncate">{owner?.title ?? 'Its session'}</span>
+          </Button>
         </TaskPane>
       ) : (
         <Empty icon={SquareTerminal} title="This task is no longer kept">
-          Only a session's latest tasks are. How this one ended is in its session's chat.
+          A session keeps only its latest tasks. Its chat says how this one ended.
         </Empty>
       )}
     </div>

@@ -17,6 +17,7 @@ export function Waiting({ id }: { id: string }) {
         <Button
           variant="quiet"
           icon={Square}
+          className="*:size-3 *:fill-current"
           title="Stop its subagents and tasks"
           onClick={() => act('session.stop', { id })}
         >

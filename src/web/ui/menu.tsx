@@ -4,17 +4,23 @@ import { toast } from './toast.tsx';
 
 let parts: typeof Parts;
 
-async function load(): Promise<void> {
+async function loadParts(): Promise<void> {
   parts ??= await import('./menu-parts.tsx');
 }
 
+interface Props extends Omit<ComponentProps<typeof Parts.Menu>, 'firstClick'> {
+  /** Fetches the code of its items. */
+  preload?(): Promise<void>;
+}
+
 /** Until its first use a menu is only its button: the rest would be a fifth of the first page's code. */
-export function Menu(props: Omit<ComponentProps<typeof Parts.Menu>, 'firstClick'>) {
+export function Menu({ preload, ...props }: Props) {
   const [firstClick, setFirstClick] = useState<MouseEventInit>();
   /** It has been opened, as far as the user can tell, and Escape closes it. */
   const opening = useRef(false);
   if (firstClick) return <parts.Menu {...props} firstClick={firstClick} />;
 
+  const load = () => Promise.all([loadParts(), preload?.()]);
   const prepare = () => load().catch(() => {});
   function open(detail: number): void {
     opening.current = true;

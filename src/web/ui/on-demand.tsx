@@ -7,19 +7,18 @@ import { createStore, useStore } from '../data/store.ts';
  */
 export function onDemand<Props extends object>(load: () => Promise<{ default: ComponentType<Props> }>) {
   const loaded = createStore<{ Component?: ComponentType<Props>; error?: unknown }>({});
-  let started = false;
-  function preload(): void {
-    if (started) return;
-    started = true;
-    load().then(
+  let loading: Promise<void> | undefined;
+  function preload(): Promise<void> {
+    loading ??= load().then(
       (module) => loaded.set({ Component: module.default }),
       (error: unknown) => loaded.set({ error }),
     );
+    return loading;
   }
   // biome-ignore lint/correctness/noComponentHookFactories: called once for each module, as `lazy` is
   function OnDemand(props: Props) {
     const { Component, error } = useStore(loaded);
-    useEffect(preload, []);
+    useEffect(() => void preload(), []);
     if (error) throw error;
     return Component && <Component {...props} />;
   }

@@ -25,6 +25,17 @@ export function toast(text: string, options?: Omit<Toast, 'text'>): void {
   setTimeout(() => dismiss(added), SHOWN_MS);
 }
 
+function takeBack(shown: Toast): void {
+  dismiss(shown);
+  shown.undo?.();
+}
+
+/** What the latest Undo button that is still shown does. */
+export function latestUndo(): (() => void) | undefined {
+  const shown = toasts.get().findLast(({ undo }) => undo);
+  return shown && (() => takeBack(shown));
+}
+
 export function Toasts() {
   return (
     <div role="status" className="pointer-events-none fixed inset-x-3 top-3 z-50 flex flex-col items-center gap-2">
@@ -35,12 +46,7 @@ export function Toasts() {
         >
           <span className={cx('min-w-0 break-words py-1', shown.tone === 'danger' && 'text-danger')}>{shown.text}</span>
           {shown.undo && (
-            <Button
-              onClick={() => {
-                dismiss(shown);
-                shown.undo?.();
-              }}
-            >
+            <Button title="Ctrl or Cmd + Z" onClick={() => takeBack(shown)}>
               Undo
             </Button>
           )}

@@ -1,5 +1,6 @@
 import { Check, FolderPlus, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { PartNotLoaded } from '../changes/parts.tsx';
 import { useOperation } from '../data/api.ts';
 import { useFolderDialogs } from '../folders/index.tsx';
 import { ImportButton } from '../history/index.tsx';
@@ -25,7 +26,8 @@ function Step(props: { mark: ReactNode; title: string; detail: string; children:
 
 /** The checks come last: they arrive late, and must not move the buttons. */
 export default function Welcome() {
-  const names = useOperation('folder.list', {}).data?.map(({ name }) => name) ?? [];
+  const folders = useOperation('folder.list', {});
+  const names = folders.data?.map(({ name }) => name) ?? [];
   const { add, dialog } = useFolderDialogs();
   const hasFolder = names.length > 0;
   return (
@@ -42,12 +44,22 @@ export default function Welcome() {
               title="Add a folder"
               detail={hasFolder ? `Added: ${names.join(', ')}` : 'The directory of a project.'}
             >
-              <Button variant={hasFolder ? 'plain' : 'primary'} icon={FolderPlus} onClick={add}>
+              <Button
+                variant={hasFolder ? 'plain' : 'primary'}
+                icon={FolderPlus}
+                data-entry={!hasFolder || undefined}
+                onClick={add}
+              >
                 Add folder
               </Button>
             </Step>
             <Step mark={2} title="Start your first agent" detail="It asks before it changes anything.">
-              <Button variant={hasFolder ? 'primary' : 'plain'} icon={Plus} onClick={() => newAgentOpen.set(true)}>
+              <Button
+                variant={hasFolder ? 'primary' : 'plain'}
+                icon={Plus}
+                data-entry
+                onClick={() => newAgentOpen.set(true)}
+              >
                 Start an agent
               </Button>
             </Step>
@@ -55,6 +67,7 @@ export default function Welcome() {
               <ImportButton />
             </Step>
           </ol>
+          <PartNotLoaded what="Your folders" query={folders} />
           <p className="text-muted">
             To look around first, run <code className="select-all font-mono text-ink text-xs">crewdeck demo</code> (in a
             checkout, <code className="select-all whitespace-nowrap font-mono text-ink text-xs">npm start -- demo</code>

@@ -1,4 +1,5 @@
 import type { DockviewApi, IDockviewPanel } from 'dockview-react';
+import type { Layout } from '../../../contract/index.ts';
 import { call, queryClient } from '../../data/api.ts';
 import { connected } from '../../data/hub.ts';
 import { activeView, arriveAt } from '../history.ts';
@@ -59,11 +60,13 @@ function createSaver(dock: DockviewApi) {
 }
 
 /** Ties the dock to the address, to `openView` and to the layout saved in the hub. Returns the way to untie it. */
-export function runDock(dock: DockviewApi, saved: string | undefined): () => void {
+export function runDock(dock: DockviewApi, layouts: Layout[] | undefined): () => void {
+  const saved = layouts?.find(({ name }) => !name)?.state;
   if (saved) restore(dock, saved);
   const first = firstPanel.get();
   for (const place of first ? [{ view: first.view }, ...first.missed] : [{ view: activeView.get() }]) show(dock, place);
-  const save = createSaver(dock);
+  // A saved layout that did not load must not be written over.
+  const save = layouts ? createSaver(dock) : async () => {};
   // Dockview tells of a change once it is complete, so the panels that a move passes through stay out of the history.
   const changes = dock.onDidLayoutChange(() => {
     if (!dock.totalPanels) show(dock, { view: home });

@@ -64,10 +64,11 @@ const theme = { name: 'crewdeck', className: 'dockview-theme-crewdeck', dndTabIn
 
 export default function Dock() {
   const [dock, setDock] = useState<DockviewApi>();
-  const saved = useOperation('layout.list', {}).data;
-  const start = useEffectEvent((ready: DockviewApi) => runDock(ready, saved?.find(({ name }) => !name)?.state));
+  const { data: saved, isError } = useOperation('layout.list', {});
+  const start = useEffectEvent((ready: DockviewApi) => runDock(ready, saved));
   // The saved layout is read once: from then on this page's own arrangement is the newer one.
-  const known = !!saved;
+  const [known, setKnown] = useState(false);
+  if (!known && (saved || isError)) setKnown(true);
   useLayoutEffect(() => (dock && known ? start(dock) : undefined), [dock, known]);
   return (
     <DockviewReact

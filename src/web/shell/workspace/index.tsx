@@ -9,7 +9,7 @@ import { BeforeDock, beginFirstPanel, FirstPanelContent, firstPanel, wasSplit } 
 import { Panel, useHeading } from './panel.tsx';
 
 const Dock = onDemand(() => import('./dock.tsx'));
-if (!phone.matches && wasSplit.get()) Dock.preload();
+if (!phone.matches && wasSplit.get()) void Dock.preload();
 
 function Alone({ view }: { view: View }) {
   useHeading(view, () => arriveAt(home, 'replace'));

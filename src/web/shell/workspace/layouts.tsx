@@ -2,6 +2,7 @@ import type { DockviewApi } from 'dockview-react';
 import { Trash2 } from 'lucide-react';
 import { useState } from 'react';
 import type { Layout } from '../../../contract/index.ts';
+import { PartNotLoaded } from '../../changes/parts.tsx';
 import { act, call, useOperation } from '../../data/api.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { fieldClass } from '../../ui/classes.ts';
@@ -11,7 +12,8 @@ import { toast } from '../../ui/toast.tsx';
 import { restore } from './arrange.ts';
 
 export default function Layouts({ dock, onClose }: { dock: DockviewApi; onClose(): void }) {
-  const named = useOperation('layout.list', {}).data?.filter((layout) => layout.name) ?? [];
+  const list = useOperation('layout.list', {});
+  const named = list.data?.filter((layout) => layout.name) ?? [];
   const [name, setName] = useState('');
   const replaced = named.find((layout) => layout.name === name.trim());
   const current = () => JSON.stringify(dock.toJSON());
@@ -52,7 +54,8 @@ export default function Layouts({ dock, onClose }: { dock: DockviewApi; onClose(
         </Button>
       </form>
       <Problem text={problem} />
-      {named.length === 0 && <p className="text-muted">Layouts that you save are listed here.</p>}
+      <PartNotLoaded what="The layouts" query={list} />
+      {list.data && named.length === 0 && <p className="text-muted">Layouts that you save are listed here.</p>}
       <ul className="divide-y">
         {named.map((layout) => (
           <li key={layout.name} className="flex items-center gap-1 py-1.5">

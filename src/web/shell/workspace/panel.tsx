@@ -10,14 +10,18 @@ import { StateDot } from '../../ui/state-dot.tsx';
 import { toast } from '../../ui/toast.tsx';
 import { useWorkbenchTitle } from '../../workbench/title.ts';
 import { Boundary } from '../boundary.tsx';
-import { type View, views } from '../views.tsx';
+import { pathOf, type View, views } from '../views.tsx';
 import { keepScroll } from './scroll.ts';
 
 /** A hidden panel keeps its state, but its effects, and so its subscriptions, end until it is shown again. */
 export function Panel({ view, visible = true }: { view: View; visible?: boolean }) {
   const { Content } = views[view.name];
   return (
-    <div ref={keepScroll} className="@container h-full overflow-hidden bg-surface">
+    <div
+      ref={keepScroll}
+      data-view={pathOf(view)}
+      className="@container h-full overflow-hidden bg-surface outline-none"
+    >
       <Activity mode={visible ? 'visible' : 'hidden'}>
         <Boundary>
           <Suspense>

@@ -100,6 +100,7 @@ function Picture() {
       {/* biome-ignore lint/a11y/noStaticElementInteractions: shortcuts for the buttons inside it */}
       <div
         ref={frame}
+        data-roving
         className="relative min-h-0 flex-1"
         onKeyDown={onKeyDown}
         onFocus={onFocus}

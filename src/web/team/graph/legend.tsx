@@ -1,3 +1,4 @@
+import { cx } from '../../ui/classes.ts';
 import { useScene } from '../hooks.ts';
 import { looks } from '../looks.ts';
 import type { Flight } from '../signals.ts';
@@ -21,7 +22,10 @@ export function Legend({ chain = [] }: { chain: Flight[] | undefined }) {
         )}
       </p>
       {Object.values(looks).map(({ name, className, dashes }) => (
-        <span key={name} className="flex @max-2xl:hidden items-center gap-1.5">
+        <span
+          key={name}
+          className={cx('flex items-center gap-1.5', (hops.length > 0 || links.length === 0) && '@max-2xl:hidden')}
+        >
           <svg aria-hidden="true" width={20} height={2} className={className}>
             <path d="M0 1h20" stroke="currentColor" strokeWidth={1.5} strokeDasharray={dashes} />
           </svg>

@@ -46,6 +46,7 @@ function Frame({ id, view, mark, title, status, aside, border = 'border-line-str
       <button
         type="button"
         data-node={id}
+        data-entry={tabIndex === 0 || undefined}
         tabIndex={tabIndex}
         aria-label={`${title}: ${status}`}
         title={`${title}: ${status}`}

@@ -2,6 +2,8 @@ import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { Pencil, Trash2 } from 'lucide-react';
 import { useState } from 'react';
 import { type Note, type NoteSummary, Refusal } from '../../../contract/index.ts';
+import { PartNotLoaded } from '../../changes/parts.tsx';
+import { isComposing } from '../../composer/keys.ts';
 import { act, call } from '../../data/api.ts';
 import { createPreference, useStore } from '../../data/store.ts';
 import { formatMoment } from '../../sessions/age.ts';
@@ -57,7 +59,10 @@ function Editor({ note, draft }: { note: Note; draft: Draft }) {
         value={draft.text}
         className={cx(fieldClass, 'min-h-24 flex-1 resize-none font-mono text-xs leading-5')}
         onChange={({ target }) => setDraft(key, { ...draft, text: target.value })}
-        onKeyDown={(event) => event.key === 'Enter' && (event.ctrlKey || event.metaKey) && onSubmit(event)}
+        onKeyDown={(event) => {
+          if (event.key === 'Escape' && !isComposing(event)) cancel();
+          if (event.key === 'Enter' && (event.ctrlKey || event.metaKey)) onSubmit(event);
+        }}
       />
       {meanwhile && (
         <div role="status" className="max-h-1/3 overflow-y-auto rounded-md bg-sunken px-3 py-2">
@@ -80,12 +85,13 @@ function Editor({ note, draft }: { note: Note; draft: Draft }) {
 
 export function NoteView({ summary, title }: { summary: NoteSummary; title: string }) {
   const { folderId: folder, topic, version, updatedAt } = summary;
-  const { data: note, error } = useQuery({
+  const query = useQuery({
     queryKey: ['note.get', folder, topic, version, updatedAt],
     queryFn: () => call('note.get', { folder, topic }),
     placeholderData: keepPreviousData,
     gcTime: 0,
   });
+  const note = query.data;
   const draft = useStore(drafts, (all) => all[noteKey(summary)]);
   return (
     <section aria-label={title} className="flex min-h-0 min-w-0 flex-1 flex-col">
@@ -102,11 +108,13 @@ export function NoteView({ summary, title }: { summary: NoteSummary; title: stri
           </>
         )}
       </div>
-      <Problem text={error?.message} />
+      <div className="px-4 pt-4 empty:hidden">
+        <PartNotLoaded what="The note" query={query} />
+      </div>
       {note && draft && <Editor note={note} draft={draft} />}
       {note && !draft && (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
-        <div tabIndex={0} className="min-h-0 flex-1 overflow-y-auto p-4 text-base">
+        <div tabIndex={0} className="min-h-0 flex-1 overflow-y-auto p-4 text-base *:max-w-208">
           {note.text ? <Markdown text={note.text} /> : <p className="text-muted">This note is empty.</p>}
         </div>
       )}

@@ -35,13 +35,13 @@ export function ChildMark({ child }: { child: Child }) {
 
 function Head(props: { mark: ReactNode; title: string; code?: boolean; status: string; children: ReactNode }) {
   return (
-    <div className="flex h-8 shrink-0 items-center gap-2 pr-1 pl-3">
+    <div className="flex min-h-10 shrink-0 items-center gap-2 border-b pr-1 pl-3 in-data-pane:min-h-8 in-data-pane:border-b-0">
       {props.mark}
       <h3 title={props.title} className={cx('truncate font-medium', props.code && 'font-mono text-xs')}>
         {props.title}
       </h3>
       <span className="mr-auto max-w-[45%] shrink-0 truncate text-muted text-xs">{props.status}</span>
-      <div className="flex shrink-0">{props.children}</div>
+      <div className="flex shrink-0 items-center">{props.children}</div>
     </div>
   );
 }

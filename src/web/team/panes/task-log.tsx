@@ -1,14 +1,14 @@
 import { useEffect, useRef, useState } from 'react';
-import { limits, messageOf, type Task } from '../../../contract/index.ts';
+import { limits, type Task } from '../../../contract/index.ts';
+import { PartNotLoaded } from '../../changes/parts.tsx';
 import { call } from '../../data/api.ts';
 import { terminalText } from '../../transcript/format.ts';
 import { PlainText } from '../../transcript/long-text.tsx';
-import { Problem } from '../../ui/form.tsx';
 
 /** Fetches only what is new, one request at a time. `cut`: the start of the log is no longer kept. */
 function useLog({ id, outputChars }: Task) {
   const [log, setLog] = useState({ text: '', next: 0, cut: false });
-  const [problem, setProblem] = useState<string>();
+  const [error, setError] = useState<Error | null>(null);
   const fetching = useRef(false);
   useEffect(() => {
     if (fetching.current || log.next >= outputChars) return;
@@ -18,21 +18,21 @@ function useLog({ id, outputChars }: Task) {
         fetching.current = false;
         const whole = (from === log.next ? log.text : '') + text;
         const kept = whole.slice(-limits.taskLogChars);
-        setProblem(undefined);
+        setError(null);
         if (next > log.next) setLog({ text: kept, next, cut: kept.length < next });
       },
-      (error: unknown) => {
+      (cause: Error) => {
         fetching.current = false;
-        setProblem(`The log did not load. ${messageOf(error)}`);
+        setError(cause);
       },
     );
   }, [id, outputChars, log]);
-  return { ...log, problem };
+  return { ...log, error, refetch: () => setLog({ ...log }) };
 }
 
 /** It keeps to its end as it grows: a reversed column scrolls from the bottom. */
 export function TaskLog({ task }: { task: Task }) {
-  const { text, cut, problem } = useLog(task);
+  const { text, cut, ...query } = useLog(task);
   return (
     <div
       role="log"
@@ -40,6 +40,7 @@ export function TaskLog({ task }: { task: Task }) {
       aria-live="off"
       // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
       tabIndex={0}
+      data-entry
       className="flex min-h-0 flex-1 flex-col-reverse overflow-y-auto bg-sunken px-3 py-1.5 text-xs leading-5"
     >
       <div className="mb-auto">
@@ -48,7 +49,7 @@ export function TaskLog({ task }: { task: Task }) {
         <div className="font-mono">
           <PlainText text={terminalText(text)} />
         </div>
-        <Problem text={problem} />
+        <PartNotLoaded what="The log" query={query} />
       </div>
     </div>
   );
