@@ -17,6 +17,7 @@ export function CodeRows({ label, rows: { scroller, shown, canvas, onKeyDown }, 
     <section
       ref={scroller}
       data-roving
+      data-entry
       aria-label={label}
       // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
       tabIndex={0}

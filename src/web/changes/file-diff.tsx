@@ -1,5 +1,5 @@
 import { MessageSquarePlus, TextSearch, Undo2 } from 'lucide-react';
-import { type ReactNode, useMemo } from 'react';
+import { type ReactNode, useEffect, useMemo, useRef } from 'react';
 import type { ChangeSet, FileChange, Hunk } from '../../contract/index.ts';
 import { useStore } from '../data/store.ts';
 import { languageOf } from '../transcript/code/languages.ts';
@@ -66,9 +66,17 @@ export function FileDiff({ set: { id, sessionId, folderId }, file, hunks, split,
     if (to !== undefined) focusRow(to, 1, 'center');
     else if (at === undefined) focusRow(entry ?? 0);
   }
+  // The last hunk takes its rows, and so the focus, with it.
+  const revertedAt = useRef<number>(undefined);
+  useEffect(() => {
+    if (revertedAt.current === undefined || revertedAt.current < rows.length) return;
+    revertedAt.current = undefined;
+    if (document.activeElement === document.body) queueMicrotask(() => focusRow(rows.length - 1, -1));
+  });
   function revertFocused(): void {
     const at = focusedRow();
-    if (at === undefined || !revertible) return;
+    if (at === undefined || !revertible || file.renamed) return;
+    revertedAt.current = at;
     const index = rows.slice(0, at + 1).filter(([line]) => line?.type === 'hunk').length - 1;
     void (hunkwise ? revertHunk(index) : revert({ id, fileIds: [file.id] }));
   }

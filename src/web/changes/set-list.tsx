@@ -19,7 +19,13 @@ export const rowClass = 'flex min-h-9.25 items-center gap-x-3 border-b px-3 py-2
 
 function SetRow({ set, view, now, isEntry }: { set: ChangeSetSummary; view: View; now: number; isEntry: boolean }) {
   return (
-    <ViewLink view={view} data-stop tabIndex={isEntry ? 0 : -1} className={`${rowClass} @max-xl:flex-wrap gap-y-0.5`}>
+    <ViewLink
+      view={view}
+      data-stop
+      data-entry={isEntry || undefined}
+      tabIndex={isEntry ? 0 : -1}
+      className={`${rowClass} @max-xl:flex-wrap gap-y-0.5`}
+    >
       <span className="flex min-w-0 flex-1 @max-xl:basis-full gap-3">
         <span className="@xl:w-40 @max-xl:max-w-[40%] shrink-0 truncate font-medium">{set.author}</span>
         <span className="truncate">

@@ -42,6 +42,7 @@ function ReportList({ reports }: { reports: ReportSummary[] }) {
               <ViewLink
                 view={{ name: 'report', id: report.id }}
                 data-stop
+                data-entry={item.index === entry || undefined}
                 tabIndex={item.index === entry ? 0 : -1}
                 className={rowClass}
               >

@@ -75,7 +75,7 @@ function Shown({ report }: { report: Report }) {
         <IconButton icon={Trash2} label="Delete report" onClick={() => confirmDelete(report)} />
       </div>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
-      <article aria-label={report.title} tabIndex={0} className="@xl:min-h-0 flex-1 @xl:overflow-y-auto">
+      <article data-entry aria-label={report.title} tabIndex={0} className="@xl:min-h-0 flex-1 @xl:overflow-y-auto">
         <div className="mx-auto max-w-3xl @lg:p-8 p-4 text-base">
           <Sections text={report.markdown} />
         </div>

@@ -11,6 +11,7 @@ import { ViewLink } from '../shell/view-link.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Field, FormDialog } from '../ui/form.tsx';
 import { toast } from '../ui/toast.tsx';
+import { FindFolder } from './missing.tsx';
 import { useLocation } from './panel-parts.tsx';
 import { acceptOffer, openPreview, shortAddress } from './preview/offers.tsx';
 import { describeEnd, endTerminal, openTerminal } from './terminal/actions.tsx';
@@ -85,18 +86,24 @@ function FolderRow({ folder }: { folder: FolderStatus }) {
           </p>
         </div>
         <div className="flex gap-2">
-          <Button icon={SquareTerminal} onClick={() => openTerminal(folder.id)}>
-            New terminal
-          </Button>
-          <Button icon={FolderTree} onClick={() => openView({ name: 'files', id: folder.id })}>
-            Files
-          </Button>
-          <Button
-            icon={AppWindow}
-            onClick={() => showDialog((close) => <PreviewDialog folder={folder} onClose={close} />)}
-          >
-            Preview
-          </Button>
+          {folder.exists ? (
+            <>
+              <Button icon={SquareTerminal} onClick={() => openTerminal(folder.id)}>
+                New terminal
+              </Button>
+              <Button icon={FolderTree} onClick={() => openView({ name: 'files', id: folder.id })}>
+                Files
+              </Button>
+              <Button
+                icon={AppWindow}
+                onClick={() => showDialog((close) => <PreviewDialog folder={folder} onClose={close} />)}
+              >
+                Preview
+              </Button>
+            </>
+          ) : (
+            <FindFolder folder={folder} />
+          )}
         </div>
       </div>
       <ul className="pr-1 empty:hidden">

@@ -21,7 +21,7 @@ async function openTerminal(app, text = '') {
 async function openDatabase(app, sql?: string) {
   app.world.write({ 'shop.db': '' });
   const { id } = await app.user.call('connection.add', { name: 'shop', url: `sqlite:${app.world.path('shop.db')}` });
-  if (sql) await app.user.call('database.write', { connection: id, sql });
+  if (sql) await app.user.call('database.write', { connection: id, client: 'setup', sql });
   return `/databases/${id}`;
 }
 
@@ -121,7 +121,7 @@ export const workbenchViews: Record<string, Entry> = {
   },
   preview: {
     empty: ({ app, shoot }) => withPreview(app, '/private', (path) => shoot(path)),
-    busy: ({ app, shoot }) => withPreview(app, '/cart', (path) => shoot(path, after('', 'Tablet'))),
+    busy: ({ app, shoot }) => withPreview(app, '/cart', (path) => shoot(path)),
     failing: ({ app, shoot }) =>
       withPreview(app, '/', (path, stop) => {
         stop();

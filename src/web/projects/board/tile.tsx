@@ -42,6 +42,7 @@ export const Tile = memo(function Tile({ card, project, cards, isStop, onMove, o
         <ViewLink
           view={{ name: 'card', id }}
           data-card={id}
+          data-entry={isStop || undefined}
           tabIndex={tabIndex}
           draggable={false}
           aria-keyshortcuts="Shift+ArrowLeft Shift+ArrowRight Shift+ArrowUp Shift+ArrowDown Delete"

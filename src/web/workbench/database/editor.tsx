@@ -120,7 +120,7 @@ export function Editor({ ref, kind, tables, draft, onRun }: Props) {
       language.of([]),
       placeholder('SELECT …'),
       EditorView.lineWrapping,
-      EditorView.contentAttributes.of({ 'aria-label': 'SQL' }),
+      EditorView.contentAttributes.of({ 'aria-label': 'SQL', 'data-entry': '' }),
       EditorView.updateListener.of(({ docChanged, state }) => docChanged && draft.set(state.doc.toString())),
     ];
     const state = kept.current ?? EditorState.create({ doc: draft.get(), extensions });

@@ -1,12 +1,14 @@
-import { FolderTree, RotateCw } from 'lucide-react';
+import { FolderTree, FolderX, RotateCw } from 'lucide-react';
 import { useEffect, useRef, useState } from 'react';
-import type { Folder } from '../../../contract/index.ts';
+import type { Folder, FolderStatus } from '../../../contract/index.ts';
 import { enterList } from '../../changes/keys.tsx';
+import { NotLoaded } from '../../changes/parts.tsx';
 import { queryClient, useOperation } from '../../data/api.ts';
 import { createPreference, useStore } from '../../data/store.ts';
 import { IconButton } from '../../ui/button.tsx';
 import { cx, fieldClass } from '../../ui/classes.ts';
 import { Empty } from '../../ui/empty.tsx';
+import { FindFolder } from '../missing.tsx';
 import { headClass, Listed } from '../panel-parts.tsx';
 import { parentsOf, useMarks } from './marks.tsx';
 import { Tree } from './tree.tsx';
@@ -82,6 +84,26 @@ function Shown({ folder: { id, name } }: { folder: Folder }) {
   );
 }
 
+/** A tree is worth showing only where there is something in it. */
+function Root({ folder }: { folder: FolderStatus }) {
+  const { data, error, refetch } = useOperation('file.list', { folder: folder.id, path: '' }, { staleTime: 0 });
+  if (!folder.exists)
+    return (
+      <Empty icon={FolderX} title="This folder was not found" action={<FindFolder folder={folder} />}>
+        <span className="wrap-anywhere">{folder.path}</span> is gone. Put it back, or give its new path.
+      </Empty>
+    );
+  if (error && !data)
+    return <NotLoaded what="The files" error={new Error(error.message.replace(/^path: /, ''))} retry={refetch} />;
+  if (data?.entries.length === 0)
+    return (
+      <Empty icon={FolderTree} title="This folder is empty">
+        What you or an agent put in it shows here.
+      </Empty>
+    );
+  return <Shown folder={folder} />;
+}
+
 export default function FilesView({ id }: { id: string }) {
   return (
     <Listed
@@ -90,7 +112,7 @@ export default function FilesView({ id }: { id: string }) {
       query={useOperation('folder.list', {})}
       gone="It was removed, or the address is wrong."
     >
-      {(folder) => <Shown folder={folder} />}
+      {(folder) => <Root folder={folder} />}
     </Listed>
   );
 }

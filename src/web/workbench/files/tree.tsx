@@ -103,12 +103,13 @@ export function Tree({ folder, query, expanded, selected, marks, onToggle, onOpe
     <div
       ref={scroller}
       role="tree"
+      data-entry
       aria-label="Files"
       aria-busy={rows.length === 0}
       aria-activedescendant={shown.some(({ index }) => index === at) ? `${id}${at}` : undefined}
       tabIndex={0}
       onKeyDown={onKeyDown}
-      className="group min-h-0 flex-1 overflow-y-auto p-1 outline-none"
+      className="group min-h-0 flex-1 overflow-y-auto p-1 outline-none focus-visible:bg-sunken"
     >
       <div style={canvas}>
         {shown.map((item) => {

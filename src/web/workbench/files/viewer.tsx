@@ -1,5 +1,5 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { ArrowLeft, History } from 'lucide-react';
+import { ArrowLeft, TextSearch } from 'lucide-react';
 import { Suspense, useState } from 'react';
 import type { FileMark } from '../../../contract/index.ts';
 import { showBlame } from '../../changes/blame.tsx';
@@ -63,7 +63,7 @@ export function Viewer({
           )}
           {shown?.kind === 'text' && (
             <>
-              <IconButton icon={History} label="Who wrote each line" onClick={() => showBlame(folder, path)} />
+              <IconButton icon={TextSearch} label="Who wrote each line" onClick={() => showBlame(folder, path)} />
               {!shown.truncated && <CopyButton label="Copy the file" text={shown.text} />}
             </>
           )}

@@ -2,10 +2,10 @@ import { Copy, Ellipsis, Pencil, Plus, Search, Send, Trash2 } from 'lucide-react
 import { useEffect, useRef, useState } from 'react';
 import type { Terminal } from '../../../contract/index.ts';
 import { showDialog } from '../../changes/dialog-host.tsx';
+import { KeyHints } from '../../changes/keys.tsx';
 import { Notice } from '../../changes/parts.tsx';
 import { useOperation } from '../../data/api.ts';
 import { useStore } from '../../data/store.ts';
-import { KeyHint } from '../../inbox/keys.tsx';
 import { activeView } from '../../shell/history.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { Menu, MenuCheckbox, MenuItem, MenuSeparator } from '../../ui/menu.tsx';
@@ -17,6 +17,8 @@ import { createScreen, readsAloud, type Screen } from './screen.ts';
 import { SendDialog } from './send.tsx';
 import { TouchKeys } from './touch-keys.tsx';
 
+const KEYS = { 'Shift Esc': 'leave the terminal', 'Ctrl Shift F': 'find', 'Ctrl Shift C': 'copy' };
+
 function Controls({ terminal, screen, onFind }: { terminal: Terminal; screen: Screen; onFind(): void }) {
   const what = useStore(screen.selected) ? 'selection' : 'screen';
   const aloud = useStore(readsAloud);
@@ -27,9 +29,7 @@ function Controls({ terminal, screen, onFind }: { terminal: Terminal; screen: Sc
   return (
     <>
       {!useStore(screen.linked) && <output className="shrink-0 text-warn text-xs">Reconnecting…</output>}
-      <span className="@max-xl:hidden text-muted text-xs pointer-coarse:hidden">
-        <KeyHint keys="Shift Esc">leave the terminal</KeyHint>
-      </span>
+
       <OfferButtons sourceId={terminal.id} />
       <div className="flex shrink-0">
         <IconButton icon={Search} label="Find (Ctrl+Shift+F)" onClick={onFind} />
@@ -58,7 +58,7 @@ function Controls({ terminal, screen, onFind }: { terminal: Terminal; screen: Sc
 function Shown({ terminal }: { terminal: Terminal }) {
   const { id, title, folderId, running } = terminal;
   const host = useRef<HTMLDivElement>(null);
-  const head = useRef<HTMLDivElement>(null);
+  const foot = useRef<HTMLDivElement>(null);
   const [screen, setScreen] = useState<Screen>();
   /** Counts the requests, so that each one puts the focus in the field. */
   const [finding, setFinding] = useState(0);
@@ -68,7 +68,7 @@ function Shown({ terminal }: { terminal: Terminal }) {
       id,
       host.current,
       () => setFinding((count) => count + 1),
-      () => head.current?.querySelector('button')?.focus(),
+      () => foot.current?.focus(),
     );
     setScreen(created);
     // Arrow keys that step through the tabs must not end up in a shell.
@@ -82,13 +82,16 @@ function Shown({ terminal }: { terminal: Terminal }) {
 
   return (
     <>
-      <div ref={head} className={headClass}>
+      <div className={headClass}>
         <Place title={title} folderId={folderId} />
         {screen && <Controls terminal={terminal} screen={screen} onFind={() => setFinding(finding + 1)} />}
       </div>
       <div className="relative isolate min-h-0 flex-1">
         <div ref={host} className="absolute inset-y-2 right-0 left-3 touch-pinch-zoom overflow-hidden" />
         {screen && finding > 0 && <Find key={finding} screen={screen} onClose={() => setFinding(0)} />}
+      </div>
+      <div ref={foot} tabIndex={-1} className="shrink-0">
+        <KeyHints of={KEYS} />
       </div>
       {running ? (
         screen && <TouchKeys screen={screen} />

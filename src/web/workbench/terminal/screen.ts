@@ -110,8 +110,22 @@ export function createScreen(id: string, host: HTMLElement, onFind: () => void, 
   }
   const copy = () => withClipboard((clipboard) => clipboard.writeText(excerpt()).then(() => emulator.clearSelection()));
 
+  /** Once it has been left, Tab passes through it until it is clicked or typed in again. */
+  let left = false;
+  host.addEventListener(
+    'pointerdown',
+    () => {
+      left = false;
+    },
+    { signal },
+  );
+  emulator.onKey(() => {
+    left = false;
+  });
+
   emulator.attachCustomKeyEventHandler((event) => {
     const key = event.key.toLowerCase();
+    if (key === 'tab' && left) return false;
     const finds = key === 'f' && (event.metaKey || (event.ctrlKey && event.shiftKey));
     const copies = key === 'c' && event.ctrlKey && (event.shiftKey || emulator.hasSelection());
     // A program cannot tell this from a plain Escape, so it loses no key.
@@ -119,8 +133,10 @@ export function createScreen(id: string, host: HTMLElement, onFind: () => void, 
     if (event.type !== 'keydown' || !(finds || copies || leaves)) return true;
     event.preventDefault();
     if (finds) onFind();
-    else if (leaves) onLeave();
-    else void copy();
+    else if (leaves) {
+      left = true;
+      onLeave();
+    } else void copy();
     return false;
   });
 
