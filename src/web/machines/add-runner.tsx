@@ -20,7 +20,10 @@ export function NewRunner(props: { pool: string; onMade(command: string): void; 
       <Field label="Token name" hint="Several runners may share one token. Revoke it under Settings to cut them off.">
         <input required autoComplete="off" value={name} onChange={({ target }) => setName(target.value)} />
       </Field>
-      <Field label="Pool" hint="Letters, digits, dots, dashes or underscores.">
+      <Field
+        label="Pool"
+        hint="A name for this group of machines, which a project’s settings point to. Letters, digits, dots, dashes or underscores."
+      >
         <input required pattern={POOL_PATTERN} value={pool} onChange={({ target }) => setPool(target.value)} />
       </Field>
     </FormDialog>

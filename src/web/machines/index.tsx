@@ -111,7 +111,7 @@ export default function MachinesView() {
       )}
       {!!pools?.length && (
         <div className="min-h-0 flex-1 overflow-y-auto">
-          <div className="mx-auto flex max-w-4xl flex-col gap-8 @lg:p-8 p-4">
+          <div className="mx-auto flex max-w-5xl flex-col gap-8 p-4">
             {pools.map((pool) => (
               <PoolSection key={pool.name} pool={pool} />
             ))}

@@ -112,6 +112,14 @@ export const changesViews: Record<string, Entry> = {
       chmodSync(app.world.path('.git/hooks/pre-commit'), 0o755);
       await shoot(path, after('conflict', 'Revert turn'));
       await shoot(path, after('hook', 'Commit…', 'Commit'));
+      const rival = await app.agent({ title: 'build', approval: 'instant' });
+      const building = await app.user.send(rival, [{ run: 'echo started; until [ -e ~/go ]; do sleep 0.02; done' }]);
+      await app.user.until(() => app.user.transcript(rival).items.some(({ output }) => output?.includes('started')));
+      await app.user.turn(id, [{ run: 'echo 450 > prices.csv' }]);
+      app.world.write({ '../go': '' });
+      await app.user.result(building);
+      const [uncertain] = await app.user.call('changes.summaries', { sessionId: id });
+      await shoot(`/changes/${uncertain.id}`, after('uncertain', 'Claim…'));
     },
   },
   sessionChanges: {

@@ -1,8 +1,16 @@
+import { expect } from '@playwright/test';
 import { openProject } from '../../browser/projects-parts.ts';
 import { startRunner, startTemporal } from '../../support/fleet.ts';
 import { forever } from '../../support/steps.ts';
 import type { Entry } from '../stage.ts';
 import { after, LONG } from './parts.ts';
+
+async function joinTemporal(app) {
+  const temporal = await startTemporal(app.world);
+  Object.assign(app.world.env, temporal.env);
+  await app.restart();
+  return temporal;
+}
 
 export const machinesViews: Record<string, Entry> = {
   machines: {
@@ -20,11 +28,9 @@ export const machinesViews: Record<string, Entry> = {
       });
     },
     async busy({ app, shoot }) {
-      const temporal = await startTemporal(app.world);
+      const temporal = await joinTemporal(app);
       const runners = [];
       try {
-        Object.assign(app.world.env, temporal.env);
-        await app.restart();
         const project = await openProject(app, { pool: 'farm', workers: 6 }, { '': [forever] });
         const { token } = await app.user.call('token.create', { name: 'farm', runner: true });
         for (const name of ['build-1', 'build-2.eu-central.internal.example.test'])
@@ -39,7 +45,11 @@ export const machinesViews: Record<string, Entry> = {
       }
     },
     async failing({ app, shoot }) {
+      await (await joinTemporal(app)).stop();
       await (await openProject(app, { pool: 'farm' })).add('Orders');
+      await expect
+        .poll(() => app.user.call('machine.list', {}), { timeout: 60_000 })
+        .toMatchObject([{ trouble: expect.any(String) }]);
       await shoot('/machines');
     },
   },

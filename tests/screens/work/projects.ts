@@ -122,6 +122,13 @@ export const projectsViews: Record<string, Entry> = {
       await shoot(`/cards/${landed}`, after('diff', 'Diff'));
       await shoot(`/cards/${landed}`, after('revert', 'Revert…'));
       await shoot(`/cards/${asking}`, {
+        name: 'move',
+        async act(page) {
+          await after('', 'In Progress').act(page);
+          await page.getByRole('menuitemradio', { name: 'Done' }).click();
+        },
+      });
+      await shoot(`/cards/${asking}`, {
         name: 'edited',
         async act(page) {
           await after('', 'Edit').act(page);

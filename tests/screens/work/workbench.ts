@@ -1,6 +1,7 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { startDevServer } from '../../support/dev-server.ts';
+import { startSshd } from '../../support/sshd.ts';
 import { forever } from '../../support/steps.ts';
 import { checkout } from '../../support/world.ts';
 import type { Entry } from '../stage.ts';
@@ -33,11 +34,11 @@ const query = (sql: string) => ({
 });
 
 /** Runs `work` with a preview of a dev server of its own. */
-async function withPreview(app, page: string, work: (path: string, stop: () => void) => Promise<unknown>) {
+async function withPreview(app, page: string, work: (path: string, dev) => Promise<unknown>) {
   const dev = await startDevServer();
   await app.furnish();
   const { id } = await app.user.call('preview.add', { folder: 'shop', address: `127.0.0.1:${dev.port}${page}` });
-  await work(`/previews/${id}`, dev.close).finally(dev.close);
+  await work(`/previews/${id}`, dev).finally(dev.close);
 }
 
 export const workbenchViews: Record<string, Entry> = {
@@ -68,6 +69,17 @@ export const workbenchViews: Record<string, Entry> = {
       await openDatabase(app);
       loseFolder(app);
       await shoot('/workbench', after('', 'Test shop'));
+      const sshd = await startSshd();
+      try {
+        await app.user.call('connection.add', { name: 'staging', url: sshd.url, identityFile: sshd.identityFile });
+        await shoot('/workbench', after('host-key', 'Test staging', /^Confirm the host key/));
+        await shoot(
+          `/sessions/${await app.agent({ title: 'deploy' })}`,
+          after('grants', 'Session menu', 'Connections…'),
+        );
+      } finally {
+        await sshd.close();
+      }
     },
   },
   terminal: {
@@ -75,21 +87,22 @@ export const workbenchViews: Record<string, Entry> = {
       await app.furnish();
       await shoot(await openTerminal(app), { leaveWith });
     },
-    async busy({ app, shoot }) {
-      await app.furnish();
-      await app.agent({ title: 'api' });
-      const path = await openTerminal(app, 'ls -l --color /usr/share | head -60; echo Local: http://localhost:5173/');
-      await shoot(path, { leaveWith });
-      await shoot(path, after('send', 'Send the screen to an agent'));
-      await shoot(path, {
-        name: 'find',
-        leaveWith,
-        async act(page) {
-          await after('', /^Find/).act(page);
-          await page.keyboard.insertText('root');
-        },
-      });
-    },
+    busy: ({ app, shoot }) =>
+      withPreview(app, '/', async (_, { port }) => {
+        await app.agent({ title: 'api' });
+        const path = await openTerminal(app, `ls -l --color ${checkout}/src/*; echo Local: http://127.0.0.1:${port}/`);
+        await shoot(path, { leaveWith });
+        await shoot(path, after('send', 'Send the screen to an agent'));
+        await shoot(path, {
+          name: 'find',
+          leaveWith,
+          async act(page) {
+            await after('', /^Find/).act(page);
+            await page.keyboard.insertText('index');
+          },
+        });
+        await shoot(path, after('close', 'Terminal actions', 'Close terminal'));
+      }),
     async failing({ app, shoot }) {
       await app.furnish();
       await shoot(await openTerminal(app, 'cat missing.txt; exit 1'), { leaveWith });
@@ -123,8 +136,8 @@ export const workbenchViews: Record<string, Entry> = {
     empty: ({ app, shoot }) => withPreview(app, '/private', (path) => shoot(path)),
     busy: ({ app, shoot }) => withPreview(app, '/cart', (path) => shoot(path)),
     failing: ({ app, shoot }) =>
-      withPreview(app, '/', (path, stop) => {
-        stop();
+      withPreview(app, '/', (path, dev) => {
+        dev.close();
         return shoot(path);
       }),
   },
@@ -135,6 +148,14 @@ export const workbenchViews: Record<string, Entry> = {
       await shoot(path, query('SELECT * FROM customers ORDER BY balance DESC'));
       await shoot(path, after('schema', 'Schema', 'customers'));
       await shoot(path, after('history', 'History'));
+      await shoot(path, {
+        name: 'transaction',
+        async act(page, phone) {
+          await after('', 'Write').act(page);
+          // The desktop's page holds the write lock.
+          await query(phone ? 'BEGIN' : 'BEGIN; DELETE FROM customers WHERE balance < 100').act(page);
+        },
+      });
     },
     async failing({ app, shoot }) {
       const path = await openDatabase(app, TABLES);

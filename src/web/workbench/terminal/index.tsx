@@ -58,7 +58,7 @@ function Controls({ terminal, screen, onFind }: { terminal: Terminal; screen: Sc
 function Shown({ terminal }: { terminal: Terminal }) {
   const { id, title, folderId, running } = terminal;
   const host = useRef<HTMLDivElement>(null);
-  const foot = useRef<HTMLDivElement>(null);
+  const foot = useRef<HTMLElement>(null);
   const [screen, setScreen] = useState<Screen>();
   /** Counts the requests, so that each one puts the focus in the field. */
   const [finding, setFinding] = useState(0);
@@ -90,9 +90,10 @@ function Shown({ terminal }: { terminal: Terminal }) {
         <div ref={host} className="absolute inset-y-2 right-0 left-3 touch-pinch-zoom overflow-hidden" />
         {screen && finding > 0 && <Find key={finding} screen={screen} onClose={() => setFinding(0)} />}
       </div>
-      <div ref={foot} tabIndex={-1} className="shrink-0">
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: where the focus rests once it has left the terminal */}
+      <section ref={foot} aria-label="Below the terminal" tabIndex={0} className="shrink-0">
         <KeyHints of={KEYS} />
-      </div>
+      </section>
       {running ? (
         screen && <TouchKeys screen={screen} />
       ) : (
