@@ -10,6 +10,8 @@ interface StoredVersions {
   afterMode: number | null;
 }
 
+export const STORED_VERSIONS = ['beforeHash', 'beforeMode', 'afterHash', 'afterMode'] as const;
+
 /** Versions of files, between the database's columns and their contents. */
 export class Blobs {
   private readonly insert;

@@ -1,8 +1,8 @@
-import { and, desc, eq, inArray, isNull, ne, type Placeholder, type SQL, sql } from 'drizzle-orm';
+import { and, desc, eq, inArray, isNull, ne, type SQL, sql } from 'drizzle-orm';
 import type { Attribution, ChangeProblem, ChangeSetSummary } from '../contract/index.ts';
-import { among, type Store } from '../store/index.ts';
+import { among, placeholders, type Store } from '../store/index.ts';
 import { lineEdits, splitLines } from '../text/index.ts';
-import type { Blobs } from './blobs.ts';
+import { type Blobs, STORED_VERSIONS } from './blobs.ts';
 import { gitMode, hashOf, isBinary, rawText, same, type Transition } from './content.ts';
 import { changeNotes, changeSets, fileChanges } from './tables.ts';
 import { type FileRow, idsOf, summaryOf, type Views } from './views.ts';
@@ -39,20 +39,13 @@ export class Journal {
   ) {
     // The unary plus keeps SQLite on the index of paths: one ChangeSet can have very many files.
     const byPath = sql`${fileChanges.path} = ${sql.placeholder('path')} and +${fileChanges.changeSetId} = ${sql.placeholder('changeSetId')}`;
-    this.latestOnPath = store.db
-      .select()
-      .from(fileChanges)
-      .where(byPath)
-      .orderBy(desc(fileChanges.id))
-      .limit(1)
-      .prepare();
+    // With a bound limit, SQLite would compile it again for each path.
+    this.latestOnPath = store.db.select().from(fileChanges).where(byPath).orderBy(desc(fileChanges.id)).prepare();
     // Building the query anew for each of a command's thousands of files would take most of the time.
-    const named = <Name extends string>(...names: Name[]) =>
-      Object.fromEntries(names.map((name) => [name, sql.placeholder<string>(name)])) as Record<Name, Placeholder>;
-    const versions = named('beforeHash', 'beforeMode', 'afterHash', 'afterMode', 'binary', 'added', 'removed');
+    const versions = placeholders(...STORED_VERSIONS, 'binary', 'added', 'removed');
     this.insert = store.db
       .insert(fileChanges)
-      .values({ ...named('changeSetId', 'path', 'attribution', 'contest', 'collided', 'away'), ...versions })
+      .values({ ...placeholders('changeSetId', 'path', 'attribution', 'contest', 'collided', 'away'), ...versions })
       .prepare();
     this.pair = store.db
       .update(fileChanges)

@@ -27,9 +27,9 @@ const LEAST_COLUMNS = 16;
 /** Loaded on first use, as its Unicode tables would slow the hub's start. */
 const widthOf = (text: string): number => require('string-width').default(text);
 
-/** Local time, as 2030-03-04 12:00. */
+/** Local time, as 2030-03-04 12:00. `Intl` would take longer to load than a command takes to do its work. */
 export const formatTime = (time: number): string =>
-  new Date(time).toLocaleString('sv-SE', { dateStyle: 'short', timeStyle: 'short' });
+  new Date(time - new Date(time).getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace('T', ' ');
 
 function cut(text: string, columns: number): string {
   if (widthOf(text) <= columns) return text;

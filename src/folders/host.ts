@@ -74,6 +74,8 @@ export interface Host {
   privateDir: string;
   sandbox: Sandbox;
   stat(path: string): Promise<FileFacts | undefined>;
+  /** As `stat`, for thousands of paths. */
+  statEach(paths: string[]): Promise<(FileFacts | undefined | 'denied')[]>;
   /** `facts`, where they have just been asked for, may save a round trip. */
   read(path: string, facts?: FileFacts): Promise<Content | null>;
   /** In no order. It does follow a symlink to a directory, and rejects if there is none. */

@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { watch } from 'node:fs';
+import { lstatSync, type Stats, watch } from 'node:fs';
 import * as fs from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { buffer, text } from 'node:stream/consumers';
+import { text } from 'node:stream/consumers';
 import { createSandbox, MODEL_KEY } from './confine.ts';
 import { draftOf, type FileFacts, type Host, isLink, kindOf, otherCase } from './host.ts';
 import { resolvePath } from './paths.ts';
@@ -14,15 +14,37 @@ import { runShell } from './shell.ts';
 const REPOSITORY_VARIABLE =
   /^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|COMMON_DIR|PREFIX|AUTHOR_\w+)$/;
 
-const lstat = (path: string) =>
-  fs.lstat(path).catch((error: NodeJS.ErrnoException) => {
-    if (!['ENOENT', 'ENOTDIR', 'ENAMETOOLONG'].includes(error.code ?? '')) throw error;
-  });
+const SLICE_MS = 4;
 
-async function stat(path: string): Promise<FileFacts | undefined> {
-  const stats = await lstat(path);
-  if (!stats) return undefined;
-  return { kind: kindOf(stats), mode: stats.mode, size: stats.size, mtimeMs: stats.mtimeMs, ctimeMs: stats.ctimeMs };
+function unlessAbsent(error: unknown): undefined {
+  if (!['ENOENT', 'ENOTDIR', 'ENAMETOOLONG'].includes((error as NodeJS.ErrnoException).code ?? '')) throw error;
+}
+
+const lstat = (path: string) => fs.lstat(path).catch(unlessAbsent);
+
+const factsOf = (stats: Stats | undefined): FileFacts | undefined =>
+  stats && { kind: kindOf(stats), mode: stats.mode, size: stats.size, mtimeMs: stats.mtimeMs, ctimeMs: stats.ctimeMs };
+
+const stat = (path: string) => lstat(path).then(factsOf);
+
+/**
+ * Handing a path to the thread pool costs several times what looking at it does. So only the first of each slice goes
+ * there, which gives way to other work and shows that the disk answers.
+ */
+async function statEach(paths: string[]): ReturnType<Host['statEach']> {
+  const found: Awaited<ReturnType<Host['statEach']>> = [];
+  let sliceEnd = 0;
+  for (const path of paths) {
+    const inSlice = performance.now() < sliceEnd;
+    const look = async () => (inSlice ? lstatSync(path, { throwIfNoEntry: false }) : fs.lstat(path));
+    found.push(
+      await look()
+        .catch(unlessAbsent)
+        .then(factsOf, () => 'denied' as const),
+    );
+    if (!inSlice) sliceEnd = performance.now() + SLICE_MS;
+  }
+  return found;
 }
 
 async function ignoresCase(directory: string): Promise<boolean> {
@@ -42,6 +64,7 @@ export function localHost(privateDir: string, env: Record<string, string>): Host
     home: env.HOME ?? homedir(),
     privateDir,
     stat,
+    statEach,
     async list(directory) {
       const entries = await fs.readdir(directory, { withFileTypes: true });
       return entries.map((entry) => ({ name: entry.name, kind: kindOf(entry) }));
@@ -82,7 +105,7 @@ export function localHost(privateDir: string, env: Record<string, string>): Host
       child.stdin.on('error', () => {}).end(input);
       const [[code], stdout, stderr] = await Promise.all([
         once(child, 'close'),
-        buffer(child.stdout),
+        child.stdout.toArray().then(Buffer.concat),
         text(child.stderr),
       ]);
       return { code, stdout, stderr };

@@ -22,12 +22,12 @@ export function createFolders(store: Store, machine: Host, connections: Connecti
   const { hostOf, reach, closedTo } = createHosts(machine, connections);
   const { db } = store;
   const changed = () => store.emit('board', { type: 'list.changed', resource: 'folder' });
-  const find = (ref: string) =>
-    db
-      .select()
-      .from(folders)
-      .where(or(eq(folders.id, ref), eq(folders.name, ref.normalize())))
-      .get();
+  const named = db
+    .select()
+    .from(folders)
+    .where(or(eq(folders.id, sql.placeholder('id')), eq(folders.name, sql.placeholder('name'))))
+    .prepare();
+  const find = (ref: string) => named.get({ id: ref, name: ref.normalize() });
 
   /** By id or name. */
   function get(ref: string): Folder {

@@ -33,21 +33,24 @@ function viewTurn({ id, startedAt, steps, stepsCleared, recorder }: Turn, { step
 
 /** The stored sessions. Every change is told to the board. */
 export class SessionRecords {
-  private readonly byId;
+  private readonly by;
 
   constructor(
     private readonly store: Store,
     private readonly activityOf: (sessionId: string) => Activity,
   ) {
-    this.byId = store.db
-      .select()
-      .from(sessions)
-      .where(eq(sessions.id, sql.placeholder('id')))
-      .prepare();
+    const by = (column: 'id' | 'parentId' | 'teamId') =>
+      store.db
+        .select()
+        .from(sessions)
+        .where(eq(sessions[column], sql.placeholder('id')))
+        .orderBy(sql`rowid`)
+        .prepare();
+    this.by = { id: by('id'), parentId: by('parentId'), teamId: by('teamId') };
   }
 
   find(id: string): SessionRow | undefined {
-    return this.byId.get({ id });
+    return this.by.id.get({ id });
   }
 
   row(id: string): SessionRow {
@@ -81,8 +84,7 @@ export class SessionRecords {
 
   /** Oldest first, archived ones too. */
   having(column: 'parentId' | 'teamId', id: string): Session[] {
-    const rows = this.store.db.select().from(sessions).where(eq(sessions[column], id)).orderBy(sql`rowid`);
-    return rows.all().map((row) => this.view(row));
+    return this.by[column].all({ id }).map((row) => this.view(row));
   }
 
   onBoardIn(folderId: string): Session[] {

@@ -1,9 +1,9 @@
-export { among } from './among.ts';
 export { type Clock, systemClock, within } from './clock.ts';
 export { flag, json } from './columns.ts';
 export { unlessInUse } from './constraints.ts';
 export { newId, newSecret } from './ids.ts';
 export { lockDataDir } from './lock.ts';
+export { among, placeholders } from './queries.ts';
 export { renew } from './renew.ts';
 export { reportFault } from './report.ts';
 export { ageOf, DATABASE_FILE } from './schema-version.ts';

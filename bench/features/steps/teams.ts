@@ -26,7 +26,7 @@ export const teams: Steps = async ({ step, command }, { hub: { call }, size, age
   await step('task.stop', { id }, `task stop ${id}`);
   await step('team.leave', { id: lead }, `team leave ${lead}`, { what: 'the lead' });
 
-  const [note, text] = [{ folder: 'shop', topic: 'plan' }, prose.join('\n').repeat(Math.ceil(size.others / 20))];
+  const [note, text] = [{ folder: 'shop', topic: 'plan' }, prose.join('\n').repeat(Math.ceil(size.others / 40))];
   await step('note.save', { ...note, base: '', text }, ['note', 'write', 'plan', text]);
   await step('note.append', { ...note, text: 'More' }, 'note append plan More');
   await step('note.get', note, 'note show plan');

@@ -35,12 +35,16 @@ export async function shareOut(
   const host = folders.hostOf(folder);
   await assertThere(host, root);
   const own = await repositoryAround(host, root);
-  const tops = new Map<string, string | undefined>([[root, own]]);
+  const tops = new Map([[root, Promise.resolve(own)]]);
   async function topOf(directory: string): Promise<string | undefined> {
     if (!isInside(root, directory)) return own && isInside(own, directory) ? own : undefined;
     if (!tops.has(directory)) {
-      const nested = await host.stat(`${directory}/.git`);
-      tops.set(directory, nested ? await repositoryAround(host, directory) : await topOf(dirname(directory)));
+      const nested = host.stat(`${directory}/.git`);
+      const top = Promise.all([nested, topOf(dirname(directory))]);
+      tops.set(
+        directory,
+        top.then(([isNested, outer]) => (isNested ? repositoryAround(host, directory) : outer)),
+      );
     }
     return tops.get(directory);
   }
@@ -48,8 +52,9 @@ export async function shareOut(
   const placed: { row: FileRow; top: string }[] = [];
   const skipped: Skipped[] = [];
   const skip = ({ path }: FileRow, reason: string) => skipped.push({ path: shownPath(root, path), reason });
-  for (const row of rows.filter(({ commit }) => reverse || commit === null)) {
-    const top = await topOf(dirname(row.path));
+  const wanted = rows.filter(({ commit }) => reverse || commit === null);
+  const found = await Promise.all(wanted.map(async (row) => ({ row, top: await topOf(dirname(row.path)) })));
+  for (const { row, top } of found) {
     if (!top) skip(row, isInside(root, row.path) ? 'it is not in a git repository' : 'it is outside the repository');
     else if (/(^|[\\/])\.git([\\/]|$)/i.test(row.path.slice(top.length))) skip(row, "it is one of git's own files");
     else placed.push({ row, top });

@@ -23,8 +23,12 @@ export async function repositoryAround(host: Host, directory: string): Promise<s
   return top ? resolve(top) : undefined;
 }
 
-/** One of the user's repositories. Names are paths as git has them. */
+/** One of the user's repositories, for the length of one operation. Names are paths as git has them. */
 export class Repository extends Git {
+  /** A commit needs the same contents several times over. This keeps those that have gone to or from git. */
+  private readonly contents = new Map<string, Promise<Buffer>>();
+  private readonly objects = new WeakMap<Buffer, string>();
+
   nameOf(path: string): string {
     return relative(this.cwd, path).split(sep).join('/');
   }
@@ -43,11 +47,14 @@ export class Repository extends Git {
   }
 
   async assertReady(): Promise<void> {
-    const [lock = '', ...markers] = await this.ownPaths('index.lock', ...OPERATIONS.map(([marker]) => marker));
+    const [[lock = '', ...markers], unmerged] = await Promise.all([
+      this.ownPaths('index.lock', ...OPERATIONS.map(([marker]) => marker)),
+      this.text(['ls-files', '--unmerged']),
+    ]);
     const present = await Promise.all(markers.map((marker) => this.host.stat(marker)));
     const operation = OPERATIONS[present.findIndex(Boolean)]?.[1];
     if (operation) throw new Busy(`${operation} is in progress in ${this.cwd}. Finish or abort it, then commit.`);
-    if (await this.text(['ls-files', '--unmerged']))
+    if (unmerged)
       throw new Busy(`${this.cwd} has unresolved conflicts. Resolve them and \`git add\` the files, then commit.`);
     if (!(await this.whenUnlocked(async () => !(await this.host.stat(lock))))) {
       throw new Busy(`${lock} exists. If no git command is running there, delete it, then commit.`);
@@ -105,18 +112,31 @@ export class Repository extends Git {
 
   async versions(names: string[], commit?: string | null): Promise<Map<string, Content>> {
     const entries = await this.entries(names, commit);
-    const blobs = await this.blobs([...entries.values()].map(({ object }) => object));
-    return new Map([...entries].map(([name, { mode, object }]) => [name, { mode, data: blobs.get(object) as Buffer }]));
+    const missing = new Set([...entries.values()].flatMap(({ object }) => (this.contents.has(object) ? [] : object)));
+    const reading = this.blobs([...missing]);
+    for (const object of missing)
+      this.contents.set(
+        object,
+        reading.then((blobs) => this.note(object, blobs.get(object) as Buffer)),
+      );
+    const versions = [...entries].map(
+      async ([name, { mode, object }]): Promise<[string, Content]> => [
+        name,
+        { mode, data: (await this.contents.get(object)) as Buffer },
+      ],
+    );
+    return new Map(await Promise.all(versions));
   }
 
   /** Gives the function that turns a file from the disk into what git would store: modes, line endings, filters and encodings. */
   async cleaner(names: string[]): Promise<(name: string, version: Version, stored: Version) => Promise<Version>> {
-    const lacks = async (setting: string) => (await this.ask('config', '--type=bool', setting)) === 'false';
-    const [converted, noRunBit, noLinks] = await Promise.all([
+    const [converted, settings] = await Promise.all([
       this.converted(names),
-      lacks('core.fileMode'),
-      lacks('core.symlinks'),
+      this.ask('config', '--type=bool', '--get-regexp', '^core\\.(filemode|symlinks)$'),
     ]);
+    const lacks = (setting: string) =>
+      settings?.split('\n').findLast((line) => line.startsWith(setting)) === `${setting} false`;
+    const [noRunBit, noLinks] = [lacks('core.filemode'), lacks('core.symlinks')];
     const modeOf = (mode: number, stored = PLAIN_FILE) =>
       isLink(mode)
         ? mode
@@ -160,16 +180,30 @@ export class Repository extends Git {
   /** Stores the versions, and gives the input with which `update-index --index-info` puts them in an index. */
   async indexInfo(versions: Map<string, Version>): Promise<string> {
     const present = [...versions].flatMap(([name, version]) => (version ? { name, ...version } : []));
-    const stream = present.flatMap(({ data }) => [
+    await this.store(present.map(({ data }) => data));
+    const objects = present.map(({ data }) => this.objects.get(data));
+    const none = '0'.repeat((objects[0] ?? (await this.text(['hash-object', '--stdin'], { input: '' }))).length);
+    return zeroTerminated([
+      ...[...versions].flatMap(([name, version]) => (version ? [] : `0 ${none}\t${name}`)),
+      ...present.map(({ name, mode }, index) => `${gitMode(mode).toString(8)} ${objects[index]}\t${name}`),
+    ]);
+  }
+
+  private async store(contents: Buffer[]): Promise<void> {
+    const fresh = contents.filter((data) => !this.objects.has(data));
+    if (fresh.length === 0) return;
+    const stream = fresh.flatMap((data) => [
       Buffer.from(`blob\nmark :1\ndata ${data.length}\n`),
       data,
       Buffer.from('\nget-mark :1\n'),
     ]);
     const objects = (await this.text(['fast-import', '--quiet'], { input: Buffer.concat(stream) })).split('\n');
-    const none = '0'.repeat((await this.text(['rev-parse', '--show-object-format'])) === 'sha256' ? 64 : 40);
-    return zeroTerminated([
-      ...[...versions].flatMap(([name, version]) => (version ? [] : `0 ${none}\t${name}`)),
-      ...present.map(({ name, mode }, index) => `${gitMode(mode).toString(8)} ${objects[index]}\t${name}`),
-    ]);
+    for (const [index, object] of objects.entries())
+      this.contents.set(object, Promise.resolve(this.note(object, fresh[index] as Buffer)));
+  }
+
+  private note(object: string, data: Buffer): Buffer {
+    this.objects.set(data, object);
+    return data;
   }
 }

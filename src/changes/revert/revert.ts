@@ -1,6 +1,7 @@
 import { desc, eq, inArray } from 'drizzle-orm';
 import { type Folder, type ParsedInput, Refusal, type Revert, type RevertResult } from '../../contract/index.ts';
-import { among, newId, reportFault } from '../../store/index.ts';
+import { among, newId, placeholders, reportFault } from '../../store/index.ts';
+import { STORED_VERSIONS } from '../blobs.ts';
 import type { Transition } from '../content.ts';
 import type { Context } from '../context.ts';
 import { pathsOf, refuseEmpty, type Scope, select } from '../selection.ts';
@@ -97,11 +98,9 @@ export function revert(
               createdAt: clock.now(),
             })
             .run();
-          for (const write of writes)
-            store.db
-              .insert(revertFiles)
-              .values({ revertId, path: write.path, ...blobs.store(write) })
-              .run();
+          const file = { revertId, ...placeholders('path', ...STORED_VERSIONS) };
+          const insert = store.db.insert(revertFiles).values(file).prepare();
+          for (const write of writes) insert.run({ path: write.path, ...blobs.store(write) });
           journal.amend(among(fileChanges.id, hunk ? [splitOff(context, first, hunk)] : idsOf(rows)), {
             revertId,
           });

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { limits, Refusal } from '../../contract/index.ts';
 import { type FileFacts, isPlaceholder } from '../../folders/index.ts';
-import { TOO_LARGE } from '../content.ts';
+import { batchesOf, TOO_LARGE } from '../content.ts';
 import { Git, GitError, IGNORED_ENTRIES, zeroSeparated, zeroTerminated } from '../git.ts';
 import { type Permissions, withFacts } from './permissions.ts';
 import type { PrivateRepository } from './repository.ts';
@@ -115,8 +115,8 @@ export class Scanner {
     const paths = this.recent ?? (await this.repository.git.list(['ls-files', '-z']));
     let permissions = this.permissions;
     const recent: string[] = [];
-    for (let start = 0; start < paths.length; start += STAT_BATCH) {
-      const { facts } = await this.statAll(paths.slice(start, start + STAT_BATCH));
+    for (const batch of batchesOf(paths, STAT_BATCH)) {
+      const { facts } = await this.statAll(batch);
       permissions = withFacts(permissions, facts);
       recent.push(...changedSince(facts, since));
     }
@@ -164,11 +164,13 @@ export class Scanner {
     const { git, top } = this.repository;
     const facts = new Map<string, FileFacts | undefined>();
     const denied: string[] = [];
-    const stat = (path: string) => git.host.stat(join(top, path)).catch(() => void denied.push(path));
-    for (let start = 0; start < paths.length; start += STAT_BATCH) {
-      const batch = paths.slice(start, start + STAT_BATCH);
-      const found = await Promise.all(batch.map(stat));
-      for (const [index, path] of batch.entries()) facts.set(path, found[index]);
+    for (const batch of batchesOf(paths, STAT_BATCH)) {
+      const found = await git.host.statEach(batch.map((path) => join(top, path)));
+      for (const [index, path] of batch.entries()) {
+        const file = found[index];
+        if (file === 'denied') denied.push(path);
+        facts.set(path, file === 'denied' ? undefined : file);
+      }
     }
     return { facts, denied };
   }

@@ -105,6 +105,7 @@ export function sshHost({ links, sftp, scripts, realpath }: SshAccess, connectio
     privateDir,
     sandbox: NO_SANDBOX,
     stat,
+    statEach: (paths) => Promise.all(paths.map((path) => stat(path).catch(() => 'denied' as const))),
     resolve: (path) => resolvePath(path, disk),
     list: async (path) => (await entries(path)).map(({ filename, attrs }) => ({ name: filename, kind: kindOf(attrs) })),
     async read(path, known) {

@@ -5,7 +5,8 @@ import { items } from '../tables.ts';
 
 const PAGE_BYTES = 1024 * 1024;
 
-const toItem = ({ sessionId: _, body, ...place }: typeof items.$inferSelect): Item => ({ ...body, ...place });
+const toItem = ({ body, n, turnId, parent, at }: typeof items.$inferSelect): Item =>
+  Object.assign(body, { n, turnId, parent, at });
 
 /** The stored items of every session. */
 export class Transcripts {
