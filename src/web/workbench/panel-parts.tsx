@@ -1,4 +1,3 @@
-import type { UseQueryResult } from '@tanstack/react-query';
 import { Wrench } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Folder } from '../../contract/index.ts';
@@ -15,7 +14,7 @@ export const headClass = 'flex h-10 shrink-0 items-center gap-2 border-b pr-2 pl
 export function Listed<Entry extends { id: string }>(props: {
   what: string;
   id: string;
-  query: UseQueryResult<Entry[]>;
+  query: { data: Entry[] | undefined; error: Error | null; refetch(): unknown };
   gone: string;
   children(entry: Entry): ReactNode;
 }) {

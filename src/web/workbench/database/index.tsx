@@ -1,16 +1,21 @@
-import { Database, Play, Square } from 'lucide-react';
+import { CircleStop, Play } from 'lucide-react';
 import { useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
-import { connectionKindNames, type DatabaseKind, queryLimits, type Table } from '../../../contract/index.ts';
-import { barClass, Notice, NotLoaded } from '../../changes/parts.tsx';
+import {
+  type Connection,
+  connectionKindNames,
+  type DatabaseKind,
+  queryLimits,
+  type Table,
+} from '../../../contract/index.ts';
+import { barClass, Notice, PartNotLoaded } from '../../changes/parts.tsx';
 import { useOperation } from '../../data/api.ts';
 import { createPreference, useStore } from '../../data/store.ts';
-import { openView } from '../../shell/navigation.ts';
 import { MODIFIER } from '../../shell/shortcuts.ts';
 import { Button } from '../../ui/button.tsx';
 import { cx, fieldClass } from '../../ui/classes.ts';
-import { Empty } from '../../ui/empty.tsx';
 import { Segmented } from '../../ui/segmented.tsx';
+import { Listed } from '../panel-parts.tsx';
 import { Editor, type EditorHandle } from './editor.tsx';
 import { History } from './history.tsx';
 import { Outcome } from './outcome.tsx';
@@ -47,7 +52,7 @@ function DatabasePanel({ id, name, kind }: { id: string; name: string; kind: Dat
   const [pane, setPane] = useState<(typeof PANES)[number]['value']>('query');
   const [side, setSide] = useState<'schema' | 'history'>('schema');
   const editor = useRef<EditorHandle>(null);
-  const tables = useOperation('database.schema', { connection: id }).data;
+  const schema = useOperation('database.schema', { connection: id });
 
   function show(chosen: typeof pane): void {
     setPane(chosen);
@@ -69,7 +74,7 @@ function DatabasePanel({ id, name, kind }: { id: string; name: string; kind: Dat
   const end = (sql: string) => () => session.run(sql, true, seconds);
 
   return (
-    <div data-keys className="flex h-full flex-col">
+    <div data-keys className="flex h-full min-h-0 flex-col">
       <div className={barClass}>
         <div className="flex min-w-0 flex-1 basis-32 items-baseline gap-2">
           <h2 className="truncate font-semibold">{name}</h2>
@@ -90,7 +95,7 @@ function DatabasePanel({ id, name, kind }: { id: string; name: string; kind: Dat
               </option>
             ))}
           </select>
-          <Button icon={Square} disabled={!working} onClick={session.cancel}>
+          <Button icon={CircleStop} disabled={!working} onClick={session.cancel}>
             <span className="@max-lg:sr-only">Cancel</span>
           </Button>
           <Button variant="primary" icon={Play} title={`${MODIFIER}+Enter`} disabled={working} onClick={run}>
@@ -111,7 +116,12 @@ function DatabasePanel({ id, name, kind }: { id: string; name: string; kind: Dat
           {side === 'schema' ? <Schema connection={id} onBrowse={browse} /> : <History connection={id} onPick={pick} />}
         </div>
         <div className={cx('flex min-w-0 flex-1 flex-col', pane !== 'query' && '@max-2xl:hidden')}>
-          <Editor ref={editor} kind={kind} tables={tables} draft={draft} onRun={run} />
+          <Editor ref={editor} kind={kind} tables={schema.data} draft={draft} onRun={run} />
+          {schema.error && (
+            <div className="@2xl:hidden p-2">
+              <PartNotLoaded what="The schema" query={schema} />
+            </div>
+          )}
           {inTransaction && (
             <Notice
               tone="warn"
@@ -136,22 +146,19 @@ function DatabasePanel({ id, name, kind }: { id: string; name: string; kind: Dat
   );
 }
 
+const isDatabase = (connection: Connection): connection is Connection & { kind: DatabaseKind } =>
+  connection.kind !== 'ssh';
+
 export default function DatabaseView({ id }: { id: string }) {
-  const { data, error, refetch } = useOperation('connection.list', {});
-  const found = data?.find((connection) => connection.id === id);
-  if (found && found.kind !== 'ssh') return <DatabasePanel key={id} id={id} name={found.name} kind={found.kind} />;
+  const query = useOperation('connection.list', {});
   return (
-    <div className="flex h-full">
-      {error && <NotLoaded what="The database" error={error} retry={refetch} />}
-      {data && (
-        <Empty
-          icon={Database}
-          title="No such database"
-          action={<Button onClick={() => openView({ name: 'workbench' })}>Open the Workbench</Button>}
-        >
-          Its connection may have been removed.
-        </Empty>
-      )}
-    </div>
+    <Listed
+      what="database"
+      id={id}
+      query={{ ...query, data: query.data?.filter(isDatabase) }}
+      gone="Its connection was removed, or the address is wrong."
+    >
+      {({ name, kind }) => <DatabasePanel key={id} id={id} name={name} kind={kind} />}
+    </Listed>
   );
 }

@@ -3,6 +3,7 @@ import { Notice } from '../../changes/parts.tsx';
 import { useStore } from '../../data/store.ts';
 import { MODIFIER } from '../../shell/shortcuts.ts';
 import { Button } from '../../ui/button.tsx';
+import { cx } from '../../ui/classes.ts';
 import { Empty } from '../../ui/empty.tsx';
 import { Grid } from './grid.tsx';
 import { isFull, type Result, type Session } from './session.ts';
@@ -39,12 +40,12 @@ export function Outcome({ session, onExport }: { session: Session; onExport(sql:
           )}
           {!result && !problem && !busy && (
             <Empty icon={Table2} title="No result yet">
-              Write a statement and press {MODIFIER}+Enter. With text selected, only that runs.
+              Write a statement and run it, also with {MODIFIER}+Enter. With text selected, only that runs.
             </Empty>
           )}
         </div>
       )}
-      <div className="flex min-h-9 shrink-0 items-center gap-2 border-t py-1 pr-1 pl-3">
+      <div className={cx('flex min-h-9 shrink-0 items-center gap-2 py-1 pr-1 pl-3', (result || busy) && 'border-t')}>
         <p role="status" className="mr-auto truncate text-muted text-xs">
           {(busy && progress[busy]) || (result && summaryOf(result))}
         </p>
