@@ -35,7 +35,7 @@ function Row(props: {
           <Ticks text={props.detail} />
         </p>
       </div>
-      <p title={props.next} className="@2xl:w-44 min-w-0 @max-2xl:flex-1 truncate text-xs">
+      <p title={props.next} className="@2xl:w-44 min-w-0 @max-2xl:flex-1 line-clamp-3 text-xs">
         <span className="block text-muted">Next </span>
         {props.next}
       </p>

@@ -57,7 +57,7 @@ export function PathHeading({ path, className }: { path: string; className?: str
   const cut = path.lastIndexOf('/');
   return (
     <h3 title={path} aria-label={path} className={cx('flex min-w-0 font-mono text-xs', className)}>
-      {cut > 0 && <span className="min-w-0 shrink-[9999] truncate text-muted">{path.slice(0, cut)}</span>}
+      {cut > 0 && <span className="min-w-[2ch] shrink-[9999] truncate text-muted">{path.slice(0, cut)}</span>}
       <span className="truncate font-medium">{path.slice(Math.max(cut, 0))}</span>
     </h3>
   );

@@ -87,8 +87,8 @@ function Shown({ terminal }: { terminal: Terminal }) {
         {screen && <Controls terminal={terminal} screen={screen} onFind={() => setFinding(finding + 1)} />}
       </div>
       <div className="relative isolate min-h-0 flex-1">
-        <div ref={host} className="absolute inset-y-2 right-0 left-3 touch-pinch-zoom overflow-hidden" />
         {screen && finding > 0 && <Find key={finding} screen={screen} onClose={() => setFinding(0)} />}
+        <div ref={host} className="absolute inset-y-2 right-0 left-3 touch-pinch-zoom overflow-hidden" />
       </div>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: where the focus rests once it has left the terminal */}
       <section ref={foot} aria-label="Below the terminal" tabIndex={0} className="shrink-0">
