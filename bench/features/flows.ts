@@ -42,6 +42,12 @@ export async function flows(scene: Scene, { record, time }: Timer) {
     await idle();
     return end - start;
   }
+  /** Changes the hub's database behind its back. */
+  function rewrite(statement: string, ...values: unknown[]) {
+    const database = new Database(join(world.dataDir, DATABASE_FILE));
+    database.prepare(statement).run(...values);
+    database.close();
+  }
   /** A turn whose tool calls all succeed. */
   async function work(id: string, steps: object[]) {
     assertWorked('The turn', await play(id, steps));
@@ -90,10 +96,8 @@ export async function flows(scene: Scene, { record, time }: Timer) {
   const repeats = await call('repeat.list', {});
   async function lateness(due: typeof repeats) {
     const [at, left] = [Date.now() + DUE_IN_MS, new Set(due.map(({ title }) => title))];
-    const database = new Database(join(world.dataDir, DATABASE_FILE));
     const ids = JSON.stringify(due.map(({ id }) => id));
-    database.prepare('update repeats set slot = ? where id in (select value from json_each(?))').run(at, ids);
-    database.close();
+    rewrite('update repeats set slot = ? where id in (select value from json_each(?))', at, ids);
     const started = turnOf(({ title }) => left.delete(title) && left.size === 0);
     await call('repeat.update', { id: due[0].id, title: due[0].title });
     await started;
@@ -124,9 +128,7 @@ export async function flows(scene: Scene, { record, time }: Timer) {
     Narrow: [{ run: 'date +%N >> narrow' }, DONE],
     Wide: [{ run: writing(size.files, 'wide') }, DONE],
   });
-  const [gate, ...others] = await call('card.list', { project });
-  await call('card.update', { id: gate.id, blocked: 'Not yet.' });
-  for (const { id } of others) await call('card.update', { id, dependsOn: [gate.id] });
+  rewrite("update cards set blocked = 'Not yet.'");
   await call('project.update', { project, verify: 'test -s dom.d.ts', paused: false });
   const landing = (title: string) => () =>
     from(

@@ -1,8 +1,9 @@
-import { cpSync } from 'node:fs';
+import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { startBox } from '../../../tests/support/remote.ts';
 import { type Scene, times } from '../scene.ts';
+import { until } from '../timer.ts';
 import { review, touching } from './changes.ts';
 import type { Steps } from './index.ts';
 
@@ -59,7 +60,8 @@ export const remote: Steps = async (way, scene) => {
   const box = await makeBox(scene);
   try {
     const [connection, folder, manner] = ['box', 'app', { what: 'over SSH' }];
-    await hub.call('connection.add', { name: connection, url: box.sshd.url, identityFile: box.sshd.identityFile });
+    const { url, identityFile } = box.sshd;
+    const { id } = await hub.call('connection.add', { name: connection, url, identityFile });
     const { fingerprint } = (await hub.call('connection.test', { connection })).key;
     await step('connection.trust', { connection, fingerprint }, `connection trust box --fingerprint ${fingerprint}`);
     await step('connection.test', { connection }, 'connection test box', manner);
@@ -73,6 +75,9 @@ export const remote: Steps = async (way, scene) => {
     await review(way, (await hub.call('changes.list', { sessionId }))[0], 'the wide diff, over SSH');
     await hub.call('session.delete', { id: sessionId });
     await hub.call('folder.remove', { folder });
+    // The folder's checkpoints are removed from the host in the background, through this connection.
+    const kept = join(box.sshd.home, '.crewdeck-remote', id, 'checkpoints');
+    await until(() => readdirSync(kept).length === 0);
     await hub.call('connection.remove', { connection });
   } finally {
     box.close();

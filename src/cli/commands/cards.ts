@@ -15,6 +15,9 @@ import { onHub, orNone, repeated, textArgument } from '../action.ts';
 import { describeCommit, describeRevert } from '../describe-changes.ts';
 import { fields, indent, table } from '../output.ts';
 
+/** For more dependencies than this, one list of a large project is the quicker. */
+const FETCHED_SINGLY = 40;
+
 interface CardFlags {
   title?: string;
   description?: string;
@@ -130,11 +133,15 @@ export function addCardCommands(program: Command): void {
   onOne('show', 'show a card with its hand-offs and verify log').action(
     onHub(async (call, _, id: string) => {
       const shown = await call('card.get', { id });
-      const [project, ...needed] = await Promise.all([
-        call('project.get', { project: shown.projectId }),
-        ...shown.dependsOn.map((other) => call('card.get', { id: other })),
+      const [own, { dependsOn }] = [{ project: shown.projectId }, shown];
+      const [project, others] = await Promise.all([
+        call('project.get', own),
+        dependsOn.length > FETCHED_SINGLY
+          ? call('card.list', own)
+          : Promise.all(dependsOn.map((other) => call('card.get', { id: other }))),
       ]);
-      const waiting = whyWaiting(shown, project, (other) => needed.find((one) => one.id === other));
+      const byId = new Map<string, Card>(others.map((one) => [one.id, one]));
+      const waiting = whyWaiting(shown, project, (other) => byId.get(other));
       return [{ ...shown, waiting }, describeCard(shown, waiting ?? (await doing(call, shown)))];
     }),
   );

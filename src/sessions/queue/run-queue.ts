@@ -4,6 +4,9 @@ import type { Core } from '../core.ts';
 import { holdOn } from '../hooks.ts';
 import { schedule } from './schedule.ts';
 
+/** Each plan looks at all that wait. With more than this, one plan serves a whole round of the event loop. */
+const LONG_QUEUE = 20;
+
 /** Starts turns as `schedule` decides, whenever something that it depends on has changed. */
 export class RunQueue {
   private holds = new Map<string, Hold>();
@@ -34,7 +37,8 @@ export class RunQueue {
   wake(): void {
     if (this.woken) return;
     this.woken = true;
-    queueMicrotask(() => {
+    const soon = this.holds.size > LONG_QUEUE ? setImmediate : queueMicrotask;
+    soon(() => {
       this.woken = false;
       try {
         if (this.open) this.dispatch();
