@@ -97,7 +97,13 @@ export default function AutomateView() {
       <div className={barClass}>
         <h2 className="font-semibold">Automate</h2>
       </div>
-      {failed?.error && <NotLoaded what="The list" error={failed.error} retry={failed.refetch} />}
+      {failed?.error && (
+        <NotLoaded
+          what="The orchestrators and tasks"
+          error={failed.error}
+          retry={() => [orchestrators.refetch(), tasks.refetch()]}
+        />
+      )}
       {orchestrators.data && tasks.data && (
         <div className="min-h-0 flex-1 overflow-y-auto">
           <div className="mx-auto flex max-w-5xl flex-col gap-8 p-4">

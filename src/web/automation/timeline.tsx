@@ -33,7 +33,7 @@ function Entry({ entry }: { entry: TimelineEntry }) {
     <li className="flex gap-2.5 px-3 py-1.5">
       <Icon size={14} aria-hidden className={`mt-0.75 ${colour}`} />
       <div className="wrap-anywhere min-w-0 flex-1">
-        <div className="flex items-baseline justify-between gap-x-3">
+        <div className="flex @max-lg:flex-col items-baseline justify-between gap-x-3">
           <span className={text ? 'font-medium' : 'text-muted'}>{heading}</span>
           <time className="shrink-0 text-muted text-xs">{formatTime(entry.at)}</time>
         </div>

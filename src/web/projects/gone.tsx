@@ -15,7 +15,7 @@ export function Gone({ what, list }: { what: string; list: View }) {
     <Empty
       icon={Trash2}
       title={`There is no such ${what}`}
-      action={<Button onClick={() => openView(list)}>Show {views[list.name].title.toLowerCase()}</Button>}
+      action={<Button onClick={() => openView(list)}>Go to {views[list.name].title}</Button>}
     >
       It was deleted, or the address is wrong.
     </Empty>

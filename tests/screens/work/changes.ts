@@ -143,7 +143,7 @@ export const changesViews: Record<string, Entry> = {
     async failing({ app, shoot }) {
       await collision(app);
       loseFolder(app);
-      await shoot(`/changes/folder/${await shopId(app)}`, after('', 'Who wrote…'));
+      await shoot(`/changes/folder/${await shopId(app)}`);
     },
   },
 };

@@ -33,11 +33,11 @@ export default function ProjectView({ id }: { id: string }) {
   useViewKeys(search, { F: () => search.current?.select() });
 
   if (!project || !cards) {
-    const { error, refetch } = project ? list : projects;
+    const { error } = project ? list : projects;
     return (
       <div className="flex h-full">
         {error ? (
-          <NotLoaded what="The board" error={error} retry={refetch} />
+          <NotLoaded what="The board" error={error} retry={() => [projects.refetch(), list.refetch()]} />
         ) : (
           projects.data && !project && <Gone what="project" list={{ name: 'projects' }} />
         )}

@@ -28,8 +28,10 @@ function Loaded({ card }: { card: CardDetail }) {
   const project = projects.data?.find(({ id }) => id === card.projectId);
   const board = { name: 'project', id: card.projectId } as const;
   if (!project || !list.data) {
-    const { error, refetch } = project ? list : projects;
-    return error && <NotLoaded what="The card’s project" error={error} retry={refetch} />;
+    const { error } = project ? list : projects;
+    return (
+      error && <NotLoaded what="The card’s project" error={error} retry={() => [projects.refetch(), list.refetch()]} />
+    );
   }
   return (
     <>

@@ -125,7 +125,7 @@ export function createScreen(id: string, host: HTMLElement, onFind: () => void, 
 
   emulator.attachCustomKeyEventHandler((event) => {
     const key = event.key.toLowerCase();
-    if (key === 'tab' && left) return false;
+    if (key === 'tab' && (left || !linked.get())) return false;
     const finds = key === 'f' && (event.metaKey || (event.ctrlKey && event.shiftKey));
     const copies = key === 'c' && event.ctrlKey && (event.shiftKey || emulator.hasSelection());
     // A program cannot tell this from a plain Escape, so it loses no key.
