@@ -3,6 +3,8 @@ import { cliOf } from '../../tests/support/cli.ts';
 import { fakeClock } from '../../tests/support/clock.ts';
 import { done, openKanban } from '../../tests/support/kanban.ts';
 import { forever } from '../../tests/support/steps.ts';
+import { postTo } from '../cli/connection.ts';
+import { createClient } from '../contract/index.ts';
 
 const write = (name) => ({ write: name, text: `${name}\n` });
 
@@ -27,6 +29,25 @@ test('ready cards start by priority, then age, up to the limit, and a waiting ca
     ['blocked', 'backlog', 'Blocked: No design yet.'],
   ]);
   expect([await kanban.call('session.list', {}), (await kanban.card(low)).runs]).toEqual([[], []]);
+});
+
+test('the tools list some of many cards, count the rest, and know a dependency that is not listed', async () => {
+  const kanban = await openKanban();
+  await kanban.setProject({ paused: true });
+  const ids = [];
+  for (let at = 1; at <= 202; at++) ids.push(await kanban.add(`Card ${at}`));
+  await kanban.call('card.update', { id: ids[0], dependsOn: [ids[201]] });
+  await kanban.call('card.move', { id: ids[1], column: 'done' });
+  const id = await kanban.agent('Planner');
+  await kanban.turn(id, [{ call: 'list_cards' }]);
+  const { cards, notListed } = JSON.parse((await kanban.items(id))[1].output);
+  expect([cards.length, notListed, cards[0].waiting]).toEqual([200, 1, 'Waiting for #202 Card 202']);
+
+  const outside = createClient(postTo(kanban.hub.url), () => kanban.hub.outsideToken);
+  expect(await outside('outside.list_cards', { project: 'P', limit: 2 })).toMatchObject([
+    { number: 202 },
+    { number: 201 },
+  ]);
 });
 
 test("only Done satisfies a dependency, and a cycle or another project's card is refused by name", async () => {
