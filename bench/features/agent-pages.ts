@@ -27,7 +27,7 @@ async function board(pages: Pages) {
 }
 
 async function sessions(pages: Pages) {
-  const { page, scene, load, act, record, respond } = pages;
+  const { page, scene, load, open, act, record, respond } = pages;
   const { key, click } = controls(pages);
   const type = (text: string) => () => page.keyboard.insertText(text);
   await scene.hub.turn(scene.chat, 'Go on.');
@@ -65,13 +65,6 @@ async function sessions(pages: Pages) {
   });
   await converse('once all of it is loaded');
 
-  await page.getByRole('button', { name: 'Rewind to before this message' }).last().click();
-  await act('history', 'rewind it by a message', click('button', 'Rewind'), { selector: LOG, text: 'Rewound to here' });
-  await page.getByRole('button', { name: 'Session menu' }).click();
-  await act('history', 'fork it', click('menuitem', 'Fork'), { selector: LOG, text: 'Forked from' });
-  await composer.focus();
-  await act('sessions', 'complete a file name', type('@optn'), { selector: '[role=option]', text: 'option' });
-
   await act('search', 'open the palette', key('Control+k'), { selector: `${DIALOG} input:focus` });
   await act('search', 'search everything', type('subcommand'), { selector: `${DIALOG} [aria-label=Transcripts] mark` });
   await act(
@@ -80,6 +73,21 @@ async function sessions(pages: Pages) {
     () => page.getByRole('group', { name: 'Transcripts' }).getByRole('option').first().click(),
     { selector: `${LOG} [aria-current]` },
   );
+
+  await open(`/sessions/${scene.chat}`, { selector: LOG, text: 'Say 2 once' });
+  await page.getByRole('button', { name: 'Rewind to before this message' }).last().click();
+  await act('history', 'rewind it by a message', click('button', 'Rewind'), { selector: LOG, text: 'Rewound to here' });
+  await page.getByRole('button', { name: 'Session menu' }).click();
+  await act('history', 'fork it', click('menuitem', 'Fork'), { selector: LOG, text: 'Forked from' });
+  await composer.focus();
+  await act('sessions', 'complete a file name', type('@optn'), { selector: '[role=option]', text: 'option' });
+
+  await page.keyboard.press('Control+k');
+  await page.getByRole('combobox').waitFor();
+  await act('search', 'search at once, with both copies yet to be indexed', type('variadic'), {
+    selector: `${DIALOG} mark`,
+  });
+  await page.keyboard.press('Escape');
 }
 
 async function settings(pages: Pages) {

@@ -54,7 +54,9 @@ test("a day's work with agents needs no pointer, and the focus is never lost", a
   await walk('Shift+Tab', button(log, 'Rewind to before this message').last(), 'Enter');
   await at(page.getByRole('checkbox'), 'Control+Enter');
   await expect(log).toContainText('Rewound to here');
-  await at(field('Message pages'), 'Control+k');
+  await at(field('Message pages'), 'Alt+m');
+  await at(page.getByRole('menuitem').first(), 'Escape');
+  await at(button(page, 'Session menu'), 'Control+k');
 
   await write(page.getByRole('combobox'), 'sessions', 'Enter');
   const rows = page.getByRole('list', { name: 'Sessions' });

@@ -5,6 +5,7 @@ import type { Session } from '../../contract/index.ts';
 import { Hat } from '../automation/hat.tsx';
 import { LatestChip } from '../changes/chip.tsx';
 import { act, useFolder } from '../data/api.ts';
+import { whileConnected } from '../shell/view-link.tsx';
 import { costOf } from '../team/cost.ts';
 import { useIsDimmed, useScene } from '../team/hooks.ts';
 import { Badges, Marks, Role } from '../team/list/index.ts';
@@ -19,6 +20,8 @@ import { toggleExpanded } from './state.ts';
 import { canContinue } from './status.ts';
 
 const Expanded = onDemand(() => import('./expanded.tsx'));
+
+const prepare = () => whileConnected(Expanded.preload);
 
 /** In pixels, with the border. No text changes them, so nothing moves while agents write. */
 export const cardHeight = (compact: boolean, expanded: boolean): number => (compact ? 37 : 81) + (expanded ? 320 : 0);
@@ -95,6 +98,8 @@ export const AgentCard = memo(function AgentCard({ session, compact, expanded, i
   return (
     <article
       aria-label={title}
+      onPointerEnter={prepare}
+      onFocus={prepare}
       style={{ height: cardHeight(compact, expanded) }}
       className={cx(
         'flex flex-col border-b border-l-2 bg-surface contain-strict',

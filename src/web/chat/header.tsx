@@ -85,7 +85,7 @@ function Actions({ session }: { session: Session }) {
   const [limiting, setLimiting] = useState(false);
   return (
     <>
-      <Menu trigger={<IconButton icon={Ellipsis} label="Session menu" />}>
+      <Menu trigger={<IconButton icon={Ellipsis} label="Session menu" aria-keyshortcuts="Alt+M" />}>
         <MenuItem icon={FileDiff} onClick={() => openView({ name: 'sessionChanges', id })}>
           Review changes
         </MenuItem>

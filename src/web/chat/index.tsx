@@ -78,13 +78,18 @@ function Panel({ session }: { session: Session }) {
     if (isActive && !busy) focusComposer(panel.current);
   }, [isActive]);
 
-  /** The transcript scrolls without the focus leaving the composer. */
-  function pageFromComposer(event: KeyboardEvent) {
-    const way = { PageUp: -1, PageDown: 1 }[event.key];
-    const log = panel.current?.querySelector('[role=log]');
-    if (!way || !log || !(event.target as Element).matches('textarea[aria-autocomplete]')) return;
+  /** The transcript lies between the composer and the header, and has too many controls to step through. */
+  function reachPastTranscript(event: KeyboardEvent) {
+    const target = event.target as Element;
+    const find = (selector: string) => panel.current?.querySelector<HTMLElement>(selector);
+    const way = target.matches('textarea[aria-autocomplete]') && { PageUp: -1, PageDown: 1 }[event.key];
+    const log = find('[role=log]');
+    if (way) log?.scrollBy({ top: way * log.clientHeight * 0.9 });
+    else if (event.altKey && !event.ctrlKey && event.code === 'KeyM' && panel.current?.contains(target)) {
+      find('[aria-keyshortcuts="Alt+M"]')?.focus();
+      find('[aria-keyshortcuts="Alt+M"]')?.click();
+    } else return;
     event.preventDefault();
-    log.scrollBy({ top: way * log.clientHeight * 0.9 });
   }
 
   function stopOnEscape(event: KeyboardEvent) {
@@ -104,7 +109,7 @@ function Panel({ session }: { session: Session }) {
       tabIndex={-1}
       className="flex h-full flex-col bg-surface outline-none"
       onKeyDown={stopOnEscape}
-      onKeyDownCapture={pageFromComposer}
+      onKeyDownCapture={reachPastTranscript}
       {...(!archived && drop)}
     >
       <Header session={session} />

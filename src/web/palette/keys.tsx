@@ -27,6 +27,7 @@ const SECTIONS: Record<string, [does: string, keys: string][]> = {
     ['Stop', 'Esc'],
     ['Recall a message', '↑'],
     ['Scroll the chat', 'PgUp PgDn'],
+    ['Session menu', 'Alt+M'],
     ['File, chat or command', '@ # /'],
   ],
   Board: [

@@ -30,6 +30,7 @@ function FolderRow({ folder, onReview }: { folder: FolderStatus; onReview(): voi
           {trustLabels[folder.trust]}
         </span>
       )}
+      {folder.exists && needsTrust(folder) && <Button onClick={onReview}>Review…</Button>}
       <Menu trigger={<IconButton icon={Ellipsis} label={`Actions for ${folder.name}`} />}>
         <MenuItem icon={Pencil} onClick={() => setOpen('rename')}>
           Rename…

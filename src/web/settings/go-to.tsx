@@ -7,10 +7,16 @@ interface Props {
   page: RefObject<HTMLElement | null>;
 }
 
+/** The focus goes along, or the next Tab would scroll back to the top. */
+function goTo(section: HTMLElement): void {
+  section.scrollIntoView();
+  section.focus({ preventScroll: true });
+}
+
 /** Rendered as the menu opens, so it lists the sections that the page then has. */
 function Items({ page }: Props) {
-  return [...(page.current?.querySelectorAll('section[aria-label]') ?? [])].map((section) => (
-    <MenuItem key={section.ariaLabel} onClick={() => section.scrollIntoView()}>
+  return [...(page.current?.querySelectorAll<HTMLElement>('section[aria-label]') ?? [])].map((section) => (
+    <MenuItem key={section.ariaLabel} onClick={() => goTo(section)}>
       {section.ariaLabel}
     </MenuItem>
   ));

@@ -11,6 +11,9 @@ import { Row, Rows, Section } from './section.tsx';
 function ProviderRow({ provider }: { provider: Provider }) {
   const { id, kind, preset, command, concurrency, envNames, builtIn } = provider;
   const [open, setOpen] = useState<'edit' | 'remove'>();
+  const failed = useOperation('doctor.run', {}).data?.find(
+    ({ subject, status }) => subject === id && status === 'failed',
+  );
   const close = () => setOpen(undefined);
   const facts = [
     kinds[preset ?? kind].name,
@@ -21,6 +24,11 @@ function ProviderRow({ provider }: { provider: Provider }) {
   ];
   return (
     <Row title={id} detail={facts.filter(Boolean).join(' · ')}>
+      {failed && (
+        <span title={failed.detail} className="text-warn text-xs">
+          Not ready: see Checks
+        </span>
+      )}
       {!builtIn && <IconButton icon={Trash2} label={`Remove ${id}`} onClick={() => setOpen('remove')} />}
       <IconButton icon={Pencil} label={`Edit ${id}`} onClick={() => setOpen('edit')} />
       {open === 'edit' && <ProviderDialog provider={provider} onClose={close} />}
@@ -46,7 +54,7 @@ export function Providers() {
   return (
     <Section
       title="Providers"
-      about="Add one for Gemini CLI, opencode or any ACP agent, or for another account, gateway or local model."
+      about="Add another account, a gateway, a local model or any ACP agent."
       action={
         <Button icon={Plus} onClick={() => setAdding(true)}>
           Add provider

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 
 export function Section(props: { title: string; about?: string; action?: ReactNode; children: ReactNode }) {
   return (
-    <section aria-label={props.title} className="flex flex-col gap-2">
+    <section aria-label={props.title} tabIndex={-1} className="flex flex-col gap-2 outline-none">
       <div className="flex items-end gap-3">
         <div className="min-w-0 flex-1">
           <h2 className="font-semibold text-base">{props.title}</h2>
@@ -27,11 +27,11 @@ export function Rows({ empty, children }: { empty?: string | false; children: Re
 export function Row({ title, detail, children }: { title: ReactNode; detail: ReactNode; children: ReactNode }) {
   return (
     <li className="flex flex-wrap items-center justify-end gap-x-2 gap-y-1 py-2 pr-2 pl-3">
-      <div className="min-w-0 flex-1 basis-44 break-words">
+      <div className="min-w-0 flex-1 basis-36 break-words">
         <div className="font-medium">{title}</div>
         <div className="text-muted text-xs">{detail}</div>
       </div>
-      {children}
+      <div className="flex flex-wrap items-center justify-end gap-x-2 gap-y-1 empty:hidden">{children}</div>
     </li>
   );
 }

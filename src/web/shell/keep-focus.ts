@@ -1,3 +1,4 @@
+import { isTextField } from '../inbox/keys.tsx';
 import { activeView } from './history.ts';
 import { destination } from './navigation.ts';
 import { pathOf } from './views.tsx';
@@ -10,8 +11,10 @@ const TICK_MS = 40;
 /** How long after a key its result can still come. */
 const PATIENCE_MS = 10_000;
 
-/** The last focused control outside a popup and all that held it, innermost first, each with its neighbours. */
+/** The last focused control outside a popup and what held it in its view, innermost first, each with its neighbours. */
 let trail: { element: Element; beside: (Element | null)[] }[] = [];
+/** Where the focus last was in each view. A text field is not gone back to, since it would swallow the next shortcut. */
+const places = new WeakMap<Element, HTMLElement>();
 
 function remember(target: Element | null): void {
   if (!target || target === document.body || !target.closest('#root')) return;
@@ -19,6 +22,9 @@ function remember(target: Element | null): void {
   for (let element: Element | null = target; element; element = element.parentElement) {
     const beside = element.matches('li') ? [element.nextElementSibling, element.previousElementSibling] : [];
     trail.push({ element, beside });
+    if (!element.matches('[data-view]')) continue;
+    if (!isTextField(target)) places.set(element, target as HTMLElement);
+    return;
   }
 }
 
@@ -36,11 +42,12 @@ function heir(): HTMLElement | undefined {
     .reduce<HTMLElement | undefined>((found, part) => found ?? firstIn(part, wanted), undefined);
 }
 
-/** Into the active view, at the element that it marks with `data-entry`, unless the view has placed the focus itself. */
+/** Into the active view, where it last was or at the element marked `data-entry`, unless the view has placed the focus itself. */
 function enterView(): void {
   const panel = firstIn(document.body, `[data-view="${pathOf(activeView.get())}"]`);
   if (!panel || (panel.contains(document.activeElement) && panel !== document.activeElement)) return;
-  const entry = firstIn(panel, '[data-entry]') ?? panel;
+  const place = places.get(panel);
+  const entry = place && place !== panel && visible(place) ? place : (firstIn(panel, '[data-entry]') ?? panel);
   if (entry.tabIndex < 0 && !entry.hasAttribute('tabindex')) {
     // Only for now: a click into something focusable would keep the keys from scrolling what was clicked.
     entry.tabIndex = -1;
@@ -68,7 +75,9 @@ export function keepFocus(): void {
   function rescue(): void {
     if (document.activeElement !== document.body) return;
     moved = true;
-    heir()?.focus();
+    const next = heir();
+    if (next) next.focus();
+    else watch(enterView);
   }
   function onKeyDown(event: KeyboardEvent): void {
     const acts = ACTING.includes(event.key);

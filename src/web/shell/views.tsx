@@ -32,7 +32,7 @@ export interface ViewKind {
   path: string;
   title: string;
   icon: LucideIcon;
-  Content: ComponentType<{ id: string }>;
+  Content: ComponentType<{ id: string }> & { preload?(): unknown };
   /** Lists the view in the sidebar. It opens with `g`, then `key`; `waiting` counts what needs the user there. */
   sidebar?: { key: string; waiting?: (board: Board) => number };
 }

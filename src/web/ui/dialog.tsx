@@ -27,7 +27,7 @@ export function Dialog({ title, onClose, wide, initialFocus, children }: Props) 
             wide === 'code' ? 'max-w-6xl' : wide ? 'max-w-2xl' : 'max-w-md',
           )}
         >
-          <Base.Title className="mb-3 pr-8 font-semibold text-base">{title}</Base.Title>
+          <Base.Title className="wrap-anywhere mb-3 pr-8 font-semibold text-base">{title}</Base.Title>
           {children}
           <Base.Close render={<IconButton icon={X} label="Close" className="absolute top-3 right-3" />} />
         </Base.Popup>
