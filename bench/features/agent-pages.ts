@@ -63,6 +63,9 @@ async function sessions(pages: Pages) {
       still = log.scrollHeight === height ? still + 1 : 0;
     }
   });
+  // No item is lower than 24 px.
+  const rows = await page.locator(LOG).evaluate((log) => log.scrollHeight / 24);
+  if (rows < scene.size.items) throw new Error('The chat did not load whole');
   await converse('once all of it is loaded');
 
   await act('search', 'open the palette', key('Control+k'), { selector: `${DIALOG} input:focus` });

@@ -55,6 +55,10 @@ export const agentViews: Record<string, Entry> = {
       await app.furnish();
       await app.user.call('session.update', { id: await app.agent(), onBoard: false });
       await shoot('/', { name: 'stowed' });
+      await shoot('/', {
+        name: 'places',
+        act: (page, phone) => (phone ? press('More') : press('Tabs and layouts', 'Layouts…'))(page),
+      });
     },
     async busy({ app, shoot }) {
       await busyCrew(app);
@@ -65,6 +69,10 @@ export const agentViews: Record<string, Entry> = {
         attach: press(/^Attach/),
         recipients: press(/^To:/),
         deny: press('Deny'),
+        async requests(page) {
+          await page.keyboard.press('Alt+i');
+          for (const key of 'jjj') await page.keyboard.press(key);
+        },
         menu: (page) => button(page.getByRole('article').first(), 'More').click(),
         async graph(page, phone) {
           await showAs(page, 'Graph');
@@ -106,6 +114,7 @@ export const agentViews: Record<string, Entry> = {
           if (!phone) await outside(app.world).claude('Why does the export to accounting leave out refunded orders?');
           await press('Import')(page);
         },
+        split: async (page, phone) => phone || press('Actions for checkout', 'Open to the right')(page),
       });
     },
     async failing({ app, shoot }) {
@@ -138,11 +147,17 @@ export const agentViews: Record<string, Entry> = {
         'hand-over': press('Session menu', 'Continue on another provider…'),
         subchat: press('Session menu', 'Start a subchat…'),
         team: press('Session menu', 'Join a team…'),
+        mode: press(/^Mode:/),
+        budget: press('Session menu', 'Step budget…'),
         files: (page) => page.getByRole('textbox', { name: /^Message/ }).pressSequentially('@ca'),
       });
       await shoot(`/sessions/${lead}`, { name: 'panes' });
       const fork = await app.user.call('session.fork', { id: lead });
       await shoot(`/sessions/${fork.id}`, { name: 'fork' });
+      await app.user.call('session.update', { id: fork.id, archived: true });
+      await shoot(`/sessions/${fork.id}`, { name: 'archived' });
+      await app.user.call('session.stop', { id: checkout });
+      await shoot(`/sessions/${checkout}`, { name: 'stopped' });
     },
     async failing({ app, shoot }) {
       const { payments, ledger } = await failingCrew(app);

@@ -13,6 +13,8 @@ const paths = Object.fromEntries(
     row.slice(1),
   ),
 );
+const missing = Object.keys(paths).filter((view) => !entries[view]);
+if (missing.length) throw new Error(`These views have no entry in tests/screens: ${missing.join(', ')}`);
 
 const TROUBLE = { status: 500, json: { error: { code: 'internal', message: 'The database is locked.' } } };
 
