@@ -28,9 +28,6 @@ export default function CardMenu({ session, onMove }: { session: Session; onMove
       >
         Rename…
       </MenuItem>
-      <MenuItem icon={Archive} onClick={() => setArchived(session, true)}>
-        {session.turn ? 'Stop and archive' : 'Archive'}
-      </MenuItem>
       <MenuSeparator />
       <ConnectionsItem session={session} />
       <TeamItems session={session} />
@@ -48,6 +45,10 @@ export default function CardMenu({ session, onMove }: { session: Session; onMove
       </MenuItem>
       <MenuItem icon={ArrowDown} onClick={() => onMove(id, 1)}>
         Move down <span className="ml-auto pl-4 text-muted text-xs pointer-coarse:hidden">Alt ↓</span>
+      </MenuItem>
+      <MenuSeparator />
+      <MenuItem icon={Archive} onClick={() => setArchived(session, true)}>
+        {session.turn ? 'Stop and archive' : 'Archive'}
       </MenuItem>
     </>
   );

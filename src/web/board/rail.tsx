@@ -76,9 +76,9 @@ function Figures() {
       </div>
       <div className="flex min-w-0 gap-x-4 @max-xl:gap-x-3">
         {failed > 0 && (
-          <Count value={failed} warn>
-            failed
-          </Count>
+          <p className="whitespace-nowrap text-danger">
+            <span className="font-medium">{failed}</span> failed
+          </p>
         )}
         <Cost label="total" spend={all} />
         <Cost label="today" spend={dayIsOver ? NOTHING : today} />

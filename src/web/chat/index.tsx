@@ -119,7 +119,7 @@ function Panel({ session }: { session: Session }) {
           {archived ? (
             <div className="flex items-center gap-2 rounded-xl border bg-sunken py-2 pr-2 pl-3">
               <p className="mr-auto text-muted">This session is archived, so it takes no messages.</p>
-              <Button icon={ArchiveRestore} onClick={() => setArchived(session, false)}>
+              <Button data-entry icon={ArchiveRestore} onClick={() => setArchived(session, false)}>
                 Restore
               </Button>
             </div>

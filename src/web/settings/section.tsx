@@ -27,7 +27,7 @@ export function Rows({ empty, children }: { empty?: string | false; children: Re
 export function Row({ title, detail, children }: { title: ReactNode; detail: ReactNode; children: ReactNode }) {
   return (
     <li className="flex flex-wrap items-center justify-end gap-x-2 gap-y-1 py-2 pr-2 pl-3">
-      <div className="min-w-0 flex-1 basis-36 break-words">
+      <div className="min-w-0 flex-1 basis-44 break-words">
         <div className="font-medium">{title}</div>
         <div className="text-muted text-xs">{detail}</div>
       </div>

@@ -32,8 +32,9 @@ addEventListener(
   { once: true, capture: true },
 );
 
+/** It floats over the tabs. A phone has none, so there it is a bar that covers nothing. */
 const pillClass =
-  'fixed inset-x-0 top-1 z-50 mx-auto flex h-7 w-fit items-center gap-2 rounded-full border border-warn/30 bg-warn-soft px-3 text-warn';
+  'order-first flex h-7 shrink-0 items-center justify-center gap-2 border-warn/30 border-b bg-warn-soft px-3 text-warn sm:fixed sm:inset-x-0 sm:top-1 sm:z-50 sm:mx-auto sm:w-fit sm:rounded-full sm:border';
 
 /** Nearly every view names a folder, and most have no place of their own to say that they cannot. */
 function Incomplete() {
@@ -65,7 +66,7 @@ function Shell() {
   useEffect(() => listenForShortcuts(overlays.palette.preload), []);
   useEffect(watchAttention, []);
   return (
-    <div className="flex h-full max-sm:flex-col-reverse">
+    <div className="flex min-h-0 flex-1 max-sm:flex-col-reverse">
       <Sidebar />
       <main className="min-h-0 min-w-0 flex-1 bg-surface">
         <Boundary>
