@@ -20,9 +20,8 @@ test("a day's work with agents needs no pointer, and the focus is never lost", a
   await walk('Tab', field('Title'));
   await write(field('Title'), 'api', 'Enter');
   await expect(cardList(page).locator('[data-toggle]:focus')).toBeVisible();
-  await press('Alt+i');
   await ready(inboxOf(page));
-  await press('a');
+  await press('Alt+i', 'a');
   await at(inboxOf(page), 'Tab', 'Tab');
   await write(field('Broadcast message'), 'Good morning', 'Enter');
   await app.user.sessionWhere(web, ({ recent }) => recent === 'Good morning');
@@ -33,6 +32,7 @@ test("a day's work with agents needs no pointer, and the focus is never lost", a
 
   await walk('Shift+Tab', card('api'));
   await walk('ArrowUp', card('docs'), 'Delete');
+  await button(page, 'Undo').waitFor();
   await at(card('web'), 'Control+z');
   await expect(card('docs')).toBeVisible();
   await choose(button(cardOf(page, 'web'), 'More'), 'Join a team…');
@@ -75,6 +75,7 @@ test("a day's work with agents needs no pointer, and the focus is never lost", a
   await write(field('Note'), 'Net: ', 'Control+Enter');
   await at(button(page, 'Edit'), 'Tab', 'Enter');
   await expect(page.getByText('No shared notes yet')).toBeVisible();
+  await button(page, 'Undo').waitFor();
   await at(button(page, 'New note'), 'Control+z');
   await expect(page.getByText(/Net: /)).toBeVisible();
 });

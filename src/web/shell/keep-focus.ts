@@ -1,4 +1,3 @@
-import { isTextField } from '../inbox/keys.tsx';
 import { activeView } from './history.ts';
 import { destination } from './navigation.ts';
 import { pathOf } from './views.tsx';
@@ -13,7 +12,7 @@ const PATIENCE_MS = 10_000;
 
 /** The last focused control outside a popup and what held it in its view, innermost first, each with its neighbours. */
 let trail: { element: Element; beside: (Element | null)[] }[] = [];
-/** Where the focus last was in each view. A text field is not gone back to, since it would swallow the next shortcut. */
+/** The row that the focus was last on in each view. */
 const places = new WeakMap<Element, HTMLElement>();
 
 function remember(target: Element | null): void {
@@ -23,7 +22,7 @@ function remember(target: Element | null): void {
     const beside = element.matches('li') ? [element.nextElementSibling, element.previousElementSibling] : [];
     trail.push({ element, beside });
     if (!element.matches('[data-view]')) continue;
-    if (!isTextField(target)) places.set(element, target as HTMLElement);
+    if (target.matches('[data-entry], [data-stop]')) places.set(element, target as HTMLElement);
     return;
   }
 }
