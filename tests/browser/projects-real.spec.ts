@@ -80,8 +80,8 @@ test('Claude takes a diamond of four cards to Done with two workers, mends a fai
 
   await page.getByRole('link', { name: 'Left' }).click();
   const log = page.getByRole('region', { name: 'Verify log' }).getByRole('listitem');
-  await expect(log.first()).toContainText(/Failed.*with this card.*left.txt is not mended/s);
-  await expect(log.last()).toContainText(/Passed.*with this card/);
+  await expect(log.last()).toContainText(/Failed.*with this card.*left.txt is not mended/s);
+  await expect(log.first()).toContainText(/Passed.*with this card/);
   await expect(page.getByRole('region', { name: 'Workers and hand-offs' })).toContainText('Mended the left.');
   await goTo(page, 'Projects');
   await expect(page.getByRole('list', { name: 'Projects' })).toContainText('4 of 4 done');
