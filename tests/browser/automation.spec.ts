@@ -1,7 +1,8 @@
 import { withScenes } from '../support/automation.ts';
 import { cliOf } from '../support/cli.ts';
-import { button, cardOf } from './board-parts.ts';
+import { button, cardOf, script } from './board-parts.ts';
 import { expect, expectAccessible, test } from './fixtures.ts';
+import { answer } from './projects-parts.ts';
 
 const use = (crewdeck: string, input: object) => ({ crewdeck, input });
 const report = (status: string, summary: string) => ({ calls: [use('report_progress', { status, summary })] });
@@ -126,6 +127,13 @@ test('a repeating task is added as people type times, and is run, edited and pau
   await page.getByLabel('Schedule', { exact: true }).and(page.locator('select')).selectOption('At an interval');
   await button(page, 'Save').click();
   await expect(part(page, 'Schedule')).toContainText('Every 90 min');
+  await app.user.call('repeat.update', {
+    id: page.url().split('/').at(-1),
+    prompt: script({ write: 'stock.txt', text: '7' }),
+  });
+  await button(page, 'Run now').click();
+  await answer(part(page, 'History'), 'Allow');
+  await expect(part(page, 'History').getByText('Completed')).toHaveCount(2);
   await button(page, 'Pause').click();
   await expect(part(page, 'Next runs')).toContainText('None while it is paused');
   await expectAccessible(page);

@@ -67,10 +67,11 @@ function OrchestratorRow({ orchestrator }: { orchestrator: Orchestrator }) {
 
 const RepeatRow = memo(function RepeatRow({ task }: { task: Repeat }) {
   const { id, title, paused, lastRun, schedule } = task;
+  const waits = useSession(lastRun?.sessionId ?? '')?.state === 'awaiting_approval';
   const badges = (
     <>
       {paused && <Badge status="paused" />}
-      {lastRun && lastRun.status !== 'completed' && <Badge status={lastRun.status} />}
+      {lastRun && lastRun.status !== 'completed' && <Badge status={waits ? 'waiting' : lastRun.status} />}
     </>
   );
   const detail = [describeSchedule(schedule), lastRun?.summary].filter(Boolean).join(' · ');

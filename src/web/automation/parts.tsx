@@ -21,6 +21,7 @@ const looks = {
   paused: ['Paused', 'warn'],
   done: ['Done', 'ok'],
   running: ['Running', 'accent'],
+  waiting: ['Needs you', 'warn'],
   completed: ['Completed', 'plain'],
   failed: ['Failed', 'danger'],
   stopped: ['Stopped', 'plain'],

@@ -2,6 +2,7 @@ import { describeRun, describeSchedule, formatSpend, type Repeat, type RepeatRun
 import { Notice, PartNotLoaded } from '../changes/parts.tsx';
 import { useOperation } from '../data/api.ts';
 import { Page } from '../projects/gone.tsx';
+import { Requests } from '../projects/status.tsx';
 import { ViewLink } from '../shell/view-link.tsx';
 import { Ticks } from '../ui/ticks.tsx';
 import { RepeatControls } from './controls.tsx';
@@ -28,6 +29,12 @@ function Run({ run }: { run: RepeatRun }) {
         <p className="wrap-anywhere line-clamp-2 text-muted">
           <Ticks text={summary} />
         </p>
+      )}
+      {sessionId && status === 'running' && (
+        <Requests
+          workerId={sessionId}
+          className="relative mt-2 rounded-lg border border-warn/40 bg-surface px-3 py-2"
+        />
       )}
     </li>
   );

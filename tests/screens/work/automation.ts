@@ -31,6 +31,7 @@ async function openCast(app) {
       when: 'dependencies',
       steps: [spend(0.12), { say: 'Three packages have updates, and none fixes a known hole.' }],
     },
+    { when: 'migrations', steps: [{ run: 'echo migrated > schema.txt' }] },
     { when: 'backups', steps: [forever] },
   ]);
   return {
@@ -79,6 +80,7 @@ export const automationViews: Record<string, Entry> = {
       await cast.orchestrator('Prices', 'Convert the prices', { type: 'report' });
       await cast.orchestrator('Tests', 'Mend the flaky tests', { status: 'failed' });
       await cast.task('Find flaky tests', 'failed');
+      await cast.task('Apply the migrations', 'running');
       await shoot('/automate');
     },
   },
@@ -103,7 +105,10 @@ export const automationViews: Record<string, Entry> = {
     empty: async ({ app, shoot }) => shoot(`/repeats/${await (await openCast(app)).task('Check the stock')}`),
     busy: async ({ app, shoot }) =>
       shoot(`/repeats/${await (await openCast(app)).task(CHECK, ...Array(6).fill('completed'))}`),
-    failing: async ({ app, shoot }) =>
-      shoot(`/repeats/${await (await openCast(app)).task('Find flaky tests', 'failed', 'failed')}`),
+    async failing({ app, shoot }) {
+      const cast = await openCast(app);
+      await shoot(`/repeats/${await cast.task('Find flaky tests', 'failed', 'failed')}`);
+      await shoot(`/repeats/${await cast.task('Apply the migrations', 'running')}`, { name: 'asking' });
+    },
   },
 };
