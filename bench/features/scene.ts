@@ -125,6 +125,8 @@ export async function openScene(size: Size) {
   const hub = await openHub(world, ids.folder);
   const actors = actorsOf(hub);
   await actors.play(ids.tools, [{ run: 'true' }]);
+  // A search first indexes what the scene's last moments have left.
+  await hub.call('search.query', { query: 'option' });
   return {
     ...ids,
     ...actors,

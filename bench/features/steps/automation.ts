@@ -39,7 +39,7 @@ export const automation: Steps = async ({ step }, { hub: { call }, size }) => {
   await step('orchestrator.delete', own, 'orchestrator delete O');
 };
 
-export const budgets: Steps = async ({ step }, { hub, world }) => {
+export const usage: Steps = async ({ step }, { hub, world }) => {
   await step('budget.set', { scope: 'day', usd: 1000 }, 'budget set --day --usd 1000');
   await step('budget.get', { scope: 'day' }, 'budget show --day');
   await step('budget.list', {}, 'budget list');

@@ -1,13 +1,13 @@
 import type { Input, OperationName, Output } from '../../../src/contract/index.ts';
 import type { Scene } from '../scene.ts';
 import { access, notifications, restart } from './access.ts';
-import { automation, budgets } from './automation.ts';
+import { automation, usage } from './automation.ts';
 import { changes } from './changes.ts';
 import { databases, remote } from './connections.ts';
 import { history } from './history.ts';
 import { projects } from './projects.ts';
 import { inbox, search, sessions } from './sessions.ts';
-import { setup } from './setup.ts';
+import { settings } from './settings.ts';
 import { teams } from './teams.ts';
 import { workbench } from './workbench.ts';
 
@@ -45,16 +45,16 @@ const FEATURES = {
   teams,
   projects,
   automation,
-  budgets,
+  usage,
   databases,
   remote,
   history,
-  setup,
+  settings,
   notifications,
   access,
 };
 
 export async function takeSteps(scene: Scene, wayFor: (feature: string) => Way) {
   for (const [feature, steps] of Object.entries(FEATURES)) await steps(wayFor(feature), scene);
-  await restart(wayFor('setup'), scene);
+  await restart(wayFor('settings'), scene);
 }

@@ -3,8 +3,7 @@ import { prose, times } from '../scene.ts';
 import { until } from '../timer.ts';
 import type { Steps } from './index.ts';
 
-export const search: Steps = async ({ step }, { hub }) => {
-  await until(async () => (await hub.call('search.query', { query: 'option argum' })).length);
+export const search: Steps = async ({ step }) => {
   await step('search.query', { query: 'option argum' }, 'search option argum');
   await step('search.query', { query: 'the', limit: 200 }, 'search the --limit 200', { what: 'a common word' });
 };

@@ -1,7 +1,7 @@
 import { renameSync } from 'node:fs';
 import type { Steps } from './index.ts';
 
-export const setup: Steps = async ({ step, command }, { hub: { call }, world, size }) => {
+export const settings: Steps = async ({ step, command }, { hub: { call }, world, size }) => {
   await step('doctor.run', {}, 'doctor', { once: true });
   await step('settings.get', {}, 'settings');
   await step('settings.update', { keepDays: 60 }, 'settings --keep-days 60', { what: 'change one' });
