@@ -109,3 +109,7 @@ export class Processes {
     return [...members];
   }
 }
+
+/** Completes a sentence that begins with the program's name. */
+export const whyUnstarted = (error: NodeJS.ErrnoException) =>
+  error.code === 'ENOENT' ? 'was not found' : `cannot be run (${error.message})`;

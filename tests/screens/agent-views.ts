@@ -2,7 +2,7 @@ import type { Page } from '@playwright/test';
 import { button, cardOf } from '../browser/board-parts.ts';
 import { showAs } from '../browser/team-parts.ts';
 import { outside } from '../support/outside.ts';
-import { tool } from '../support/team.ts';
+import { relay, tool } from '../support/team.ts';
 import { busyCrew, failingCrew } from './crews.ts';
 import type { Entry, Shot, Stage } from './stage.ts';
 
@@ -74,6 +74,10 @@ export const agentViews: Record<string, Entry> = {
           for (const key of 'jjj') await page.keyboard.press(key);
         },
         menu: (page) => button(page.getByRole('article').first(), 'More').click(),
+        async rename(page) {
+          await button(page.getByRole('article').first(), 'More').click();
+          await press('Rename…')(page);
+        },
         async graph(page, phone) {
           await showAs(page, 'Graph');
           if (phone) await press('Fold the inbox')(page);
@@ -100,6 +104,14 @@ export const agentViews: Record<string, Entry> = {
         },
         graph: (page) => showAs(page, 'Graph'),
       });
+      await app.user.call('settings.update', { relaysOneWay: 1 });
+      const [api, web] = [await app.agent({ title: 'api' }), await app.agent({ title: 'web' })];
+      const news = ['The orders endpoint is ready.', 'It now pages by cursor; use `next` from each reply.'];
+      await app.user.turn(
+        api,
+        news.map((text) => relay(web, text, { expectReport: false })),
+      );
+      await shoot('/', { name: 'held', act: (page) => showAs(page, 'List') });
     },
   },
 
@@ -158,6 +170,16 @@ export const agentViews: Record<string, Entry> = {
       await shoot(`/sessions/${fork.id}`, { name: 'archived' });
       await app.user.call('session.stop', { id: checkout });
       await shoot(`/sessions/${checkout}`, { name: 'stopped' });
+      const claude = await app.agent({ provider: 'claude' });
+      await app.user.turn(claude, 'Why is the basket empty after signing in?');
+      const attach = (page: Page) => page.locator('input[type=file]').setInputFiles(['docs/board.png', 'README.md']);
+      for (const [name, act] of Object.entries<Act>({
+        model: press(/^Model:/),
+        terminal: press('Session menu', 'Resume in a terminal…'),
+        attachments: attach,
+        attached: (page) => attach(page).then(() => press('Send')(page)),
+      }))
+        await shoot(`/sessions/${claude}`, { name, act });
     },
     async failing({ app, shoot }) {
       const { payments, ledger } = await failingCrew(app);
@@ -226,7 +248,15 @@ export const agentViews: Record<string, Entry> = {
         webhook: press('Add webhook'),
         pair: press('Pair a device'),
         token: press('New token'),
+        async secret(page, phone) {
+          await press('New token')(page);
+          await page.getByLabel('Name', { exact: true }).fill(phone ? 'Shortcuts' : 'CI');
+          await press('Make token')(page);
+        },
       });
+      Object.assign(app.world.env, { CREWDECK_PUBLIC_URL: 'https://desk.localhost' });
+      await app.restart();
+      await shoot('/settings', { name: 'qr', act: press('Pair a device') });
     },
     async failing({ app, shoot }) {
       await failingCrew(app);

@@ -6,6 +6,7 @@ import { messageOf, oneLine } from '../../contract/index.ts';
 import { systemClock, within } from '../../store/index.ts';
 import type { DriverOptions } from '../driver.ts';
 import type { Processes } from '../processes.ts';
+import { whyUnstarted } from '../processes.ts';
 
 /** How long the program gets to save its conversation and to take its sandbox's placeholders out of the folder. */
 const EXIT_MS = 300;
@@ -84,9 +85,9 @@ export class Program {
       this.stderr = (this.stderr + text).slice(-STDERR_CHARS);
     };
     child.stderr.setEncoding('utf8').on('data', remember);
-    child.on('error', (error) => {
+    child.on('error', (error: NodeJS.ErrnoException) => {
       remember(error.message);
-      if (this.driver.command) this.unstartable = `${this.driver.command} could not be started: ${error.message}.`;
+      if (this.driver.command) this.unstartable = `${this.driver.command} ${whyUnstarted(error)}.`;
     });
     if (child.pid !== undefined) this.child = child;
     return child;

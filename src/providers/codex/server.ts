@@ -5,6 +5,7 @@ import { messageOf, oneLine } from '../../contract/index.ts';
 import { reportFault } from '../../store/index.ts';
 import type { DriverOptions, ReportedWindow } from '../driver.ts';
 import type { Processes } from '../processes.ts';
+import { whyUnstarted } from '../processes.ts';
 import type { Notification, Results, ServerRequest } from './protocol.ts';
 import { type RateLimits, windowsOf } from './windows.ts';
 
@@ -77,8 +78,7 @@ export class AppServer {
     createInterface(this.child.stderr).on('line', (line) => this.readLog(line));
     this.ended = new Promise<string>((resolve) => {
       this.child.once('error', (error: NodeJS.ErrnoException) => {
-        const problem = error.code === 'ENOENT' ? 'was not found' : `cannot be run (${messageOf(error)})`;
-        resolve(`The program ${program} ${problem}. Install Codex with \`${INSTALL}\`.`);
+        resolve(`The program ${program} ${whyUnstarted(error)}. Install Codex with \`${INSTALL}\`.`);
       });
       // What it started may hold the pipes open.
       this.child.once('exit', () => void this.processes.kill());

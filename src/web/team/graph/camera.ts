@@ -5,6 +5,8 @@ import type { Layout } from './layout.ts';
 export const MIN_ZOOM = 0.05;
 /** Below this a title cannot be read, so a larger graph starts at its top left corner. */
 const READABLE_ZOOM = 0.75;
+/** One that nearly fits is shown whole all the same. */
+const WHOLE_ZOOM = 0.6;
 const MARGIN_PX = 24;
 
 /** Keeps the graph in view as it grows or its frame changes, until the user moves it. */
@@ -15,7 +17,7 @@ export function useCamera(frame: RefObject<HTMLElement | null>, { width, height 
   function frameAll(least: number) {
     const { clientWidth = 0, clientHeight = 0 } = frame.current ?? {};
     const fitting = Math.min((clientWidth - 2 * MARGIN_PX) / width, (clientHeight - 2 * MARGIN_PX) / height);
-    const zoom = Math.max(least, Math.min(1, fitting));
+    const zoom = fitting >= WHOLE_ZOOM ? Math.min(1, fitting) : Math.max(least, fitting);
     const centred = (room: number, size: number) => Math.round(Math.max(MARGIN_PX, (room - size * zoom) / 2));
     void flow.setViewport({ x: centred(clientWidth, width), y: centred(clientHeight, height), zoom });
   }
