@@ -33,6 +33,9 @@ interface Request<Owner> {
 }
 
 type Mark = Span & { snapshot: Snapshot };
+/** Its `after` is from the disk, and so may be newer than the snapshot. */
+type Hidden = Transition & { readAt: number };
+type Seen = Omit<Difference, 'transitions'> & { transitions: (Transition | Hidden)[] };
 
 /**
  * Scans a folder whenever a command starts or ends there. Between two scans the set of running commands is constant,
@@ -103,8 +106,9 @@ export class Timeline<Owner> {
       // Nested folders both see a change; the outer one speaks for it.
       for (const change of difference.transitions.filter(({ path }) => !counted.has(path))) {
         counted.add(change.path);
-        for (const gap of unexplained(change, writes.get(change.path) ?? [], earlier, mark))
-          findings.changes.push({ change: gap, suspects: suspectsFor(gap.path) });
+        const gaps = unexplained(change, writes.get(change.path) ?? [], earlier, mark);
+        for (const gap of gaps) findings.changes.push({ change: gap, suspects: suspectsFor(gap.path) });
+        if (gaps.length > 0 && 'readAt' in change) this.remember(change);
       }
       for (const skipped of difference.skipped)
         findings.skipped.push({ ...skipped, suspects: suspectsFor(skipped.path) });
@@ -134,7 +138,7 @@ export class Timeline<Owner> {
   }
 
   private async look(root: string, began: number) {
-    const found: { root: string; earlier?: Mark; mark?: Mark; difference?: Difference; error?: Error } = {
+    const found: { root: string; earlier?: Mark; mark?: Mark; difference?: Seen; error?: Error } = {
       root,
       earlier: this.marks.get(root),
     };
@@ -159,16 +163,23 @@ export class Timeline<Owner> {
   }
 
   /** Two scans show no difference where a command has put back what a known write changed, or the file is ignored. */
-  private async hiddenByWrites({ host, root }: Snapshots, visible: Transition[], since: Span): Promise<Transition[]> {
-    const hidden: Transition[] = [];
+  private async hiddenByWrites({ host, root }: Snapshots, visible: Transition[], since: Span): Promise<Hidden[]> {
+    const hidden: Hidden[] = [];
     const known = new Set(visible.map(({ path }) => path));
     for (const { path, before, ended } of [...this.writes]) {
       if (ended === undefined || ended < since.began || known.has(path) || !isInside(root, path)) continue;
       known.add(path);
+      const readAt = ++this.tick;
       const after = await readWithinLimit(host, path).catch(() => 'unreadable' as const);
-      if (typeof after !== 'string') hidden.push({ path, before, after });
+      if (typeof after !== 'string') hidden.push({ path, before, after, readAt });
     }
     return hidden;
+  }
+
+  /** Keeps the next scan from finding the same change again. */
+  private remember({ path, after, readAt }: Hidden): void {
+    this.writes.push({ path, before: after, after, began: readAt, ended: readAt });
+    this.writes.sort((a, b) => a.began - b.began);
   }
 
   /** A write matters only until every folder with a running command has been scanned after it. */
