@@ -18,6 +18,18 @@ const cancelledCall = () =>
     halfClose() {},
   }) as never;
 
+const GRPC = { deadlineExceeded: 4, permissionDenied: 7, unavailable: 14, unauthenticated: 16 };
+
+/** A call is retried until its deadline, so gRPC's own words for a server that is down tell only of that deadline. */
+function explain(error: Error): string {
+  const { code, details = messageOf(error) } = (error.cause ?? {}) as { code?: number; details?: string };
+  if (code === GRPC.deadlineExceeded || code === GRPC.unavailable)
+    return 'does not answer. Start it, and waiting cards go on by themselves. If it is running, check TEMPORAL_ADDRESS and the TLS settings, and restart the hub.';
+  if (code === GRPC.unauthenticated || code === GRPC.permissionDenied)
+    return `refuses the hub. Check TEMPORAL_API_KEY and TEMPORAL_NAMESPACE, and restart the hub. It says: ${details}`;
+  return `cannot be used: ${details}`;
+}
+
 /** The hub's side of Temporal: one workflow for each step that needs a runner. */
 export class Placer {
   private connecting: Promise<{ client: Client; address: string }> | undefined;
@@ -69,8 +81,7 @@ export class Placer {
     const { client, address } = await this.connect();
     return this.untilClosed(client, () => client.withDeadline(Date.now() + CALL_MS, () => question(client))).catch(
       (error: Error) => {
-        const cause = error.cause as { details?: string } | undefined;
-        throw new Error(`Temporal at ${address} cannot be used: ${cause?.details ?? messageOf(error)}`);
+        throw new Error(`Temporal at ${address} ${explain(error)}`);
       },
     );
   }

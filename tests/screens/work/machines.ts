@@ -49,7 +49,7 @@ export const machinesViews: Record<string, Entry> = {
       await (await openProject(app, { pool: 'farm' })).add('Orders');
       await expect
         .poll(() => app.user.call('machine.list', {}), { timeout: 60_000 })
-        .toMatchObject([{ trouble: expect.any(String) }]);
+        .toMatchObject([{ trouble: expect.stringContaining('does not answer') }]);
       await shoot('/machines');
     },
   },
