@@ -10,6 +10,7 @@ const SECTIONS: Record<string, [does: string, keys: string][]> = {
     ['New agent', 'N'],
     ['The inbox', 'Alt+I'],
     ['Undo', `${MODIFIER}+Z`],
+    ['Submit a dialog', `${MODIFIER}+Enter`],
     ['This sheet', '?'],
   ],
   'Go to': sidebarViews.map(({ title, key }) => [title, `G then ${key.toUpperCase()}`]),
@@ -31,25 +32,27 @@ const SECTIONS: Record<string, [does: string, keys: string][]> = {
     ['File, chat or command', '@ # /'],
   ],
   Board: [
-    ['Move between cards', '↑ ↓ Home End'],
+    ['Go to a card', '↑ ↓ Home End'],
     ['Reorder', 'Alt+↑ Alt+↓'],
     ['Expand', 'Enter'],
     ['Open the chat', 'O'],
     ['Stow', 'Delete'],
   ],
   Sessions: [
-    ['Move between rows', '↑ ↓ Home End'],
+    ['Go to a row', '↑ ↓ Home End'],
     ['Filter', 'F'],
   ],
   Graph: [
-    ['Move between agents', '← ↑ ↓ →'],
+    ['Go to an agent', '← ↑ ↓ →'],
     ['Zoom, or show all', '+ - or 0'],
   ],
   Kanban: [
-    ['Move between cards', '← ↑ ↓ →'],
+    ['Go to a card', '← ↑ ↓ →'],
     ['Change column', 'Shift+← Shift+→'],
     ['Change priority', 'Shift+↑ Shift+↓'],
+    ['Open the card', 'Enter'],
     ['Add a card', 'A'],
+    ['Delete the card', 'Delete'],
     ['Filter', 'F'],
   ],
   Diff: [
@@ -61,12 +64,19 @@ const SECTIONS: Record<string, [does: string, keys: string][]> = {
     ['Revert the hunk', 'R'],
     ['Commit', 'C'],
   ],
+  Terminal: [
+    ['Leave the terminal', 'Shift+Esc'],
+    ['Find', MODIFIER === '⌘' ? '⌘+F' : 'Ctrl+Shift+F'],
+    ['Copy', MODIFIER === '⌘' ? '⌘+C' : 'Ctrl+Shift+C'],
+    ['Paste', MODIFIER === '⌘' ? '⌘+V' : 'Ctrl+Shift+V'],
+  ],
+  Database: [['Run the SQL', `${MODIFIER}+Enter`]],
 };
 
 export default function KeySheet() {
   return (
     <Dialog title="Keyboard shortcuts" wide="code" onClose={() => overlay.set(undefined)}>
-      <div className="gap-10 columns-[16rem]">
+      <div className="gap-8 columns-[15rem]">
         {Object.entries(SECTIONS).map(([title, rows]) => (
           <section key={title} className="mb-4 break-inside-avoid">
             <h3 className="mb-1 border-b pb-1 font-medium text-muted text-xs">{title}</h3>
