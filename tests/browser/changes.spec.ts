@@ -299,6 +299,11 @@ test('a failing hook is shown and the message kept; a pull request is offered on
   await button(page, 'Push and open').click();
   await expect(page.getByRole('link', { name: 'https://github.example/shop/pull/1' })).toBeVisible();
   expect(world.git('-C', remote, 'branch')).toContain('crewdeck/name-line-one');
+
+  await app.open(`/changes/session/${await shop.agent('idle')}`);
+  await expect(page.getByText('No changes are kept for this session')).toBeVisible();
+  await app.open('/changes/session/nothing');
+  await expect(page.getByText('There is no such session')).toBeVisible();
 });
 
 test('who wrote a line leads to its turn, far back in the chat; older turns are paged in', async ({ app, page }) => {

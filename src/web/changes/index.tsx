@@ -40,7 +40,7 @@ function Folders() {
       <Empty
         icon={Folder}
         title="No folder yet"
-        action={<Button onClick={() => openView({ name: 'workbench' })}>Show the workbench</Button>}
+        action={<Button onClick={() => openView({ name: 'workbench' })}>Go to Workbench</Button>}
       >
         Add the folder of a project there, and its changes are listed here.
       </Empty>

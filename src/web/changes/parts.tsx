@@ -74,7 +74,12 @@ export function Listing({ label, text }: { label: string; text: string }) {
         tabIndex={0}
         className="wrap-anywhere max-h-44 overflow-y-auto whitespace-pre-wrap rounded-md border bg-sunken px-2.5 py-1.5 font-mono leading-5"
       >
-        {text}
+        {text.split(/(?<=\n)/).map((line, index) => (
+          // biome-ignore lint/suspicious/noArrayIndexKey: a line is known by its place
+          <span key={index} className="block pl-[2ch] -indent-[2ch]">
+            {line}
+          </span>
+        ))}
       </pre>
     </figure>
   );

@@ -22,7 +22,12 @@ function PublishDialog({ folder, draft, onClose }: { folder: string; draft: Publ
     void queryClient.invalidateQueries({ queryKey: ['changes.draftPublish'] });
     showDialog((close) => (
       <Dialog title="The pull request is open" onClose={close}>
-        <a href={url} target="_blank" rel="noreferrer" className="wrap-anywhere text-accent underline">
+        <a
+          href={url}
+          target="_blank"
+          rel="noreferrer"
+          className="wrap-anywhere rounded-sm text-accent underline outline-offset-2!"
+        >
           {url}
         </a>
       </Dialog>
@@ -44,7 +49,7 @@ function PublishDialog({ folder, draft, onClose }: { folder: string; draft: Publ
       onClose={onClose}
     >
       <Field label="New branch" hint="Your own branch stays where it is.">
-        <input required {...bind('branch')} />
+        <input required spellCheck={false} autoCapitalize="off" {...bind('branch')} />
       </Field>
       <Field label="Title">
         <input required {...bind('title')} />

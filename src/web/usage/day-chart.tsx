@@ -17,6 +17,8 @@ export function DayChart({ days, measure }: { days: UsageGroup[]; measure: Measu
     byCost ? `$${value.toFixed(Number.isInteger(value) ? 0 : 2)}` : formatTokens(value);
   const slot = 100 / days.length;
   const width = Math.min(slot * 0.7, 6);
+  // Dates are counted back from the last day, in whole weeks where there are many.
+  const step = days.length > 14 ? 7 * Math.ceil(days.length / 49) : Math.ceil(days.length / 7);
   const used = days.filter(({ tokens, costUsd }) => tokens || costUsd);
   return (
     <div className="flex flex-col gap-2">
@@ -59,16 +61,29 @@ export function DayChart({ days, measure }: { days: UsageGroup[]; measure: Measu
             );
           })}
         </svg>
-        <div className="col-start-2 flex justify-between gap-2">
-          <span>{shortDay(days[0])}</span>
-          {byCost && used.some(({ unpricedTokens }) => unpricedTokens) && (
-            <span className="flex items-center gap-1.5">
-              <span className="size-1.5 rounded-full border border-muted" />
-              has tokens of unknown price
-            </span>
-          )}
-          <span>{days.length > 1 && shortDay(days.at(-1))}</span>
-        </div>
+        <svg aria-hidden className="col-start-2 -mt-1.5 h-4 w-full overflow-visible fill-muted">
+          {days.map((day, index) => {
+            const fromEnd = days.length - 1 - index;
+            if (fromEnd % step) return null;
+            return (
+              <text
+                key={day.name}
+                x={`${slot * (index + 0.5)}%`}
+                y="75%"
+                textAnchor={fromEnd === 0 && step > 1 ? 'end' : 'middle'}
+                className={fromEnd % (2 * step) ? '@max-2xl:hidden' : undefined}
+              >
+                {shortDay(day)}
+              </text>
+            );
+          })}
+        </svg>
+        {byCost && used.some(({ unpricedTokens }) => unpricedTokens) && (
+          <span className="col-start-2 -mt-1.5 flex items-center justify-end gap-1.5">
+            <span className="size-1.5 rounded-full border border-muted" />
+            has tokens of unknown price
+          </span>
+        )}
       </div>
       <details>
         <summary className="w-fit cursor-pointer rounded-sm py-1 text-muted text-xs hover:text-ink">

@@ -53,9 +53,20 @@ export function RateWindows() {
         >
           {data.map((window) => {
             const { providerId, name, usedPercent } = window;
+            const times = formatRateWindow(window)
+              .split(' · ')
+              .map((time) => <span key={time}>{time}</span>);
             return (
-              <Row key={`${providerId}:${name}`} title={`${providerId} · ${name}`} detail={formatRateWindow(window)}>
-                {usedPercent !== null && <Gauge share={usedPercent / 100} level={levelOf(usedPercent / 100)} />}
+              <Row
+                key={`${providerId}:${name}`}
+                title={`${providerId} · ${name}`}
+                detail={<div className="flex flex-wrap gap-x-3">{times}</div>}
+              >
+                {usedPercent === null ? (
+                  <span className="text-muted text-xs">Use unknown</span>
+                ) : (
+                  <Gauge share={usedPercent / 100} level={levelOf(usedPercent / 100)} />
+                )}
                 <span className="@lg:w-8" />
               </Row>
             );

@@ -20,7 +20,7 @@ export function Listed<Entry extends { id: string }>(props: {
 }) {
   const { data, error, refetch } = props.query;
   const entry = data?.find(({ id }) => id === props.id);
-  const back = <Button onClick={() => openView({ name: 'workbench' })}>Show the workbench</Button>;
+  const back = <Button onClick={() => openView({ name: 'workbench' })}>Go to Workbench</Button>;
   return (
     <div className="flex h-full flex-col">
       {entry && props.children(entry)}

@@ -37,7 +37,7 @@ export default function ProjectView({ id }: { id: string }) {
     return (
       <div className="flex h-full">
         {error ? (
-          <NotLoaded what="The board" error={error} retry={() => [projects.refetch(), list.refetch()]} />
+          <NotLoaded what="The project" error={error} retry={() => [projects.refetch(), list.refetch()]} />
         ) : (
           projects.data && !project && <Gone what="project" list={{ name: 'projects' }} />
         )}

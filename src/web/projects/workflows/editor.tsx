@@ -19,11 +19,11 @@ function confirmRemove({ name, origin }: Workflow, onRemoved: () => void): void 
   const action = origin === 'own' ? 'Delete' : 'Reset';
   const remove = () => call('workflow.remove', { name }).then(onRemoved);
   showDialog((close) => (
-    <FormDialog danger title={`${action} this workflow?`} action={action} onSubmit={remove} onClose={close}>
-      <p className="wrap-anywhere">
+    <FormDialog danger title={`${action} ${name}?`} action={action} onSubmit={remove} onClose={close}>
+      <p>
         {origin === 'own'
-          ? `${name} is deleted for good.`
-          : `Your changes to ${name} are lost, and the built-in steps come back.`}{' '}
+          ? 'This workflow cannot be brought back.'
+          : 'Your changes are lost, and the built-in steps come back.'}{' '}
         Cards that have started keep their steps.
       </p>
     </FormDialog>

@@ -5,6 +5,14 @@ import { Field, FormDialog } from '../../ui/form.tsx';
 
 const code = { spellCheck: false, autoComplete: 'off', autoCapitalize: 'off' };
 
+/** A connection cannot change its kind, so an edit shows only its own. */
+const URL_FORMS: Record<Connection['kind'], string> = {
+  ssh: 'ssh://user@host or an alias from ~/.ssh/config',
+  postgres: 'postgres://user@host/database',
+  mysql: 'mysql://user@host/database',
+  sqlite: 'sqlite:/path/to/file',
+};
+
 /** Undefined keeps what is saved, and null forgets it. */
 type Secret = string | null | undefined;
 
@@ -83,10 +91,7 @@ export function ConnectionForm({ connection, hosts, onSaved, onClose }: Props) {
           <input required placeholder="staging" {...code} {...bind('name')} />
         </Field>
       )}
-      <Field
-        label="URL"
-        hint="ssh://user@host or an alias from ~/.ssh/config, postgres://user@host/database, mysql://user@host/database, or sqlite:/path/to/file"
-      >
+      <Field label="URL" hint={connection ? URL_FORMS[connection.kind] : Object.values(URL_FORMS).join(', ')}>
         <input
           required
           placeholder="ssh://deploy@staging.example.com"

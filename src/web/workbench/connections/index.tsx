@@ -151,9 +151,7 @@ export function Connections() {
           onSubmit={() => call('connection.remove', { connection: subject.id })}
           onClose={close}
         >
-          <p className="text-muted">
-            Its saved secrets, grants and rules are deleted, and whatever runs on it through Crewdeck is ended.
-          </p>
+          <p>Its saved secrets, grants and rules are deleted, and whatever runs on it through Crewdeck is ended.</p>
         </FormDialog>
       )}
     </Section>

@@ -57,7 +57,7 @@ export function History({ connection, onPick }: { connection: string; onPick(sql
           onClose={() => setClearing(false)}
           onSubmit={() => call('statement.clear', { connection })}
         >
-          <p>This database's list of statements, yours and your agents', cannot be brought back.</p>
+          <p>The list of what you and your agents ran here is deleted for good. The database is not touched.</p>
         </FormDialog>
       )}
     </>

@@ -28,9 +28,11 @@ function Controls({ terminal, screen, onFind }: { terminal: Terminal; screen: Sc
   }
   return (
     <>
-      {!useStore(screen.linked) && <output className="shrink-0 text-warn text-xs">Reconnecting…</output>}
-
-      <OfferButtons sourceId={terminal.id} />
+      {useStore(screen.linked) ? (
+        <OfferButtons sourceId={terminal.id} />
+      ) : (
+        <output className="shrink-0 text-warn text-xs">Reconnecting…</output>
+      )}
       <div className="flex shrink-0">
         <IconButton icon={Search} label="Find (Ctrl+Shift+F)" onClick={onFind} />
         <IconButton icon={Copy} label={`Copy the ${what}`} onClick={screen.copy} />
