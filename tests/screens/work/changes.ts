@@ -1,10 +1,11 @@
 import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { expect } from '@playwright/test';
 import { openShop } from '../../browser/changes-parts.ts';
 import { forever } from '../../support/steps.ts';
-import { checkout } from '../../support/world.ts';
+import { checkout, writeFiles } from '../../support/world.ts';
 import type { Entry } from '../stage.ts';
-import { after, LONG, loseFolder, shopId } from './parts.ts';
+import { after, byKeys, LONG, loseFolder, openByKeys, shopId, tabTo } from './parts.ts';
 
 const CODE = readFileSync(join(checkout, 'node_modules/commander/lib/option.js'), 'utf8');
 const DEEP = 'src/checkout/payment-gateways/adapters/subscription-renewal-options.js';
@@ -56,6 +57,16 @@ async function collision(app) {
     web,
     set: await shop.work(web, { run: 'echo "export const total = 2;" > cart.ts; truncate -s 200M dump.sql' }),
   };
+}
+
+/** Gives the shop a remote and commits to push there. GitHub is out of reach, so a script stands in for gh. */
+function readyToPublish({ world }) {
+  writeFiles(world.base, { 'shims/gh': '#!/bin/sh\necho https://github.example/northern-wholesale/shop/pull/128\n' });
+  chmodSync(join(world.base, 'shims/gh'), 0o755);
+  world.git('init', '--bare', join(world.home, 'remote.git'));
+  world.git('remote', 'add', 'origin', join(world.home, 'remote.git'));
+  world.git('push', '-u', 'origin', 'main');
+  for (const subject of ['Tidy the pages', LONG]) world.git('commit', '--allow-empty', '-m', subject);
 }
 
 export const changesViews: Record<string, Entry> = {
@@ -139,6 +150,16 @@ export const changesViews: Record<string, Entry> = {
       await busyShop(app);
       await shoot(`/changes/folder/${await shopId(app)}`);
       await shoot(`/changes/folder/${await shopId(app)}`, after('blame', 'Who wrote…'));
+      readyToPublish(app);
+      await shoot(`/changes/folder/${await shopId(app)}`, after('publish', 'Open a pull request…'));
+      await shoot(
+        `/changes/folder/${await shopId(app)}`,
+        byKeys('published', async (page) => {
+          await openByKeys(page, 'Open a pull request…');
+          await tabTo(page, 'Push and open');
+          await expect(page.getByRole('link', { name: 'pull/128' })).toBeVisible({ timeout: 20_000 });
+        }),
+      );
     },
     async failing({ app, shoot }) {
       await collision(app);

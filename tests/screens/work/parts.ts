@@ -1,5 +1,5 @@
 import { renameSync } from 'node:fs';
-import type { Page } from '@playwright/test';
+import { expect, type Page } from '@playwright/test';
 
 export const LONG =
   'Migrate the checkout, invoicing and subscription renewals from the legacy payment gateway to the new one';
@@ -36,6 +36,34 @@ export const after = (name: string, ...names: (string | RegExp)[]) => ({
         .first()
         .click();
     }
+  },
+});
+
+/** Goes to a button with Tab, and presses it with Enter. */
+export async function tabTo(page: Page, name: string | RegExp) {
+  const button = page.getByRole('button', { name, exact: true });
+  await button.waitFor();
+  for (let presses = 0; presses < 100; presses++) {
+    if (await button.evaluate((element) => element === document.activeElement)) return page.keyboard.press('Enter');
+    await page.keyboard.press('Tab');
+  }
+  throw new Error(`Tab does not reach ${name}`);
+}
+
+/** Presses a button by keyboard, and waits until its dialog has the focus. */
+export async function openByKeys(page: Page, name: string | RegExp) {
+  await tabTo(page, name);
+  await expect(page.locator('[role=dialog]:focus-within')).toBeVisible();
+}
+
+/** A shot after the desktop has completed a dialog with the keyboard alone. The phone only watches. */
+export const byKeys = (name: string, work: (page: Page) => Promise<unknown>) => ({
+  name,
+  async act(page: Page, phone: boolean) {
+    if (phone) return;
+    await work(page);
+    await expect(page.locator('[role=dialog] form')).toBeHidden();
+    await expect(page.locator('body :focus'), 'The focus is lost').toBeVisible();
   },
 });
 

@@ -2,7 +2,7 @@ import { expect } from '@playwright/test';
 import { done, openProject } from '../../browser/projects-parts.ts';
 import { forever } from '../../support/steps.ts';
 import type { Entry } from '../stage.ts';
-import { after, LONG, loseFolder, NOTES, spend } from './parts.ts';
+import { after, byKeys, LONG, loseFolder, NOTES, openByKeys, spend, tabTo } from './parts.ts';
 
 const cardWhere = (project, id: string, wanted: object) =>
   expect.poll(() => project.card(id), { timeout: 60_000 }).toMatchObject(wanted);
@@ -145,6 +145,16 @@ export const projectsViews: Record<string, Entry> = {
       for (const name of ['Security review before a release to production', 'hotfix'])
         await app.user.call('workflow.save', { name, description: LONG, steps });
       await shoot('/workflows', after('', /^Security review/));
+      await shoot('/workflows', after('delete', /^Security review/, 'Delete…'));
+      await shoot(
+        '/workflows',
+        byKeys('deleted', async (page) => {
+          await tabTo(page, /^Security review/);
+          await openByKeys(page, 'Delete…');
+          await tabTo(page, 'Delete');
+          await expect(page.getByText(/^Security review/)).toHaveCount(0);
+        }),
+      );
     },
     failing: ({ shoot }) =>
       shoot('/workflows', {

@@ -1,11 +1,12 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
+import { expect } from '@playwright/test';
 import { startDevServer } from '../../support/dev-server.ts';
 import { startSshd } from '../../support/sshd.ts';
 import { forever } from '../../support/steps.ts';
 import { checkout } from '../../support/world.ts';
 import type { Entry } from '../stage.ts';
-import { after, loseFolder, shopId } from './parts.ts';
+import { after, byKeys, loseFolder, openByKeys, shopId, tabTo } from './parts.ts';
 
 const leaveWith = 'Shift+Escape';
 const TABLES = `CREATE TABLE customers (id integer PRIMARY KEY, name text, email text, note text, balance integer);
@@ -43,13 +44,13 @@ async function withPreview(app, page: string, work: (path: string, dev) => Promi
 
 export const workbenchViews: Record<string, Entry> = {
   workbench: {
-    async empty({ shoot }) {
+    async empty({ app, shoot }) {
       await shoot('/workbench');
       await shoot('/workbench', {
         name: 'connection',
         async act(page) {
           await after('', 'Add connection').act(page);
-          await page.getByLabel('URL').fill('ssh://deploy@staging');
+          await page.getByLabel('URL').fill(`ssh://deploy@${new URL(app.world.model.url).host}`);
         },
       });
     },
@@ -77,6 +78,27 @@ export const workbenchViews: Record<string, Entry> = {
           `/sessions/${await app.agent({ title: 'deploy' })}`,
           after('grants', 'Session menu', 'Connections…'),
         );
+        await app.user.call('connection.update', { connection: 'staging', password: 'dummy-password' });
+        await shoot('/workbench', after('edit', 'Edit staging'));
+        await shoot(
+          '/workbench',
+          byKeys('edited', async (page) => {
+            await openByKeys(page, 'Edit staging');
+            await page.keyboard.press('Control+A');
+            await page.keyboard.insertText(`ssh://release@${new URL(sshd.url).host}`);
+            await page.keyboard.press('Enter');
+            await expect(page.getByText('ssh://release@')).toBeVisible();
+          }),
+        );
+        await shoot('/workbench', after('remove', 'Remove staging'));
+        await shoot(
+          '/workbench',
+          byKeys('removed', async (page) => {
+            await openByKeys(page, 'Remove staging');
+            await tabTo(page, 'Remove');
+            await expect.poll(() => app.user.call('connection.list', {})).toMatchObject([{ name: 'shop' }]);
+          }),
+        );
       } finally {
         await sshd.close();
       }
@@ -102,6 +124,22 @@ export const workbenchViews: Record<string, Entry> = {
           },
         });
         await shoot(path, after('close', 'Terminal actions', 'Close terminal'));
+        await shoot(path, after('rename', 'Terminal actions', /^Rename/));
+        await shoot(path, {
+          leaveWith,
+          ...byKeys('renamed', async (page) => {
+            await page.keyboard.press(leaveWith);
+            await tabTo(page, 'Terminal actions');
+            await expect(page.getByRole('menuitem').first()).toBeFocused();
+            await page.keyboard.press('r');
+            await expect(page.getByRole('menuitem', { name: /^Rename/ })).toBeFocused();
+            await page.keyboard.press('Enter');
+            await expect(page.getByLabel('Name', { exact: true })).toBeFocused();
+            await page.keyboard.type('Dev server\n');
+            await expect.poll(() => app.user.call('terminal.list', {})).toMatchObject([{ title: 'Dev server' }]);
+          }),
+        });
+        await shoot('/workbench', { name: 'keys', act: (page) => page.keyboard.press('?') });
       }),
     async failing({ app, shoot }) {
       await app.furnish();
@@ -148,6 +186,16 @@ export const workbenchViews: Record<string, Entry> = {
       await shoot(path, query('SELECT * FROM customers ORDER BY balance DESC'));
       await shoot(path, after('schema', 'Schema', 'customers'));
       await shoot(path, after('history', 'History'));
+      await shoot(path, after('clear', 'History', 'Clear history'));
+      await shoot(
+        path,
+        byKeys('cleared', async (page) => {
+          await after('', 'History').act(page);
+          await openByKeys(page, 'Clear history');
+          await tabTo(page, 'Clear');
+          await expect(page.getByText('What you and your agents run here')).toBeVisible();
+        }),
+      );
       await shoot(path, {
         name: 'transaction',
         async act(page, phone) {
