@@ -31,5 +31,5 @@ test.each(['claude', 'codex'])('a %s provider whose command is missing names tha
   const deck = await openDeck();
   await deck.call('provider.add', { id: 'broken', kind, command: '/no/such/program' });
   const { failure } = await deck.turn(await deck.agent({ provider: 'broken' }), 'hello');
-  expect(failure.message).toContain('/no/such/program');
+  expect(failure.message).toContain('/no/such/program was not found.');
 });
