@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { and, eq } from 'drizzle-orm';
-import { type Handlers, Refusal } from '../contract/index.ts';
+import { type Handlers, type ParsedInput, Refusal } from '../contract/index.ts';
 import { among } from '../store/index.ts';
 import { commit, draftCommit } from './commit/commit.ts';
 import { draftPublish, publish } from './commit/publish.ts';
@@ -13,15 +13,25 @@ import { fileChanges } from './tables.ts';
 import { idsOf, summaryOf } from './views.ts';
 
 /** `recovered` settles once what a crash left open has been finished; `refresh` looks for commits that others made. */
-export function changeHandlers(context: Context, recovered: Promise<void>, refresh: () => Promise<void>) {
+export function changeHandlers(
+  context: Context,
+  recovered: Promise<void>,
+  refresh: (folderId?: string) => Promise<void>,
+) {
   const { views, journal, folders, store } = context;
 
+  /** A list that names a session or a folder waits for no other folder's host. */
+  async function list(filter: ParsedInput<'changes.list'>) {
+    if (filter.sessionId || filter.folder) {
+      const [latest] = views.list({ ...filter, limit: 1 });
+      if (latest) await refresh(latest.folderId);
+    } else await refresh();
+    return views.list(filter);
+  }
+
   return {
-    'changes.list': async (filter) => {
-      await refresh();
-      return views.list(filter).map((row) => views.withFiles(row));
-    },
-    'changes.summaries': (filter) => refresh().then(() => views.list(filter).map(summaryOf)),
+    'changes.list': async (filter) => (await list(filter)).map((row) => views.withFiles(row)),
+    'changes.summaries': async (filter) => (await list(filter)).map(summaryOf),
     'changes.get': ({ id }) => views.withFiles(views.set(id)),
     'changes.hunks': ({ fileId }) => hunksOfChange(shownChange(context, views.file(fileId))),
     'changes.content': ({ fileId, side }) => ({
@@ -48,7 +58,8 @@ export function changeHandlers(context: Context, recovered: Promise<void>, refre
     'changes.revert': (input) => recovered.then(() => revert(context, input)),
     'changes.reverts': ({ folder }) => listReverts(context, folder),
     'changes.undo': ({ revertId }) => recovered.then(() => undoRevert(context, revertId)),
-    'changes.draftCommit': (input) => refresh().then(() => draftCommit(context, input)),
+    'changes.draftCommit': (input) =>
+      refresh(views.named(input.id)[0].folderId).then(() => draftCommit(context, input)),
     'changes.commit': (input) => recovered.then(() => commit(context, input)),
     'changes.draftPublish': ({ folder }) => draftPublish(context, folder),
     'changes.publish': (input) => publish(context, input),

@@ -53,6 +53,7 @@ export function createChanges(dependencies: Dependencies) {
     })(),
   );
   const noticeCommits = watchOutsideCommits(context);
+  const refresh = (folderId?: string) => recovered.then(() => noticeCommits(folderId));
 
   let retainedAt = Number.NEGATIVE_INFINITY;
   function retain(): void {
@@ -97,7 +98,7 @@ export function createChanges(dependencies: Dependencies) {
   }
 
   return {
-    handlers: changeHandlers(context, recovered, () => recovered.then(noticeCommits)),
+    handlers: changeHandlers(context, recovered, refresh),
     latest: () => views.latestOfEachSession(),
     /** Takes the turn's recovery point in the background. */
     beginTurn: (facts: TurnFacts, checkout?: Checkout): Promise<TurnWatch> =>
@@ -122,7 +123,7 @@ export function createChanges(dependencies: Dependencies) {
       store.db.delete(changeNotes).where(eq(changeNotes.sessionId, sessionId)).run();
     },
     recovered,
-    marksIn: (folder: Folder) => recovered.then(noticeCommits).then(() => marksIn(context, folder)),
+    marksIn: (folder: Folder) => refresh(folder.id).then(() => marksIn(context, folder)),
     revertSince: (since: Since) => recovered.then(() => revertSince(context, since)),
     followFolder: (folder: Folder, path: string) => followFolder(context, folder, path),
     workOf: (sessionIds: string[]) => workOf(context, sessionIds),

@@ -48,7 +48,7 @@ async function overtaken({ views }: Context, repository: Repository, rows: FileR
  * Gives the function that marks the pending changes which the user, or an agent's own `git commit`, has put on the branch,
  * and unmarks those that a reset has taken off it.
  */
-export function watchOutsideCommits(context: Context): () => Promise<void> {
+export function watchOutsideCommits(context: Context): (onlyFolderId?: string) => Promise<void> {
   const { store, views, folders } = context;
   /** The commit, the latest ChangeSet and the number of committed files at which each folder was last looked at. */
   const looked = new Map<string, string>();
@@ -80,17 +80,20 @@ export function watchOutsideCommits(context: Context): () => Promise<void> {
     looked.set(folderId, wasReset ? '' : state);
   }
 
-  return async () => {
+  return async (onlyFolderId) => {
     const pending = store.db
       .select({ id: changeSets.id, folderId: changeSets.folderId, counts: changeSets.counts })
       .from(changeSets)
       .where(and(eq(changeSets.open, false), sql`${changeSets.counts} ->> 'pending' > 0`))
       .orderBy(changeSets.position)
       .all();
+    const sets = [...latelyCommitted(context), ...pending].filter(
+      ({ folderId }) => folderId === (onlyFolderId ?? folderId),
+    );
     // A folder that is gone, or a machine without git, only means that nothing is learnt.
     await Promise.allSettled(
-      [...groupBy([...latelyCommitted(context), ...pending], (set) => set.folderId)].map(([folderId, sets]) => {
-        const looking = look(folderId, sets);
+      [...groupBy(sets, (set) => set.folderId)].map(([folderId, own]) => {
+        const looking = look(folderId, own);
         return folders.get(folderId).connectionId ? within(systemClock, REMOTE_LOOK_MS, looking) : looking;
       }),
     );

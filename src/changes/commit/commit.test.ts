@@ -190,6 +190,12 @@ test('a reset makes pending again what it leaves in the folder; an amendment or 
     expect(shop.status()).toEqual([' M a']);
   }
   expect(await committed()).toEqual([true, true, true]);
+
+  git('reset', '--hard', 'HEAD~');
+  await shop.work(id, edit('a', 3, 'later'));
+  await shop.call('changes.summaries', {});
+  await shop.call('changes.commit', { id });
+  expect([git('show', 'HEAD:a'), shop.status()]).toEqual([read('a'), []]);
 });
 
 test('a folder can commit each turn; its hooks then run in the sandbox, and a failure is on the ChangeSet', async () => {

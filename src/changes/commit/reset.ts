@@ -1,9 +1,11 @@
 import { and, desc, eq, inArray, isNotNull, isNull, sql } from 'drizzle-orm';
 import type { Folder } from '../../contract/index.ts';
 import { among } from '../../store/index.ts';
+import { clashed, mergeVersions, readEach, same } from '../content.ts';
 import type { Context } from '../context.ts';
+import { groupBy } from '../selection.ts';
 import { changeSets, fileChanges } from '../tables.ts';
-import { idsOf } from '../views.ts';
+import { type FileRow, idsOf } from '../views.ts';
 import { planCommit, shareOut } from './plan.ts';
 import { Repository } from './repository.ts';
 
@@ -26,6 +28,24 @@ const abandoned = async (repository: Repository, commits: Set<string | null>) =>
   return (await repository.text(args, { input: `${[...commits].join('\n')}\n` })).split('\n');
 };
 
+/** Those of `rows` that a revert would find in their files. `git reset --hard` has thrown the others away. */
+async function stillOnDisk({ blobs }: Context, { host }: Repository, rows: FileRow[]): Promise<FileRow[]> {
+  const byPath = groupBy(rows, (row) => row.path);
+  const found = new Set<FileRow>();
+  for await (const [path, onDisk] of readEach(host, [...byPath.keys()])) {
+    if (onDisk === 'too_large') continue;
+    let ours = onDisk;
+    for (const row of byPath.get(path)?.reverse() ?? []) {
+      const { before, after } = blobs.load(row);
+      const without = mergeVersions({ base: after, ours, theirs: before }, { ours: 'now', theirs: 'before' });
+      if (clashed(without) || same(without, ours)) continue;
+      found.add(row);
+      ours = without;
+    }
+  }
+  return rows.filter((row) => found.has(row));
+}
+
 /** Makes pending again the changes that `git reset` has taken off the branch and left in the folder. Says if there were any. */
 export async function noticeReset(context: Context, folder: Folder, ids: string[]): Promise<boolean> {
   const { store, views, journal, folders } = context;
@@ -39,7 +59,8 @@ export async function noticeReset(context: Context, folder: Folder, ids: string[
   let found = false;
   for (const { repository, rows: dropped } of (await shareOut(context, { folder, rows: lost }, true)).shares) {
     const dirty = await repository.dirty();
-    const left = dropped.filter(({ path }) => dirty.has(repository.nameOf(path)));
+    const unsaved = dropped.filter(({ path }) => dirty.has(repository.nameOf(path)));
+    const left = await stillOnDisk(context, repository, unsaved);
     if (left.length === 0) continue;
     // After a rebase or an amendment the branch has the change in another commit.
     const { versions } = await planCommit(context, folder.path, { repository, rows: left });
