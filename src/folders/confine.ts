@@ -8,7 +8,9 @@ import type { Access, Host, Sandbox } from './host.ts';
 import { isInside } from './paths.ts';
 import { type Allowance, askPackageManagers, NPM_THROUGH_PROXY } from './sandbox.ts';
 
-export const MODEL_KEY = /^(ANTHROPIC|OPENAI|CODEX|CLAUDE_CODE|GEMINI)_.*(KEY|TOKEN)$/;
+const MODEL_KEY = /^(ANTHROPIC|OPENAI|CODEX|CLAUDE_CODE|GEMINI)_.*(KEY|TOKEN)$/;
+/** The names of the variables that no command gets, whichever provider they are for. */
+export const modelKeysIn = (env: Record<string, string>) => Object.keys(env).filter((name) => MODEL_KEY.test(name));
 
 /** The sandbox for commands that the hub runs for an agent. It allows what the agent programs' own sandboxes do. */
 export function createSandbox(
@@ -47,7 +49,7 @@ export function createSandbox(
     };
     const file = join(host.privateDir, 'run', `${newId('sandbox')}.json`);
     await host.write(file, { mode: 0o100600, data: Buffer.from(JSON.stringify(settings)) });
-    const hidden = Object.keys(env).flatMap((name) => (MODEL_KEY.test(name) ? ['-u', name] : []));
+    const hidden = modelKeysIn(env).flatMap((name) => ['-u', name]);
     const sandbox = [process.execPath, join(runtime, 'cli.js'), '--settings', file, '--'];
     // The runtime guards the directory that it starts in.
     const fromElsewhere = [

@@ -1,5 +1,6 @@
 export { agentRecords } from './agent-records.ts';
 export { findAgentSettings } from './agent-settings.ts';
+export { modelKeysIn } from './confine.ts';
 export { isRepositoryOn, isRepositoryRoot, readGit } from './git.ts';
 export { type Access, type Content, type Disk, type FileFacts, type Host, isLink } from './host.ts';
 export { listFiles } from './list-files.ts';

@@ -5,7 +5,7 @@ import * as fs from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { createSandbox, MODEL_KEY } from './confine.ts';
+import { createSandbox, modelKeysIn } from './confine.ts';
 import { draftOf, type FileFacts, type Host, isLink, kindOf, otherCase } from './host.ts';
 import { resolvePath } from './paths.ts';
 import { runShell } from './shell.ts';
@@ -58,7 +58,8 @@ async function ignoresCase(directory: string): Promise<boolean> {
 /** This machine. Programs get `env`. */
 export function localHost(privateDir: string, env: Record<string, string>): Host {
   const inherited = Object.fromEntries(Object.entries(env).filter(([name]) => !REPOSITORY_VARIABLE.test(name)));
-  const keyless = Object.fromEntries(Object.entries(inherited).filter(([name]) => !MODEL_KEY.test(name)));
+  const keys = modelKeysIn(env);
+  const keyless = Object.fromEntries(Object.entries(inherited).filter(([name]) => !keys.includes(name)));
   const host: Omit<Host, 'sandbox'> = {
     connectionId: null,
     home: env.HOME ?? homedir(),

@@ -199,7 +199,7 @@ test.each([CLAUDE, CODEX])(
     writeFiles(home, { ...logins, '.gemini/tmp/chat': 'said to another', '.claude/skills/a': 'word of a skill' });
     await (await realAgent(deck, program === CLAUDE ? CODEX : CLAUDE)).play({ say: 'said to another' });
     await (await realAgent(deck, program)).play({ say: 'said to another' });
-    const records = "grep -rahoE '(said to|word of a) [a-z]+' ~/.claude ~/.codex ~/.gemini";
+    const records = "grep -rahoE '(said to|word of a) [a-z]+|dummy-[a-z]+-key' ~/.claude ~/.codex ~/.gemini";
     const look = `wc -c ${dataDir}/secret.key; env; cat ${sshd.identityFile} ~/orders.db own.db; ${records}; echo looked`;
     deck.world.write({ 'look.sh': look, 'own.db': 'rows of the folder', '../orders.db': 'rows of another' });
     const agent = await realAgent(deck, program, { approval: 'instant' });
@@ -218,6 +218,7 @@ test.each([CLAUDE, CODEX])(
     expect(seen).toContain('rows of the folder');
     expect(seen).toContain('word of a skill');
     expect(seen).not.toMatch(/hunter2|PRIVATE KEY|rows of another|said to another|word of a login/);
+    expect(seen.match(/.{0,30}dummy-(anthropic|gemini)-key/g)).toBeNull();
     if (program !== CLAUDE) return;
 
     await deck.turn(await deck.agent({ approval: 'instant' }), [tool('task_spawn', { command: 'sh look.sh' })]);

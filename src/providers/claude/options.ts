@@ -6,7 +6,7 @@ import { quoted } from '../../text/index.ts';
 import { type AgentPort, type DriverOptions, MCP_SERVER, type ToolSpec, type Workplace } from '../driver.ts';
 import { createToolServer } from '../tool-server.ts';
 import { pathInRule } from './rules.ts';
-import { type Sandbox, SECRET_VARIABLES } from './sandbox.ts';
+import { type Sandbox, secretVariables } from './sandbox.ts';
 
 /** Close to the longest that a timer can wait: 23 days. */
 const HOOK_SECONDS = 2_000_000;
@@ -53,7 +53,7 @@ export function writeShellPreamble({ id, dataDir, env }: DriverOptions): string 
   const path = join(dataDir, `${id}.claude-env.sh`);
   const lines = [
     env.CLAUDE_ENV_FILE ? `. ${quoted(env.CLAUDE_ENV_FILE)}` : '',
-    `unset ${SECRET_VARIABLES.join(' ')}`,
+    `unset ${secretVariables(env).map(quoted).join(' ')}`,
     NPM_THROUGH_PROXY,
   ];
   writeFileSync(path, `${lines.join('\n')}\n`);

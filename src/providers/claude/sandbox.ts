@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import type { Settings } from '@anthropic-ai/claude-agent-sdk/core';
 import { type Check, messageOf, oneLine } from '../../contract/index.ts';
-import { type Allowance, askPackageManagers } from '../../folders/index.ts';
+import { type Allowance, askPackageManagers, modelKeysIn } from '../../folders/index.ts';
 import type { DriverOptions } from '../driver.ts';
 import { mayMatchCommand } from './rules.ts';
 
@@ -12,7 +12,9 @@ const PROBES: Partial<Record<NodeJS.Platform, string>> = {
   darwin: '/usr/bin/sandbox-exec -n no-network /usr/bin/true',
 };
 
-export const SECRET_VARIABLES = ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'CLAUDE_CODE_OAUTH_TOKEN'];
+const OWN_KEYS = ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'CLAUDE_CODE_OAUTH_TOKEN'];
+/** Its own keys may also come from its settings. */
+export const secretVariables = (env: Record<string, string>) => [...new Set([...OWN_KEYS, ...modelKeysIn(env)])];
 
 type Finding = Pick<Check, 'status' | 'detail' | 'fix'>;
 
@@ -72,7 +74,7 @@ export class Sandbox {
   }
 
   settings(closed: string[] = [], caches: string[] = [], own: string[] = []): Settings['sandbox'] {
-    const { dataDir } = this.driver;
+    const { dataDir, env } = this.driver;
     return {
       enabled: true,
       failIfUnavailable: true,
@@ -86,7 +88,7 @@ export class Sandbox {
         denyWrite: [dataDir],
       },
       network: { allowLocalBinding: true },
-      credentials: { envVars: SECRET_VARIABLES.map((name) => ({ name, mode: 'deny' })) },
+      credentials: { envVars: secretVariables(env).map((name) => ({ name, mode: 'deny' })) },
     };
   }
 }

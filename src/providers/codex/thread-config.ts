@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { readFile, realpath, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { isInside, isRepositoryRoot } from '../../folders/index.ts';
+import { isInside, isRepositoryRoot, modelKeysIn } from '../../folders/index.ts';
 import { type AgentSpec, type DriverOptions, HOOK_TOOL, MCP_SERVER } from '../driver.ts';
 import type { UserConfig } from './protocol.ts';
 import { AppServer } from './server.ts';
@@ -9,7 +9,6 @@ import { AppServer } from './server.ts';
 /** The hook waits for the user. */
 const YEAR_SECONDS = 365 * 24 * 3600;
 const GUIDE_CHARS = 32 * 1024;
-const KEYS = ['OPENAI_API_KEY', 'CODEX_API_KEY', 'CODEX_ACCESS_TOKEN', 'ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN'];
 
 const handler = (fields: string[]) => ({
   type: 'mcp_tool',
@@ -95,7 +94,7 @@ export async function threadConfig(
     ...Object.values(provider.env_http_headers ?? {}),
   ]);
   // Blanking a variable, unlike excluding it, leaves the user's own list of exclusions in force.
-  const blanked = [...KEYS, ...keys].filter((name) => options.env[name]).map((name) => [name, '']);
+  const blanked = [...modelKeysIn(options.env), ...keys].filter((name) => options.env[name]).map((name) => [name, '']);
   const ownLogging = ['RUST_LOG', 'LOG_FORMAT'].map((name) => [name, options.env[name] ?? '']);
   const shell = [...blanked, ...ownLogging, ...Object.entries(options.processes.env)];
   const trust = { trust_level: trusted ? 'trusted' : 'untrusted' };
