@@ -88,12 +88,23 @@ test('projects, reviews, schedules and the workbench need no pointer', async ({ 
     await expect(filesOf(page).first()).toHaveAccessibleName(/viewed/);
     await expect(diffOf(page)).toContainText('new 150');
     await press('j', 'ArrowDown', 'Enter');
-    await write(field('Comment on foo, line 1').and(page.locator('textarea')), 'Why?', 'Escape', 'j', 'r');
+    const comment = field('Comment on foo, line 1').and(page.locator('textarea'));
+    await write(comment, 'Why?', 'Escape', 'Enter');
+    await write(comment, ' Or rename it');
+    await expect(comment).toHaveValue('Why? Or rename it');
+    await press('Escape', 'j', 'r');
+    // Prose that has missed its field says no.
+    await at(button(page, 'Cancel'), 'Space');
+    await at(button(page, 'Comment on old line 150'), 'r');
+    await at(button(page, 'Cancel'));
+    expect(world.read('foo')).toContain('new 150');
+    await press('Control+Enter');
     await expect(page.getByText('Reverted a hunk of foo.')).toBeVisible();
     await expect(diffOf(page)).not.toContainText('new 150');
     await press('Control+z');
     await expect(filesOf(page).last()).toHaveAccessibleName('foo part 2 +1 −1');
     await press('End', 'r');
+    await at(button(page, 'Cancel'), 'Tab', 'Enter');
     await at(button(page, 'Comment on line 4'), 'c');
     await at(field('Message'), 'Control+Enter');
     await expect(page.getByText(/^Committed \w+ to main/)).toBeVisible();

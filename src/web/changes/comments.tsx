@@ -41,9 +41,11 @@ export const isOn = ({ side, line, code }: Draft, row: PatchLine): boolean =>
 export function beginComment(file: Pick<Draft, 'sessionId' | 'fileId' | 'path'>, { before, after, text }: PatchLine) {
   const side = after ? 'after' : 'before';
   const draft: Draft = { ...file, side, line: after ?? before ?? 1, code: text.slice(0, QUOTED_CHARS), text: '' };
-  if (drafts.get().some((other) => keyOf(other) === keyOf(draft))) return;
-  begun = draft;
-  drafts.set([...drafts.get(), draft]);
+  const earlier = drafts.get().find((other) => keyOf(other) === keyOf(draft));
+  // A copy of the earlier draft has its box drawn again, and so focused.
+  const own = { ...(earlier ?? draft) };
+  begun = own;
+  drafts.set(earlier ? drafts.get().map((other) => (other === earlier ? own : other)) : [...drafts.get(), own]);
 }
 
 /** Saved as it is typed. `onLeave` gives the focus back. */
@@ -60,6 +62,7 @@ export function CommentBox({ draft, onLeave }: { draft: Draft; onLeave?(from: HT
           if (!box || begun !== draft) return;
           begun = undefined;
           box.focus();
+          box.setSelectionRange(box.value.length, box.value.length);
         }}
         aria-label={`Comment on ${placeOf(draft)}`}
         placeholder="What should the agent change? Comments are sent together."

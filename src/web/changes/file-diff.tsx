@@ -11,7 +11,7 @@ import { CodeRows } from './code-rows.tsx';
 import { beginComment, CommentBox, drafts, isOn } from './comments.tsx';
 import { type DiffRow, hunkStarts, isRemark, linesOf, splitRows } from './diff-rows.ts';
 import { useViewKeys } from './keys.tsx';
-import { revert } from './revert.tsx';
+import { askToRevert, revert } from './revert.tsx';
 import { BLOCK_ROWS, useRows } from './rows.ts';
 
 const LINE_PX = 20;
@@ -53,7 +53,7 @@ export function FileDiff({ set: { id, sessionId, folderId }, file, hunks, split,
   const digits = last ? String(Math.max(last.oldStart + last.oldLines, last.newStart + last.newLines)).length : 1;
   const number = `calc(${digits}ch + 0.75rem)`;
   const hunkwise = revertible && !file.renamed && hunks.length > 1;
-  const revertHunk = (index: number) => revert({ id, fileIds: [file.id], hunk: { index, version: file.version } });
+  const hunkAt = (index: number) => ({ id, fileIds: [file.id], hunk: { index, version: file.version } });
 
   function focusedRow(): number | undefined {
     const row = scroller.current?.querySelector<HTMLElement>('[data-index]:focus-within');
@@ -76,9 +76,11 @@ export function FileDiff({ set: { id, sessionId, folderId }, file, hunks, split,
   function revertFocused(): void {
     const at = focusedRow();
     if (at === undefined || !revertible || file.renamed) return;
-    revertedAt.current = at;
     const index = rows.slice(0, at + 1).filter(([line]) => line?.type === 'hunk').length - 1;
-    void (hunkwise ? revertHunk(index) : revert({ id, fileIds: [file.id] }));
+    askToRevert(file, hunkwise, (confirmed) => {
+      revertedAt.current = at;
+      void revert({ ...(hunkwise ? hunkAt(index) : { id, fileIds: [file.id] }), confirmed });
+    });
   }
   useViewKeys(scroller, { J: () => stepHunk(1), K: () => stepHunk(-1), R: revertFocused });
 
@@ -100,7 +102,7 @@ export function FileDiff({ set: { id, sessionId, folderId }, file, hunks, split,
         <button
           type="button"
           className={hunkButtonClass}
-          onClick={({ detail }) => detail < 2 && revertHunk(headings.indexOf(line))}
+          onClick={({ detail }) => detail < 2 && revert(hunkAt(headings.indexOf(line)))}
         >
           <Undo2 size={12} aria-hidden />
           Revert hunk

@@ -3,7 +3,7 @@ import { isTextField, KeyHint } from '../inbox/keys.tsx';
 
 /**
  * Single keys for the view that `part` is in. They work wherever the focus is in its panel, or while nothing has it,
- * and never in a field, a menu or a dialog.
+ * and never in a field, a menu or a dialog. Prose that misses its field lands here, so a key that destroys must ask.
  */
 export function useViewKeys(part: RefObject<HTMLElement | null>, actions: Record<string, () => unknown>): void {
   const onKeyDown = useEffectEvent((event: KeyboardEvent) => {

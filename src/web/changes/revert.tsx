@@ -1,5 +1,5 @@
 import { History } from 'lucide-react';
-import type { Input, RevertResult } from '../../contract/index.ts';
+import type { FileChange, Input, RevertResult } from '../../contract/index.ts';
 import { act, call, useOperation } from '../data/api.ts';
 import { formatAge, useNow } from '../sessions/age.ts';
 import { Row, Rows } from '../settings/section.tsx';
@@ -76,6 +76,26 @@ function settle(input: Input<'changes.revert'>, result: RevertResult): void {
 export async function revert(input: Input<'changes.revert'>): Promise<void> {
   const result = await act('changes.revert', input);
   if (result) settle(input, result);
+}
+
+/** Cancel has the focus, so that no run of letters, spaces and line breaks can say yes. */
+export function askToRevert(file: FileChange, hunk: boolean, goAhead: (confirmed: boolean) => void): void {
+  const inferred = file.attribution === 'inferred';
+  showDialog((close) => (
+    <FormDialog
+      danger
+      title={`Revert this ${hunk ? 'hunk' : 'file'}?`}
+      action="Revert"
+      onSubmit={async () => goAhead(inferred)}
+      onClose={close}
+    >
+      <p className="wrap-anywhere">
+        {hunk ? 'This hunk of ' : 'The change to '}
+        <strong className="font-medium">{file.path}</strong> is taken back. You can undo that under Reverts.
+      </p>
+      {inferred && <p>The file changed while a command ran, so the edit could be your own.</p>}
+    </FormDialog>
+  ));
 }
 
 function Reverts({ folder, onClose }: { folder?: string; onClose(): void }) {
