@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import type { Connections } from '../connections/index.ts';
 import { type Folder, Refusal } from '../contract/index.ts';
 import type { Host } from './host.ts';
@@ -23,7 +24,11 @@ export function createHosts(local: Host, connections: Connections) {
 
   function accessTo(id: string): SshAccess {
     const access =
-      accesses.get(id) ?? createAccess(new Links(connections.get(id).name, () => connections.ssh.open(id)));
+      accesses.get(id) ??
+      createAccess(
+        new Links(connections.get(id).name, () => connections.ssh.open(id)),
+        join(local.privateDir, `drafts-${id}`),
+      );
     accesses.set(id, access);
     return access;
   }

@@ -17,12 +17,16 @@ async function openHost(config = []) {
   const box = await startBox({}, { config });
   onTestFinished(box.close);
   const { port, user: username, identityFile, home } = box.sshd;
+  const network = { down: false };
   const signIn = () =>
     new Promise((resolve, reject) => {
+      if (network.down) return reject(new Error('box is down'));
       const client = new ssh2.Client().on('ready', () => resolve(client)).on('error', reject);
       client.connect({ host: '127.0.0.1', port, username, privateKey: readFileSync(identityFile) }).setNoDelay(true);
     });
-  const host = sshHost(createAccess(new Links('box', signIn)), 'cn', home);
+  const leftovers = join(box.sshd.base, 'hub/drafts');
+  const start = () => sshHost(createAccess(new Links('box', signIn), leftovers), 'cn', home);
+  const host = start();
   function shell(command, signal = new AbortController().signal) {
     const run = { output: '' };
     const onOutput = (text) => {
@@ -30,7 +34,7 @@ async function openHost(config = []) {
     };
     return Object.assign(run, { code: host.shell(command, { cwd: box.root, launcher: [], signal, onOutput }) });
   }
-  return { box, host, shell, at: (name) => join(box.root, name) };
+  return { box, host, shell, network, start, leftovers, at: (name) => join(box.root, name) };
 }
 
 function isAlive(pid) {
@@ -137,6 +141,29 @@ test('a dropped link leaves no half of a file and no command behind, and the nex
   await host.write(at('file'), { mode: FILE, data: Buffer.from('after') });
   expect(box.read('file')).toBe('after');
 });
+
+test.each(['the same', 'a restarted'])(
+  '%s hub removes the drafts of a dropped link once the host is back',
+  async (hub) => {
+    const { box, host, network, start, leftovers, at } = await openHost();
+    const names = ['a', 'b', 'c'];
+    box.write(Object.fromEntries(names.map((name) => [name, 'before'])));
+    const drafts = () => readdirSync(box.disk).filter((name) => name.endsWith('.crewdeck-draft'));
+    const content = { mode: FILE, data: Buffer.alloc(30_000_000) };
+    const writes = Promise.allSettled(names.map((name) => host.write(at(name), content, true)));
+    await vi.waitFor(() => expect(drafts()).toHaveLength(3), { timeout: 20_000, interval: 1 });
+    network.down = true;
+    box.sshd.drop();
+    expect((await writes).map(({ status }) => status)).toEqual(names.map(() => 'rejected'));
+    await expect(host.stat(at('a'))).rejects.toThrow('box is down');
+    expect(drafts()).toHaveLength(3);
+
+    network.down = false;
+    await (hub === 'the same' ? host : start()).stat(box.root);
+    await eventually(() => expect([drafts(), existsSync(leftovers)]).toEqual([[], false]));
+    expect(names.map(box.read)).toEqual(names.map(() => 'before'));
+  },
+);
 
 test('files whose long names start alike are written at once', async () => {
   const { box, host, at } = await openHost();

@@ -2,12 +2,13 @@ import { dirname, join } from 'node:path';
 import type { FileEntryWithStats, Stats } from 'ssh2';
 import { createSerial, systemClock, within } from '../../store/index.ts';
 import { quoted } from '../../text/index.ts';
-import { type FileFacts, type Host, isLink, kindOf, otherCase, type Sandbox } from '../host.ts';
+import { draftOf, type FileFacts, type Host, isLink, kindOf, otherCase, type Sandbox } from '../host.ts';
 import { resolvePath } from '../paths.ts';
 import { LIFELINE } from '../shell.ts';
+import { Leftovers } from './leftovers.ts';
 import type { Links } from './links.ts';
 import { Scripts } from './scripts.ts';
-import { NO_SUCH_FILE, Sftp, SftpError } from './sftp.ts';
+import { NO_SUCH_FILE, Sftp, SftpError, unlessRefused } from './sftp.ts';
 import { createWatch } from './watch.ts';
 import { writeBySftp, writeScript } from './write.ts';
 
@@ -29,21 +30,23 @@ const assignments = (env: Record<string, string> = {}) =>
     .map(([name, value]) => `export ${quoted(`${name}=${value}`)} && `)
     .join('');
 
-const unlessRefused = (error: unknown): undefined => {
-  if (!(error instanceof SftpError)) throw error;
-};
-
-/** The ways to a host that do not depend on knowing the account's home. */
-export function createAccess(links: Links) {
+/** The ways to a host that do not depend on knowing the account's home. `leftoversFile` is on the hub's machine. */
+export function createAccess(links: Links, leftoversFile: string) {
   const sftp = new Sftp(links);
+  const leftovers = new Leftovers(sftp, leftoversFile);
+  links.onSignIn = () => leftovers.sweep();
   const realpath = (path: string) => sftp.ask<string>(path, (own, done) => own.realpath(path, done));
-  return { links, sftp, scripts: new Scripts(links), realpath };
+  return { links, sftp, leftovers, scripts: new Scripts(links), realpath };
 }
 
 export type SshAccess = ReturnType<typeof createAccess>;
 
 /** A POSIX machine behind SSH. Files are reached over SFTP; a single write, and every program, is a script for `sh`. */
-export function sshHost({ links, sftp, scripts, realpath }: SshAccess, connectionId: string, home: string): Host {
+export function sshHost(
+  { links, sftp, leftovers, scripts, realpath }: SshAccess,
+  connectionId: string,
+  home: string,
+): Host {
   const privateDir = join(home, '.crewdeck-remote', connectionId);
   let prepared: Promise<void> | undefined;
   /** How far the host's clock is ahead. */
@@ -116,9 +119,11 @@ export function sshHost({ links, sftp, scripts, realpath }: SshAccess, connectio
     async write(path, content, amongMany) {
       const ifLost = `${path} holds either all of the new content or what it held before.`;
       const byScript = () => perform(writeScript(path, content), content.data, ifLost);
-      if (!amongMany) return byScript();
       const inTurn = () => inLane(String(scripted++ % LANES), byScript);
-      return isLink(content.mode) ? inTurn() : writeBySftp(sftp, path, content).catch(inTurn);
+      return leftovers.around(draftOf(path), () => {
+        if (!amongMany) return byScript();
+        return isLink(content.mode) ? inTurn() : writeBySftp(sftp, path, content).catch(inTurn);
+      });
     },
     remove: (path) =>
       sftp

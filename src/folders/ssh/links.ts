@@ -17,6 +17,7 @@ const IDLE_MS = 5 * 60_000;
 
 /** The SSH clients to one host. Another is dialled when the ones there are have no room for a channel, or have dropped. */
 export class Links {
+  onSignIn = () => {};
   private readonly links = new Set<Link>();
   private busy = 0;
   private idle: NodeJS.Timeout | undefined;
@@ -81,7 +82,10 @@ export class Links {
       throw new Refusal('conflict', `Too many commands are running on ${this.name}. Stop some.`);
     const forget = () => void this.links.delete(link);
     const client = this.signIn().then(
-      (own) => own.on('error', forget).on('end', forget).on('close', forget),
+      (own) => {
+        this.onSignIn();
+        return own.on('error', forget).on('end', forget).on('close', forget);
+      },
       (error: unknown) => {
         forget();
         throw error;

@@ -24,6 +24,10 @@ export class SftpError extends Error {
   }
 }
 
+export const unlessRefused = (error: unknown): undefined => {
+  if (!(error instanceof SftpError)) throw error;
+};
+
 /** One SFTP session, on which any number of requests are under way at once. */
 export class Sftp {
   private session: Promise<Session> | undefined;
