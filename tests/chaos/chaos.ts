@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
+import { type FSWatcher, readdirSync, watch } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import WebSocket from 'ws';
@@ -11,7 +12,7 @@ import { entry, serve } from '../support/serve.ts';
 import type { World } from '../support/world.ts';
 import { checkStored, unfinished } from './invariants.ts';
 import { openLine } from './line.ts';
-import { createLoad } from './load.ts';
+import { createLoad, isDraft } from './load.ts';
 
 const PROGRAMS = ['claude', 'codex'];
 /** What has not come to rest by then is stuck. */
@@ -87,7 +88,28 @@ export async function runChaos(
         await sleep(random.below(120));
         if (random.oneIn(10)) line.cut();
       }
-      await sleep(random.below(program ? 1500 : 500));
+    }
+
+    /** A revert is over too soon for chance to hit it, so the hub is frozen at its first draft, to be killed there. */
+    let interruptedReverts = 0;
+    async function workIntoRevert() {
+      const others = work(undefined);
+      let watcher: FSWatcher | undefined;
+      await new Promise<void>((resolve) => {
+        const cue = async (directory: string) => {
+          await others;
+          watcher = watch(directory, (_, name) => {
+            if (!name || !isDraft(name)) return;
+            process.kill(hub.pid, 'SIGSTOP');
+            watcher?.close();
+            if (readdirSync(directory).some(isDraft)) interruptedReverts++;
+            resolve();
+          });
+        };
+        begin(load.run('revert', cue).finally(resolve));
+      });
+      watcher?.close();
+      await others;
     }
 
     async function killHub() {
@@ -133,10 +155,11 @@ export async function runChaos(
     const killed = { hub: 0, claude: 0, codex: 0 };
     let interruptedTurns = 0;
     for (let kill = 0; kill < kills; kill++) {
-      // Of every ten: each program once, the hub with each program at work once, and the hub alone.
+      // Of every ten: each program once, the hub with each program at work once, and the hub alone, twice in a revert.
       const program = { 1: 'claude', 3: 'codex', 5: 'claude', 7: 'codex' }[kill % 10];
       const victim = kill % 10 < 5 && program ? program : 'hub';
-      await work(program);
+      if ([4, 8].includes(kill % 10)) await workIntoRevert();
+      else await work(program).then(() => sleep(random.below(program ? 1500 : 500)));
       await (victim === 'hub' ? killHub() : killProgram(victim));
       killed[victim]++;
       await comeToRest();
@@ -150,8 +173,11 @@ export async function runChaos(
     const family = await withDescendants([hub.pid]);
     await hub.stop();
     await untilGone([...family, ...(await processesOf(world))]);
-    const acknowledged = Object.fromEntries(Object.entries(load.ledger).map(([kind, { length }]) => [kind, length]));
-    return { seed, killed, interruptedTurns, acknowledged };
+    const reverts = load.ledger.reverts.filter(({ acknowledged }) => acknowledged);
+    const acknowledged = Object.fromEntries(
+      Object.entries({ ...load.ledger, reverts }).map(([kind, { length }]) => [kind, length]),
+    );
+    return { seed, killed, interruptedTurns, interruptedReverts, acknowledged };
   } finally {
     live?.close();
     line.close();

@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import Database from 'better-sqlite3';
 import type { Call } from '../../src/contract/index.ts';
 import type { World } from '../support/world.ts';
-import { EFFECTS, type Ledger, MARK } from './load.ts';
+import { EFFECTS, isDraft, type Ledger, MARK, readBulk } from './load.ts';
 
 type Rows = (sql: string, ...values: unknown[]) => Record<string, never>[];
 
@@ -98,6 +99,15 @@ function checkCommits(rows: Rows, world: World, { cards, commits }: Ledger) {
   none(lines(world.git('diff', '--cached', '--name-status')), "The user's index differs from HEAD");
 }
 
+function checkReverts(rows: Rows, world: World, { reverts }: Ledger) {
+  const broken = reverts
+    .map((revert) => ({ ...revert, found: readBulk(world, revert.mark) }))
+    .filter(({ outcomes, found }) => !outcomes.some((outcome) => isDeepStrictEqual(outcome, found)));
+  none(broken, 'Reverts are lost or half done');
+  none(rows(`select id from reverts where state in ('reverting', 'undoing')`), 'Reverts are still open');
+  none(lines(world.git('ls-files', '--others')).filter(isDraft), 'Drafts are left');
+}
+
 function checkIntegrity(rows: Rows, world: World) {
   assert.deepEqual(rows('pragma integrity_check'), [{ integrity_check: 'ok' }]);
   none(rows('pragma foreign_key_check'), 'Rows refer to nothing');
@@ -117,6 +127,7 @@ export function checkStored(world: World, ledger: Ledger): number {
       checkMessages(rows, ledger);
       checkAnswers(rows, world, ledger);
       checkCommits(rows, world, ledger);
+      checkReverts(rows, world, ledger);
       none(rows('select slot from repeat_runs where slot group by slot having count(*) > 1'), 'Slots fired twice');
       none(rows('select id from relays where open'), 'Relays wait for an answer');
       checkIntegrity(rows, world);

@@ -1,4 +1,5 @@
-import { renameSync, writeFileSync } from 'node:fs';
+import assert from 'node:assert/strict';
+import { existsSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Approval, Call } from '../../src/contract/index.ts';
 import type { World } from '../support/world.ts';
@@ -6,6 +7,17 @@ import type { World } from '../support/world.ts';
 /** Every command of the load adds its mark to this ignored file, which so tells what ran, and how often. */
 export const EFFECTS = 'effects.log';
 export const MARK = /mark\d+x/;
+
+export const isDraft = (name: string) => name.endsWith('.crewdeck-draft');
+
+const BULK_FILES = 24;
+const bulkOf = (mark: string) => Array.from({ length: BULK_FILES }, (_, index) => `bulk/${mark}/${index}`);
+/** What the files of a revert hold now. */
+export const readBulk = (world: World, mark: string) =>
+  bulkOf(mark).map((name) => (existsSync(world.path(name)) ? world.read(name) : null));
+
+/** Awaited just before the last writes of a revert job, with the directory that they go to. */
+type Cue = (directory: string) => Promise<void>;
 
 const words = (mark: string) => ({ say: `Working on ${mark} with a few more words to stream.`, everyMs: 15 });
 const command = (mark: string) => `sleep 0.1; echo ${mark} >> ${EFFECTS}`;
@@ -19,6 +31,8 @@ const emptyLedger = () => ({
   answers: [] as { id: string; mark: string | undefined; outcome: 'allowed' | 'denied' }[],
   cards: [] as { mark: string; id: string }[],
   commits: [] as string[],
+  /** `outcomes` is what its files may hold: two things while a revert or its undoing has had no answer. */
+  reverts: [] as { mark: string; acknowledged: boolean; outcomes: (string | null)[][] }[],
 });
 export type Ledger = ReturnType<typeof emptyLedger>;
 
@@ -32,7 +46,7 @@ export async function createLoad(world: World, call: Call) {
     renameSync(world.path('../scenes.draft'), scenesFile);
   }
   saveScenes();
-  world.write({ '.gitignore': `${EFFECTS}\n`, [EFFECTS]: '', 'cards/README': '' });
+  world.write({ '.gitignore': `${EFFECTS}\nbulk\n`, [EFFECTS]: '', 'cards/README': '' });
   for (const args of [['init'], ['add', '.'], ['commit', '-m', 'First']]) world.git(...args);
   // Slow hooks give a kill the time to fall while git holds its locks, and between a commit and its record.
   for (const hook of ['reference-transaction', 'post-commit'])
@@ -45,10 +59,12 @@ export async function createLoad(world: World, call: Call) {
   const agent = async (title: string, provider = 'scripted') =>
     (await call('session.create', { folder: 'shop', provider, title })).id;
   const ids: Record<string, string> = {};
-  for (const title of ['chat', 'asker', 'author', 'lead', 'peer', 'parent', 'builder']) ids[title] = await agent(title);
+  for (const title of ['chat', 'asker', 'author', 'lead', 'peer', 'parent', 'builder', 'reviser'])
+    ids[title] = await agent(title);
   for (const provider of ['claude', 'codex']) ids[provider] = await agent(provider, provider);
   await call('team.add', { id: ids.peer, teamOf: ids.lead });
-  await call('rule.add', { folder: 'shop', sessionId: ids.author, grant: { kind: 'edits' } });
+  for (const sessionId of [ids.author, ids.reviser])
+    await call('rule.add', { folder: 'shop', sessionId, grant: { kind: 'edits' } });
   await call('project.create', { name: 'P', folder: 'shop', provider: 'worker', workers: 2, verify: 'test -d cards' });
   const { id: repeatId } = await call('repeat.add', {
     folder: 'shop',
@@ -87,6 +103,32 @@ export async function createLoad(world: World, call: Call) {
       );
       if (result?.status === 'done') ledger.commits.push(...result.commits.map(({ sha }) => sha));
     },
+    async revert(mark, cue) {
+      const names = bulkOf(mark);
+      // The first few are new, so that the revert removes as well as writes.
+      world.write(Object.fromEntries(names.slice(4).map((name) => [name, 'before'])));
+      const before = readBulk(world, mark);
+      const steps = names.map((write) => ({ write, text: 'after' }));
+      await call('message.wait', { id: await send('reviser', mark, script(...steps)) });
+      const own = ({ path }: { path: string }) => names.includes(path);
+      const set = (await call('changes.list', { sessionId: ids.reviser })).find(({ files }) => files.some(own));
+      // A kill may have cut the turn off before its first write.
+      if (!set) return;
+      const after = readBulk(world, mark);
+      const entry = { mark, acknowledged: false, outcomes: [before, after] };
+      ledger.reverts.push(entry);
+      const undoes = Number.parseInt(mark.slice('mark'.length), 10) % 3 === 0;
+      const directory = world.path(`bulk/${mark}`);
+      if (!undoes) await cue?.(directory);
+      const result = await call('changes.revert', { id: set.id, confirmed: true });
+      assert(result.status === 'done', JSON.stringify(result));
+      entry.acknowledged = true;
+      if (undoes) {
+        await cue?.(directory);
+        assert.equal((await call('changes.undo', { revertId: result.revertId })).status, 'done');
+      }
+      entry.outcomes = [undoes ? after : before];
+    },
     async card(mark) {
       scenes.push({ when: mark, steps: [{ write: `cards/${mark}`, text: mark }, words(mark), complete] });
       saveScenes();
@@ -95,7 +137,7 @@ export async function createLoad(world: World, call: Call) {
     schedule: () => call('repeat.run', { id: repeatId }),
     claude: (mark) => real('claude', mark),
     codex: (mark) => real('codex', mark),
-  } satisfies Record<string, (mark: string) => Promise<unknown>>;
+  } satisfies Record<string, (mark: string, cue?: Cue) => Promise<unknown>>;
 
   let marks = 0;
   return {
@@ -103,7 +145,7 @@ export async function createLoad(world: World, call: Call) {
     ledger,
     kinds: Object.keys(jobs),
     /** A conflict is the hub's fair answer to a race, such as a run beside another. */
-    run: (kind: string) => jobs[kind](`mark${++marks}x`).catch(unless('conflict')),
+    run: (kind: string, cue?: Cue) => jobs[kind](`mark${++marks}x`, cue).catch(unless('conflict')),
     async answer({ id, request }: Approval, allow: boolean) {
       const answers = request.type === 'question' ? [['Yes']] : undefined;
       const mark = request.type === 'tool' ? MARK.exec(request.title)?.[0] : undefined;
