@@ -21,15 +21,8 @@ export default defineConfig({
     // The app uses the contract's types and helpers, and must not pay for its schemas.
     rolldownOptions: {
       treeshake: { moduleSideEffects: (id) => !id.includes('/src/contract/') },
-      output: {
-        codeSplitting: {
-          groups: [
-            { name: 'boot', test: /web\/boot\.ts$/, priority: 1 },
-            // What the first page shares with other views would otherwise come as fifty small files.
-            { name: 'shell', tags: ['$initial'] },
-          ],
-        },
-      },
+      // What the first page shares with other views would otherwise come as fifty small files.
+      output: { codeSplitting: { groups: [{ name: 'shell', tags: ['$initial'] }] } },
     },
   },
 });

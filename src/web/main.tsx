@@ -1,17 +1,17 @@
 import './theme.css';
 import { QueryClientProvider } from '@tanstack/react-query';
 import { createRoot } from 'react-dom/client';
-import { signedIn } from './boot.ts';
 import { queryClient } from './data/api.ts';
 import { followBoard } from './data/live.ts';
 import { App } from './shell/app.tsx';
 import { applyTheme } from './shell/appearance.ts';
 import { followHistory } from './shell/history.ts';
+import { signIn } from './shell/sign-in.ts';
 import { Toasts } from './ui/toast.tsx';
 
 applyTheme();
 followHistory();
-void signedIn.then(() => {
+void signIn().then(() => {
   followBoard();
   createRoot(document.getElementById('root') as HTMLElement).render(
     <QueryClientProvider client={queryClient}>

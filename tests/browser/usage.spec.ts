@@ -58,7 +58,7 @@ test('Pause all stays in view across a crash, also on a phone, and the held turn
   await app.user.nextApproval(id);
   await app.open();
   await page.getByRole('button', { name: 'Pause all' }).click();
-  const resume = page.getByRole('button', { name: 'All paused. Resume' });
+  const resume = page.getByRole('button', { name: 'Paused. Resume' });
   await expect(resume).toBeVisible();
   await app.restart('SIGKILL');
   await page.setViewportSize({ width: 390, height: 800 });

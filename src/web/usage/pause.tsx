@@ -18,7 +18,7 @@ export function PauseAll() {
       )}
     >
       <Icon size={15} aria-hidden />
-      {paused ? 'All paused. Resume' : 'Pause all'}
+      {paused ? 'Paused. Resume' : 'Pause all'}
     </button>
   );
 }
