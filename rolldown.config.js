@@ -26,8 +26,14 @@ export default {
     minify: true,
     sourcemap: true,
     chunkFileNames: '[name]-[hash].js',
-    // The helpers would otherwise come as twenty small files.
-    codeSplitting: { groups: [{ name: 'contract', test: /src.contract.(?!(define|schemas|.*operations)\.ts)/ }] },
+    // What every command needs, and what a hub needs besides, would otherwise come as forty small files.
+    codeSplitting: {
+      groups: [
+        { name: 'contract', test: /src.contract.(?!(define|schemas|.*operations)\.ts)/, priority: 2 },
+        { name: 'commands', test: /src.cli.(commands.\w+|guidance)\.ts|package\.json$/, priority: 1 },
+        { name: 'hub', test: /src.cli.restartable\.ts/ },
+      ],
+    },
   },
   plugins: [
     {
