@@ -2,10 +2,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { sessionTopic } from '../src/contract/index.ts';
 import type { World } from '../tests/support/world.ts';
 import { bareClaude } from './bare.ts';
+import { crewdeck, startAndIdle } from './footprint.ts';
 import { openHub } from './hub.ts';
 import { median, now, percentile, pss, type Row } from './measure.ts';
 
 const SESSIONS = 15;
+/** What Paseo 0.1.65 took for ten idle sessions on a machine on which bare Claude Code took 350. It is not run here. */
+const PASEO_MIB = 555;
 const TOKENS = 1200;
 const TOKEN_MS = 20;
 /** A person does not start the next thing at once, and a start must not be timed against the tail of the last. */
@@ -69,6 +72,7 @@ async function measureBare(world: World) {
 /** Real Claude Code against an instant model, through the hub's API and by itself. */
 export async function agents(world: World): Promise<Row[]> {
   const bare = await measureBare(world);
+  const idle = await startAndIdle(crewdeck(world), world);
   const hub = await openHub(world);
   const { call, live } = hub;
 
@@ -112,8 +116,17 @@ export async function agents(world: World): Promise<Row[]> {
         target: 2,
       },
       { measure: `token delay, p99 ms (bare: ${bare.delay.toFixed(1)})`, value: ours.delay, target: 5 },
-      { measure: '10 idle Claude sessions, PSS MiB', value: memory, baseline: { name: 'bare', value: bare.memory } },
-      { measure: 'the same once parked, with no client, PSS MiB', value: await pss(hub.pid) },
+      {
+        measure: `10 idle Claude sessions, PSS MiB (bare: ${bare.memory.toFixed(0)})`,
+        value: memory,
+        target: PASEO_MIB / 2,
+      },
+      {
+        measure: 'the same once parked, with no client, PSS MiB',
+        value: await pss(hub.pid),
+        baseline: { name: 'the idle hub', value: idle.memory },
+        target: 1,
+      },
     ];
   } finally {
     await hub.close();
