@@ -1,7 +1,7 @@
 import { once } from 'node:events';
-import { Agent, request } from 'node:http';
+import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { onTestFinished, vi } from 'vitest';
+import { vi } from 'vitest';
 import { EVERY_SESSION } from '../../src/contract/define.ts';
 import type { SessionKind } from '../../src/contract/index.ts';
 import { Pool } from '../../src/sessions/pool.ts';
@@ -33,17 +33,16 @@ export async function openWithEveryKind(options = {}) {
     sessions[kind] = { id, token: use.mock.contexts[0].live.get(id).token };
   }
 
-  const agent = new Agent({ keepAlive: true });
-  onTestFinished(() => agent.destroy());
-  /** Sends a body as it is, well formed or not. */
+  /** Sends a body as it is, well formed or not, on a new connection: the hub may be closing one that has been idle. */
   async function post(path: string, token: string | undefined, body = '{}') {
     const headers = {
+      connection: 'keep-alive',
       'content-type': 'application/json',
       accept: 'application/json, text/event-stream',
       ...(token && { authorization: `Bearer ${token}` }),
     };
     const [response] = await once(
-      request(shop.hub.url + path, { method: 'POST', headers, agent }).end(body),
+      request(shop.hub.url + path, { method: 'POST', headers, agent: false }).end(body),
       'response',
     );
     return { status: response.statusCode, text: await text(response) };
