@@ -1,5 +1,5 @@
 import { renameSync } from 'node:fs';
-import type { Locator } from '@playwright/test';
+import type { Locator, Route } from '@playwright/test';
 import { startDevServer } from '../support/dev-server.ts';
 import { numbered } from '../support/workshop.ts';
 import { button } from './board-parts.ts';
@@ -45,8 +45,13 @@ test('projects, reviews, schedules and the workbench need no pointer', async ({ 
     await write(field('Name'), 'Shop', 'Enter');
     await field('Quick add').waitFor();
     await press('a');
+    // The first card is still on its way when the last is typed.
+    const held: Route[] = [];
+    await page.route('**/api/card.add', (route) => (held.length > 0 ? route.continue() : void held.push(route)));
     for (const title of ['Orders', 'Refunds', 'Search']) await write(field('Quick add'), title, 'Enter');
-    await expect(titlesIn(page, 'Backlog')).toHaveCount(3);
+    await expect.poll(() => held.length).toBe(1);
+    await held[0].continue();
+    await expect(titlesIn(page, 'Backlog')).toHaveText(['Orders', 'Refunds', 'Search']);
     await press('ArrowDown', 'End');
     await at(link('Search'), 'Shift+ArrowUp');
     await expect(titlesIn(page, 'Backlog')).toHaveText(['Search', 'Orders', 'Refunds']);

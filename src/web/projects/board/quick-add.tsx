@@ -1,16 +1,20 @@
 import type { FormEvent } from 'react';
-import { useState } from 'react';
+import { useRef, useState } from 'react';
 import { act } from '../../data/api.ts';
 import { cx, fieldClass } from '../../ui/classes.ts';
 
 export function QuickAdd({ projectId, onAdded }: { projectId: string; onAdded(id: string): void }) {
   const [title, setTitle] = useState('');
+  /** Calls that are under way together may reach the hub in any order, so each waits for the one before. */
+  const latest = useRef<Promise<unknown>>(Promise.resolve());
   // The field is free for the next title at once. A refused one comes back before whatever was typed meanwhile.
   async function add(event: FormEvent) {
     event.preventDefault();
     if (!title.trim()) return;
     setTitle('');
-    const card = await act('card.add', { project: projectId, title });
+    const adding = latest.current.then(() => act('card.add', { project: projectId, title }));
+    latest.current = adding;
+    const card = await adding;
     if (card) onAdded(card.id);
     else setTitle((typed) => (typed ? `${title} ${typed}` : title));
   }
