@@ -2,7 +2,6 @@ import './theme.css';
 import { QueryClientProvider } from '@tanstack/react-query';
 import { createRoot } from 'react-dom/client';
 import { queryClient } from './data/api.ts';
-import { followBoard } from './data/live.ts';
 import { App } from './shell/app.tsx';
 import { applyTheme } from './shell/appearance.ts';
 import { followHistory } from './shell/history.ts';
@@ -11,12 +10,11 @@ import { Toasts } from './ui/toast.tsx';
 
 applyTheme();
 followHistory();
-void signIn().then(() => {
-  followBoard();
+void signIn().then(() =>
   createRoot(document.getElementById('root') as HTMLElement).render(
     <QueryClientProvider client={queryClient}>
       <App />
       <Toasts />
     </QueryClientProvider>,
-  );
-});
+  ),
+);

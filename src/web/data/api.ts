@@ -1,9 +1,16 @@
 import { QueryClient, type UseQueryOptions, useQuery } from '@tanstack/react-query';
-import { type Input, messageOf, type OperationName, type Output } from '../../contract/index.ts';
+import { createClient, type Input, messageOf, type OperationName, type Output } from '../../contract/index.ts';
 import { toast } from '../ui/toast.tsx';
-import { call } from './hub.ts';
+import { createPreference } from './store.ts';
 
-export { call, token } from './hub.ts';
+/** In localStorage, which unlike a cookie belongs to this exact origin. Null: signed out. */
+export const token = createPreference<string | null>('token', null);
+
+export const call = createClient(async (path, headers, body) => {
+  const response = await fetch(path, { method: 'POST', headers, body });
+  if (response.status === 401 && path !== '/api/auth.redeem') token.set(null);
+  return { status: response.status, text: await response.text() };
+}, token.get);
 
 /** Calls an operation for a control that has no place of its own for an error. Undefined: it was refused. */
 export function act<Name extends OperationName>(name: Name, input: Input<Name>): Promise<Output<Name> | undefined> {

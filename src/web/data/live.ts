@@ -1,18 +1,19 @@
-import { type Board, type BoardEvent, type LiveClient, reduceBoard, type Session } from '../../contract/index.ts';
+import { type Board, type BoardEvent, LiveClient, reduceBoard, type Session } from '../../contract/index.ts';
 import { announce, forgetAnnounced } from '../changes/live.ts';
 import { followProjects } from '../projects/live.ts';
 import { launch } from '../team/signals.ts';
 import { refreshUsage } from '../usage/live.ts';
-import { queryClient } from './api.ts';
-import { call, socket } from './hub.ts';
+import { call, queryClient } from './api.ts';
 import { batched, createStore, useStore } from './store.ts';
 
 /** Undefined until the first snapshot. Views are rendered only after it. */
 export const board = createStore<Board | undefined>(undefined);
+export const connected = createStore(true);
 const tails = createStore<Record<string, string>>({});
 
+let client: LiveClient | undefined;
+
 export function liveClient(): LiveClient {
-  const client = socket.get();
   if (!client) throw new Error('Not signed in');
   return client;
 }
@@ -23,12 +24,18 @@ function changesArchive(event: BoardEvent): boolean {
   return event.session.archived || !board.get()?.sessions.some(({ id }) => id === event.session.id);
 }
 
-function subscribe(client: LiveClient | undefined): void {
-  if (!client) return;
-  // The first paint needs them too.
-  for (const name of ['layout.list', 'folder.list'] as const) {
-    void queryClient.prefetchQuery({ queryKey: [name, {}], queryFn: () => call(name, {}) });
-  }
+export function connect(token: string): void {
+  client?.close();
+  client = new LiveClient({
+    url: location.origin,
+    token,
+    WebSocket,
+    onStatus(isConnected) {
+      // A socket does not say why it was refused; an operation does, and signs this page out.
+      if (!isConnected) call('settings.get', {}).catch(() => {});
+      connected.set(isConnected);
+    },
+  });
   const change = batched(board);
   client.subscribe('board', (frame) => {
     if (frame.type === 'tails') return tails.set({ ...tails.get(), ...frame.tails });
@@ -59,11 +66,6 @@ function subscribe(client: LiveClient | undefined): void {
     }
     return change((current) => current && reduceBoard(current, event));
   });
-}
-
-export function followBoard(): void {
-  socket.subscribe(() => subscribe(socket.get()));
-  subscribe(socket.get());
 }
 
 export const useBoard = <Part>(select: (board: Board) => Part): Part =>

@@ -1,9 +1,8 @@
 import { LoaderCircle } from 'lucide-react';
 import { useEffect } from 'react';
 import { ChangeDialogs } from '../changes/dialog-host.tsx';
-import { queryClient, useOperation } from '../data/api.ts';
-import { connected, token } from '../data/hub.ts';
-import { board } from '../data/live.ts';
+import { queryClient, token, useOperation } from '../data/api.ts';
+import { board, connected } from '../data/live.ts';
 import { useStore } from '../data/store.ts';
 import { InboxWatch } from '../inbox/watch.tsx';
 import { watchAttention } from '../notify/attention.ts';

@@ -1,5 +1,6 @@
 import { messageOf } from '../../contract/index.ts';
-import { call, followToken, token } from '../data/hub.ts';
+import { call, queryClient, token } from '../data/api.ts';
+import { connect, liveClient } from '../data/live.ts';
 import { createStore } from '../data/store.ts';
 import { deviceName } from './device-name.ts';
 
@@ -22,9 +23,21 @@ async function redeemLink(): Promise<void> {
   await redeem(code).catch((error: unknown) => linkProblem.set(messageOf(error)));
 }
 
-/** Redeems a link in the address, now and whenever one arrives, and then opens the socket. */
+/** Redeems a link in the address, now and whenever one arrives, and keeps a socket open while there is a token. */
 export async function signIn(): Promise<void> {
   addEventListener('hashchange', redeemLink);
   await redeemLink();
-  followToken();
+  let inUse: string | null = null;
+  const follow = () => {
+    if (token.get() === inUse) return;
+    inUse = token.get();
+    if (!inUse) return liveClient().close();
+    connect(inUse);
+    // The first paint needs them, so they travel while the socket opens.
+    for (const name of ['layout.list', 'folder.list'] as const) {
+      void queryClient.prefetchQuery({ queryKey: [name, {}], queryFn: () => call(name, {}) });
+    }
+  };
+  token.subscribe(follow);
+  follow();
 }

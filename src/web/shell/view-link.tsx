@@ -1,5 +1,5 @@
 import type { ComponentProps } from 'react';
-import { connected } from '../data/hub.ts';
+import { connected } from '../data/live.ts';
 import { openView } from './navigation.ts';
 import { pathOf, type View, views } from './views.tsx';
 

@@ -1,7 +1,7 @@
 import type { DockviewApi, IDockviewPanel } from 'dockview-react';
 import type { Layout } from '../../../contract/index.ts';
 import { call, queryClient } from '../../data/api.ts';
-import { connected } from '../../data/hub.ts';
+import { connected } from '../../data/live.ts';
 import { activeView, arriveAt } from '../history.ts';
 import { type Destination, destination } from '../navigation.ts';
 import { home, pathOf, type View, viewAt, views } from '../views.tsx';
